@@ -1,0 +1,51 @@
+// Package agents finds an agent by its name: a built-in bot, the champion, a
+// policy file or run folder, or an outside program.
+package agents
+
+import (
+	"context"
+	"io"
+
+	"github.com/salvo/salvo/agents/policy"
+	"github.com/salvo/salvo/env"
+)
+
+// Agent is a source of players for one game.
+type Agent struct {
+	Name string
+	// NewPlayer makes a player for one seat. It may be called from several
+	// goroutines at once. Release the player with [env.ClosePlayer].
+	NewPlayer func(rules env.Rules) (env.Player, error)
+	// Policy is the network of a learned agent, and nil for any other.
+	Policy *policy.Policy
+	// Outside marks a program of the user's, whose play may not be repeatable.
+	Outside bool
+}
+
+// FromPolicy makes a policy an agent.
+func FromPolicy(name string, p *policy.Policy) Agent {
+	return Agent{Name: name, NewPlayer: p.NewPlayer, Policy: p}
+}
+
+// Bot describes a scripted agent to the registry.
+type Bot struct {
+	Game  string
+	Name  string
+	About string // one line, for listings
+	New   func(rules env.Rules) (env.Player, error)
+}
+
+// Scheme describes a kind of outside program, named as PREFIX:ARGUMENT.
+type Scheme struct {
+	Game     string // empty if it serves every game
+	Prefix   string // such as "exec"
+	Argument string // such as "COMMAND", for listings
+	About    string // one line, for listings
+	// Open checks the argument without starting anything, and returns the
+	// agent's NewPlayer.
+	Open func(argument string) (func(rules env.Rules) (env.Player, error), error)
+}
+
+// Console plays an agent as a program would for a game's original engine, on a
+// reader and a writer, until the input ends.
+type Console func(ctx context.Context, agent Agent, rules env.Rules, seed uint64, in io.Reader, out io.Writer) error

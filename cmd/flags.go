@@ -1,0 +1,84 @@
+package cmd
+
+import (
+	"errors"
+	"fmt"
+	"runtime"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"github.com/salvo/salvo/agents"
+	"github.com/salvo/salvo/env"
+	"github.com/salvo/salvo/internal/settings"
+	"github.com/salvo/salvo/internal/suggest"
+)
+
+// count is a flag for a whole number in a range, written as 2000, 10M or 1e6.
+type count struct {
+	value     *int
+	low, high int
+}
+
+func countFlag(c *cobra.Command, name string, initial, low, high int, usage string) *int {
+	c.Flags().Var(count{&initial, low, high}, name, usage)
+	return &initial
+}
+
+func (c count) Set(text string) error {
+	value, err := settings.ParseCount(text)
+	if err != nil {
+		return err
+	}
+	if value < int64(c.low) || value > int64(c.high) {
+		return fmt.Errorf("it must be from %d to %d", c.low, c.high)
+	}
+	*c.value = int(value)
+	return nil
+}
+
+func (c count) String() string { return strconv.Itoa(*c.value) }
+func (c count) Type() string   { return "N" }
+
+func workersFlag(c *cobra.Command) *int {
+	return countFlag(c, "workers", runtime.GOMAXPROCS(0), 1, 4096, "how many cores to use; the result is the same for any number")
+}
+
+func seedFlag(c *cobra.Command) *uint64 {
+	return c.Flags().Uint64("seed", 1, "the seed behind every random choice")
+}
+
+// findAgents looks up agents by name, and warns of policies that were trained
+// under other rules.
+func findAgents(c *cobra.Command, rules env.Rules, names ...string) ([]agents.Agent, error) {
+	found, known := make([]agents.Agent, len(names)), map[string]agents.Agent{}
+	for i, name := range names {
+		if _, seen := known[name]; !seen {
+			agent, err := findAgent(c, rules, name)
+			if err != nil {
+				return nil, err
+			}
+			known[name] = agent
+		}
+		found[i] = known[name]
+	}
+	return found, nil
+}
+
+func findAgent(c *cobra.Command, rules env.Rules, name string) (agents.Agent, error) {
+	agent, err := agents.Find(rules.Spec().Game, name)
+	if errors.Is(err, suggest.ErrUnknown) && !fileExists(name) {
+		err = wrongCall(err)
+	}
+	if err != nil || agent.Policy == nil {
+		return agent, err
+	}
+	warning, err := agent.Policy.Check(rules)
+	if err != nil {
+		return agent, fmt.Errorf("%s: %w", name, err)
+	}
+	if warning != "" {
+		warnf(c, "%s: %s", name, warning)
+	}
+	return agent, nil
+}

@@ -1,0 +1,96 @@
+// Package cmd is salvo's command line: flags and printing, nothing else. A
+// program that registers games or bots of its own gets every command for them
+// by calling [Main].
+package cmd
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+)
+
+// Exit codes.
+const (
+	exitFailure   = 1
+	exitWrongCall = 2
+)
+
+// commands holds a constructor for each subcommand; each file adds its own.
+var commands []func() *cobra.Command
+
+// Main runs the command in os.Args and exits. The first Ctrl-C asks the command
+// to stop cleanly, and a second ends the process at once.
+func Main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	context.AfterFunc(ctx, stop)
+	os.Exit(Run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+}
+
+// Run runs one command and returns its exit code: 0 for success, 1 for a
+// failure and 2 for a wrong call. Results go to stdout, and progress to stderr.
+func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	root := &cobra.Command{
+		Use:           "salvo",
+		Short:         "Train, rate and record agents for programming-contest games",
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	for _, newCommand := range commands {
+		root.AddCommand(newCommand())
+	}
+	started := false
+	noteStart(root, &started)
+	root.SetArgs(append([]string{}, args...)) // cobra takes nil to mean os.Args
+	root.SetIn(stdin)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+
+	called, err := root.ExecuteContextC(ctx)
+	if err == nil {
+		return 0
+	}
+	if errors.Is(err, context.Canceled) {
+		fmt.Fprintln(stderr, "salvo: interrupted")
+		return exitFailure
+	}
+	fmt.Fprintln(stderr, "salvo:", err)
+	if _, wrong := errors.AsType[wrongCallError](err); wrong || !started {
+		fmt.Fprintf(stderr, "See '%s --help'.\n", called.CommandPath())
+		return exitWrongCall
+	}
+	return exitFailure
+}
+
+// noteStart tells cobra's complaints about flags and arguments, which come
+// before a command starts, from the command's own errors.
+func noteStart(command *cobra.Command, started *bool) {
+	if run := command.RunE; run != nil {
+		command.RunE = func(c *cobra.Command, args []string) error {
+			*started = true
+			return run(c, args)
+		}
+	}
+	for _, child := range command.Commands() {
+		noteStart(child, started)
+	}
+}
+
+type wrongCallError struct{ error }
+
+func (e wrongCallError) Unwrap() error { return e.error }
+
+// wrongCall marks an error in the words of the call, as opposed to one in a
+// file or in the work.
+func wrongCall(err error) error { return wrongCallError{err} }
+
+func wrongCallf(format string, args ...any) error { return wrongCall(fmt.Errorf(format, args...)) }
+
+func warnf(c *cobra.Command, format string, args ...any) {
+	fmt.Fprintf(c.ErrOrStderr(), "warning: "+format+"\n", args...)
+}

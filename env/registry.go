@@ -1,0 +1,84 @@
+package env
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/salvo/salvo/internal/suggest"
+)
+
+var registry = struct {
+	sync.RWMutex
+	games     map[string]*Game
+	encodings map[string][]*Encoding
+}{games: map[string]*Game{}, encodings: map[string][]*Encoding{}}
+
+// Register adds a game with its encodings, of which the first is the default.
+// It panics if the name is taken.
+func Register(game Game, encodings ...Encoding) {
+	registry.Lock()
+	_, taken := registry.games[game.Name]
+	if !taken {
+		registry.games[game.Name] = &game
+	}
+	registry.Unlock()
+	if taken {
+		panic(fmt.Sprintf("env: game %q is registered twice", game.Name))
+	}
+	for _, encoding := range encodings {
+		RegisterEncoding(game.Name, encoding)
+	}
+}
+
+// RegisterEncoding adds an encoding to a registered game. It panics if there is
+// no such game, or if the name is taken.
+func RegisterEncoding(game string, encoding Encoding) {
+	registry.Lock()
+	defer registry.Unlock()
+	if registry.games[game] == nil {
+		panic(fmt.Sprintf("env: encoding %q is for game %q, which is not registered", encoding.Name, game))
+	}
+	if slices.ContainsFunc(registry.encodings[game], func(e *Encoding) bool { return e.Name == encoding.Name }) {
+		panic(fmt.Sprintf("env: encoding %q of %s is registered twice", encoding.Name, game))
+	}
+	registry.encodings[game] = append(registry.encodings[game], &encoding)
+}
+
+// Names lists the registered games in alphabetical order.
+func Names() []string {
+	registry.RLock()
+	defer registry.RUnlock()
+	return slices.Sorted(maps.Keys(registry.games))
+}
+
+// Lookup finds a registered game.
+func Lookup(name string) (*Game, error) {
+	registry.RLock()
+	game := registry.games[name]
+	registry.RUnlock()
+	if game == nil {
+		return nil, suggest.Unknown("game", name, Names())
+	}
+	return game, nil
+}
+
+// Encodings lists the game's encodings, the default first.
+func (g *Game) Encodings() []*Encoding {
+	registry.RLock()
+	defer registry.RUnlock()
+	return slices.Clone(registry.encodings[g.Name])
+}
+
+// Encoding finds one of the game's encodings. The empty name gives the default.
+func (g *Game) Encoding(name string) (*Encoding, error) {
+	var names []string
+	for _, encoding := range g.Encodings() {
+		if encoding.Name == name || name == "" {
+			return encoding, nil
+		}
+		names = append(names, encoding.Name)
+	}
+	return nil, suggest.Unknown(g.Name+" encoding", name, names)
+}

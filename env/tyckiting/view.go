@@ -1,0 +1,65 @@
+package tyckiting
+
+// View is what a team is told after a round. Bot i of seat s has the id
+// s*Rules.Bots + i.
+type View struct {
+	Seat       int    `json:"seat"`
+	Round      int    `json:"round"` // the round just resolved, from 0
+	Bots       []Bot  `json:"bots"`  // the team's own, the dead included
+	EnemyAlive []bool `json:"enemyAlive"`
+	// Events is the team's share of the round's events. The original shuffles
+	// them; here they are sorted by content, which tells as little.
+	Events []Event `json:"events"`
+}
+
+// Bot is one of a team's own bots. It is alive while its HP is above 0.
+type Bot struct {
+	ID  int `json:"botId"`
+	Pos Hex `json:"pos"`
+	HP  int `json:"hp"`
+}
+
+// EventKind says what happened. In JSON it is the original's name.
+type EventKind uint8
+
+// The kinds of event, with the fields of Event that each one sets.
+const (
+	EventNoAction    EventKind = iota // Bot
+	EventMove                         // Bot, Pos
+	EventHit                          // Source (the shooter), Bot (the victim)
+	EventDamaged                      // Bot, Damage
+	EventDie                          // Bot
+	EventSee                          // Source (the viewer), Bot (the one seen), Pos
+	EventSeeAsteroid                  // Pos
+	EventRadarEcho                    // Pos
+	EventDetected                     // Bot
+)
+
+// Event is one thing that a team learns. Fields that its kind does not set are 0.
+type Event struct {
+	Kind   EventKind
+	Source int
+	Bot    int
+	Pos    Hex
+	Damage int
+}
+
+// ActionKind is what a bot does in a round. In JSON it is the original's name.
+type ActionKind uint8
+
+// The kinds of action.
+const (
+	Move ActionKind = iota
+	Radar
+	Cannon
+)
+
+// Action is one bot's order.
+type Action struct {
+	Kind ActionKind `json:"type"`
+	Bot  int        `json:"botId"`
+	Pos  Hex        `json:"pos"`
+}
+
+// Orders is a team's action list. A team that gives none repeats its last list.
+type Orders []Action
