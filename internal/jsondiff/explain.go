@@ -1,0 +1,64 @@
+package jsondiff
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+	"unicode/utf8"
+)
+
+// Unmarshal is [json.Unmarshal] with the errors of [Explain].
+func Unmarshal(text []byte, target any) error { return Explain(text, json.Unmarshal(text, target)) }
+
+// Explain words an error from decoding the whole of text with its line and
+// column, and without Go's type names. Other errors, and nil, pass unchanged.
+func Explain(text []byte, err error) error {
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		if syntax.Error() == "unexpected end of JSON input" {
+			return fmt.Errorf("%s: the JSON stops short: the file may be incomplete", place(text, int64(len(text))))
+		}
+		return fmt.Errorf("%s: not valid JSON: %w", place(text, syntax.Offset-1), syntax)
+	}
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		name := wrong.Field
+		if name == "" {
+			name = "the value"
+		}
+		return fmt.Errorf("%s: %s must be %s, not a JSON %s", place(text, wrong.Offset-1), name, kind(wrong.Type), shorten(wrong.Value))
+	}
+	return err
+}
+
+// place words the position of the byte at an offset, counting from 1.
+func place(text []byte, offset int64) string {
+	before := text[:min(max(offset, 0), int64(len(text)))]
+	line := before[bytes.LastIndexByte(before, '\n')+1:]
+	return fmt.Sprintf("line %d, column %d", bytes.Count(before, []byte("\n"))+1, utf8.RuneCount(line)+1)
+}
+
+func kind(t reflect.Type) string {
+	switch t.Kind() {
+	case reflect.Bool:
+		return "true or false"
+	case reflect.Int, reflect.Int8, reflect.Int16, reflect.Int32, reflect.Int64:
+		lowest := int64(-1) << (t.Bits() - 1)
+		if t.Bits() == 64 {
+			return "a whole number"
+		}
+		return fmt.Sprintf("a whole number from %d to %d", lowest, ^lowest)
+	case reflect.Uint, reflect.Uint8, reflect.Uint16, reflect.Uint32, reflect.Uint64:
+		return fmt.Sprintf("a whole number from 0 to %d", ^uint64(0)>>(64-t.Bits()))
+	case reflect.Float32, reflect.Float64:
+		return "a number"
+	case reflect.String:
+		return "a string"
+	case reflect.Slice, reflect.Array:
+		return "a list"
+	case reflect.Pointer:
+		return kind(t.Elem())
+	default:
+		return "an object"
+	}
+}

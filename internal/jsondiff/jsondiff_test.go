@@ -1,0 +1,73 @@
+package jsondiff
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+)
+
+func message(err error) string {
+	if err == nil {
+		return ""
+	}
+	return err.Error()
+}
+
+func TestCompare(t *testing.T) {
+	for _, c := range []struct {
+		file, derived string
+		extra         Extra
+		want          string
+	}{
+		{`{"b": 2.0, "a": [1e1, -0]}`, `{"a":[10,0],"b":2}`, RefuseExtra, ""},
+		{`{"a":1,"z":2}`, `{"a":1}`, IgnoreExtra, ""},
+		{`{"a":1,"z":2}`, `{"a":1}`, RefuseExtra, "top.z: the file has 2, but the rules give nothing"},
+		{`{"a":1,"z\u001b":2}`, `{"a":1}`, RefuseExtra, `top["z\x1b"]: the file has 2, but the rules give nothing`},
+		{`{}`, `{"a":null}`, IgnoreExtra, "top.a: the file has nothing, but the rules give null"},
+		{``, `[1]`, IgnoreExtra, "top: the file has nothing, but the rules give a list"},
+		{`{"a":0,"b":0}`, `{"b":1,"a":1}`, IgnoreExtra, "top.b: the file has 0, but the rules give 1"},
+		{`[[1,2],[3,5]]`, `[[1,2],[3,4]]`, IgnoreExtra, "top[1][1]: the file has 5, but the rules give 4"},
+		{`[1]`, `[1,{"a":[2]},3]`, IgnoreExtra, "top: the file has 1 entry, but the rules give 3 entries"},
+		{`[1,2]`, `[]`, IgnoreExtra, "top: the file has 2 entries, but the rules give 0 entries"},
+		{`"1"`, `1`, IgnoreExtra, `top: the file has "1", but the rules give 1`},
+		{`[true]`, `true`, IgnoreExtra, "top: the file has a list of 1 entry, but the rules give true"},
+		{`null`, `{}`, IgnoreExtra, "top: the file has null, but the rules give an object"},
+		{`1e999`, `1`, IgnoreExtra, "top: the file has 1e999, but the rules give 1"},
+		{`9007199254740993`, `9007199254740992`, IgnoreExtra, "top: the file has 9007199254740993, but the rules give 9007199254740992"},
+	} {
+		if got := message(Compare("top", []byte(c.file), json.RawMessage(c.derived), c.extra)); got != c.want {
+			t.Errorf("%s against %s: got %q, want %q", c.file, c.derived, got, c.want)
+		}
+	}
+}
+
+func TestUnmarshalNamesThePlace(t *testing.T) {
+	for text, want := range map[string]string{
+		`{"size": 3}`:          "",
+		"{\n  \"size\": x}":    "line 2, column 11: not valid JSON: invalid character 'x' looking for beginning of value",
+		`{"size": `:            "line 1, column 10: the JSON stops short: the file may be incomplete",
+		"{\r\n\"size\": 300 }": "line 2, column 11: size must be a whole number from 0 to 255, not a JSON number 300",
+		`[]`:                   "line 1, column 1: the value must be an object, not a JSON array",
+	} {
+		var target struct {
+			Size uint8 `json:"size"`
+		}
+		if got := message(Unmarshal([]byte(text), &target)); got != want {
+			t.Errorf("%q: got %q, want %q", text, got, want)
+		}
+	}
+}
+
+func FuzzAValueEqualsItself(f *testing.F) {
+	f.Add(`{"a": [1, 2.5, {"b": null}], "c": "d"}`)
+	f.Fuzz(func(t *testing.T, text string) {
+		var value any
+		if !json.Valid([]byte(text)) || numberDecoder([]byte(text)).Decode(&value) != nil {
+			if err := Unmarshal([]byte(text), &value); !strings.HasPrefix(message(err), "line ") {
+				t.Fatalf("no place in %v", err)
+			}
+		} else if err := Compare("", []byte(text), value, RefuseExtra); err != nil {
+			t.Fatal(err)
+		}
+	})
+}
