@@ -1,5 +1,10 @@
 package tyckiting
 
+import (
+	"cmp"
+	"slices"
+)
+
 // View is what a team is told after a round. Bot i of seat s has the id
 // s*Rules.Bots + i.
 type View struct {
@@ -35,13 +40,44 @@ const (
 	EventDetected                     // Bot
 )
 
-// Event is one thing that a team learns. Fields that its kind does not set are 0.
+// Event is one thing that a team learns. Fields that its kind does not set are
+// 0, and are left out of its JSON form, which is the original's.
 type Event struct {
 	Kind   EventKind
 	Source int
 	Bot    int
 	Pos    Hex
 	Damage int
+}
+
+func (k EventKind) hasSource() bool { return k == EventHit || k == EventSee }
+
+func (k EventKind) hasBot() bool { return k != EventSeeAsteroid && k != EventRadarEcho }
+
+func (k EventKind) hasPos() bool { return k == EventMove || k == EventSee || !k.hasBot() }
+
+// Renumber returns the event with each bot id that it holds passed through a
+// function, for a server or client whose ids are not indices.
+func (e Event) Renumber(id func(int) int) Event {
+	if e.Kind.hasSource() {
+		e.Source = id(e.Source)
+	}
+	if e.Kind.hasBot() {
+		e.Bot = id(e.Bot)
+	}
+	return e
+}
+
+// SortEvents puts events in the order of a [View]: by kind, source, bot, place
+// and damage.
+func SortEvents(events []Event) { slices.SortFunc(events, compareEvents) }
+
+func compareEvents(a, b Event) int {
+	if a.Kind != b.Kind {
+		return cmp.Compare(a.Kind, b.Kind)
+	}
+	return cmp.Or(cmp.Compare(a.Source, b.Source), cmp.Compare(a.Bot, b.Bot),
+		cmp.Compare(a.Pos.X, b.Pos.X), cmp.Compare(a.Pos.Y, b.Pos.Y), cmp.Compare(a.Damage, b.Damage))
 }
 
 // ActionKind is what a bot does in a round. In JSON it is the original's name.

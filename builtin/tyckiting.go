@@ -1,0 +1,3 @@
+package builtin
+
+import _ "github.com/salvo/salvo/env/tyckiting" // the game
