@@ -1,0 +1,104 @@
+package eval
+
+import (
+	"slices"
+	"time"
+
+	"github.com/salvo/salvo/env"
+)
+
+// Game is one finished game. An evaluation of one game with this seed, and with
+// the agents in the order of these seats, plays it again.
+type Game struct {
+	Index int    `json:"game"` // its place in the list, from 0
+	Seed  uint64 `json:"seed"`
+	Turns int    `json:"turns"`
+	Seats []Seat `json:"seats"`
+	// Record is nil unless Options.Record asks for it.
+	Record *env.Record `json:"-"`
+}
+
+// Seat is how a game went in one seat.
+type Seat struct {
+	Agent   int           `json:"agent"` // an index into Options.Agents
+	Name    string        `json:"name"`
+	Score   float64       `json:"score"` // see env.State.Score
+	Slowest time.Duration `json:"slowest_move_ns"`
+	Fault   *env.Fault    `json:"fault,omitempty"` // the first, if any
+	// Stderr is the end of what an outside program wrote in a game in which it
+	// had a fault.
+	Stderr string `json:"stderr,omitempty"`
+}
+
+// Lost reports whether an agent played in the game, and another finished ahead
+// of it.
+func (g Game) Lost(agent int) bool { return g.seats(agent) && g.outcomeOf(agent).place == loss }
+
+func (g Game) seats(agent int) bool {
+	return slices.ContainsFunc(g.Seats, func(s Seat) bool { return s.Agent == agent })
+}
+
+// place is a game's result for one side.
+type place int
+
+const (
+	loss place = iota
+	draw
+	win
+)
+
+type outcome struct {
+	place place
+	score float64
+}
+
+// pointsAgainst is 1 for outranking the rival, and a half for a tie.
+func (s Seat) pointsAgainst(rival Seat) float64 {
+	switch {
+	case s.Score > rival.Score:
+		return 1
+	case s.Score < rival.Score:
+		return 0
+	}
+	return 0.5
+}
+
+// outcomeAt judges one seat against those of other agents: an agent earns
+// nothing by beating a copy of itself. A seat that plays alone wins with a
+// perfect score and loses with none.
+func (g Game) outcomeAt(seat int) outcome {
+	own := g.Seats[seat]
+	if len(g.Seats) == 1 {
+		return outcome{placeOf(own.Score), own.Score}
+	}
+	points, rivals, worst := 0.0, 0.0, 1.0
+	for _, rival := range g.Seats {
+		if rival.Agent != own.Agent {
+			earned := own.pointsAgainst(rival)
+			points, rivals, worst = points+earned, rivals+1, min(worst, earned)
+		}
+	}
+	return outcome{placeOf(worst), points / rivals}
+}
+
+func placeOf(points float64) place {
+	switch points {
+	case 0:
+		return loss
+	case 1:
+		return win
+	}
+	return draw
+}
+
+// outcomeOf gives a seated agent its best seat's place and its seats' mean score.
+func (g Game) outcomeOf(agent int) outcome {
+	best, total, held := loss, 0.0, 0.0
+	for seat, own := range g.Seats {
+		if own.Agent == agent {
+			at := g.outcomeAt(seat)
+			best, total, held = max(best, at.place), total+at.score, held+1
+		}
+	}
+	return outcome{best, total / held}
+}

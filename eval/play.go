@@ -1,0 +1,162 @@
+package eval
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+
+	"github.com/salvo/salvo/env"
+)
+
+// Workers run at most this many games each ahead of the one that is due, which
+// bounds memory. Records are large, so fewer of those may wait.
+const (
+	gamesAhead   = 64
+	recordsAhead = 4
+)
+
+// stderrTail is how many bytes of a faulty program's stderr a result keeps.
+const stderrTail = 2000
+
+type played struct {
+	game Game
+	err  error
+}
+
+// playInOrder plays the list from game first on, and delivers it in order.
+func playInOrder(ctx context.Context, options Options, first int, deliver func(Game) error) (err error) {
+	workers, ahead := min(options.workers(), options.Games-first), gamesAhead
+	if options.Record {
+		ahead = recordsAhead
+	}
+	slots := make([]chan played, min(workers*ahead, options.Games-first))
+	for i := range slots {
+		slots[i] = make(chan played, 1)
+	}
+	due := make(chan int, len(slots))
+	playing, stop := context.WithCancel(ctx)
+	var group sync.WaitGroup
+	closeErrors := make([]error, workers)
+	for i := range workers {
+		group.Go(func() { closeErrors[i] = newWorker(options).serve(playing, due, slots) })
+	}
+	defer func() {
+		stop()
+		close(due)
+		group.Wait()
+		if closeErr := errors.Join(closeErrors...); closeErr != nil && err == nil {
+			err = closeErr
+		}
+	}()
+
+	for index, next := first, first; index < options.Games; index++ {
+		for ; next < min(index+len(slots), options.Games); next++ {
+			due <- next
+		}
+		done := <-slots[index%len(slots)]
+		switch {
+		case ctx.Err() != nil: // the signal that ended it may also have felled a bot, which is no fault of the bot's
+			return ctx.Err()
+		case done.err != nil:
+			return done.err
+		}
+		if err := deliver(done.game); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// worker plays one game at a time. It makes players as it needs them, and keeps
+// them for later games.
+type worker struct {
+	options  Options
+	schedule schedule
+	state    env.State
+	players  [][]env.Player // for each agent, one for each seat that it holds at once
+}
+
+func newWorker(options Options) *worker {
+	return &worker{
+		options: options, schedule: options.schedule(), state: options.Rules.NewState(),
+		players: make([][]env.Player, len(options.Agents)),
+	}
+}
+
+// serve answers every game that is due. Its error comes from closing the players.
+func (w *worker) serve(ctx context.Context, due <-chan int, slots []chan played) (err error) {
+	defer func() { err = w.close() }()
+	var failed error
+	for index := range due {
+		var game Game
+		if failed == nil {
+			failed = ctx.Err()
+		}
+		if failed == nil {
+			game, failed = w.play(ctx, index)
+		}
+		slots[index%len(slots)] <- played{game, failed}
+	}
+	return nil
+}
+
+func (w *worker) close() error {
+	var errs []error
+	for agent, players := range w.players {
+		for _, player := range players {
+			if err := env.ClosePlayer(player); err != nil {
+				errs = append(errs, fmt.Errorf("closing %s: %w", w.options.Agents[agent].Name, err))
+			}
+		}
+	}
+	return errors.Join(errs...)
+}
+
+func (w *worker) play(ctx context.Context, index int) (Game, error) {
+	seed, seated := w.schedule.game(index)
+	players, names, err := w.seat(seated)
+	if err != nil {
+		return Game{}, err
+	}
+	game := Game{Index: index, Seed: seed, Seats: make([]Seat, len(seated))}
+	if w.options.Record {
+		game.Record = &env.Record{Rules: w.options.Rules, Agents: names}
+	}
+	outcome, err := env.Play(ctx, w.state, players, seed, game.Record)
+	if err != nil {
+		return Game{}, fmt.Errorf("game %d (seed %d; %s): %w", index, seed, strings.Join(names, ", "), err)
+	}
+	game.Turns = outcome.Turns
+	for seat, got := range outcome.Seats {
+		game.Seats[seat] = Seat{Agent: seated[seat], Name: names[seat], Score: got.Score, Slowest: got.Slowest, Fault: got.Fault}
+		if talker, ok := players[seat].(env.Talker); ok && got.Fault != nil {
+			said := talker.Stderr()
+			game.Seats[seat].Stderr = strings.ToValidUTF8(string(said[max(0, len(said)-stderrTail):]), "\uFFFD")
+		}
+	}
+	return game, nil
+}
+
+func (w *worker) seat(seated []int) ([]env.Player, []string, error) {
+	players, names := make([]env.Player, len(seated)), make([]string, len(seated))
+	for seat, index := range seated {
+		agent := w.options.Agents[index]
+		held := 0
+		for _, earlier := range seated[:seat] {
+			if earlier == index {
+				held++
+			}
+		}
+		if held == len(w.players[index]) {
+			player, err := agent.NewPlayer(w.options.Rules)
+			if err != nil {
+				return nil, nil, fmt.Errorf("%s: %w", agent.Name, err)
+			}
+			w.players[index] = append(w.players[index], player)
+		}
+		players[seat], names[seat] = w.players[index][held], agent.Name
+	}
+	return players, names, nil
+}

@@ -1,0 +1,54 @@
+package eval
+
+import (
+	"time"
+
+	"github.com/salvo/salvo/env"
+)
+
+// Result is the outcome of an evaluation. As JSON, it is what `salvo eval
+// --json` prints.
+type Result struct {
+	Game   string        `json:"game"`
+	Seed   uint64        `json:"seed"`
+	Games  int           `json:"games"`
+	Agents []AgentResult `json:"agents"` // in the order of Options.Agents
+}
+
+// Standing sums up some of an agent's games.
+type Standing struct {
+	Games int `json:"games"`
+	// Wins, Draws and Losses add up to Games. With more than two seats, a win is
+	// first place alone and a draw is a share of it.
+	Wins   int `json:"wins"`
+	Draws  int `json:"draws"`
+	Losses int `json:"losses"`
+	// Score is the share of rivals outranked, a tie counting half. Low and High
+	// are its 95% interval.
+	Score float64 `json:"score"`
+	Low   float64 `json:"low"`
+	High  float64 `json:"high"`
+}
+
+// AgentResult is how one agent did.
+type AgentResult struct {
+	Name string `json:"name"`
+	Standing
+	// FairLosses are the losses in games in which the agent had no fault.
+	FairLosses int `json:"fair_losses"`
+	// Faults counts the games in which it had one, whatever their result.
+	Faults       int           `json:"faults"`
+	FaultReports []FaultReport `json:"fault_reports,omitempty"`
+	BySeat       []Standing    `json:"by_seat"`
+	// Slowest is its slowest move. It is left out of the JSON, which is the same
+	// in every run.
+	Slowest time.Duration `json:"-"`
+}
+
+// FaultReport counts an agent's faults of one kind, and describes the first.
+type FaultReport struct {
+	env.Fault
+	Games     int    `json:"games"`
+	FirstGame int    `json:"first_game"`
+	Stderr    string `json:"stderr"`
+}

@@ -1,0 +1,118 @@
+package eval
+
+import (
+	"slices"
+
+	"github.com/salvo/salvo/env"
+	"github.com/salvo/salvo/internal/rng"
+)
+
+// schedule is the endless list of games. Any entry can be worked out alone.
+// Table n plays games n*seats to (n+1)*seats-1, all on one seed.
+type schedule struct {
+	agents, seats int
+	seed          uint64
+}
+
+// scheduleStream keeps the draw of tables apart from the games' own streams.
+const scheduleStream = 0x7461626c6573
+
+// game returns a game's seed, and the agent in each seat.
+func (s schedule) game(index int) (seed uint64, seated []int) {
+	table, cut := s.table(index/s.seats), s.seats-index%s.seats
+	return env.NthSeed(s.seed, s.sample(index)), slices.Concat(table[cut:], table[:cut])
+}
+
+// sample numbers the seed of a game. Agents that play alone all get each seed.
+func (s schedule) sample(index int) int {
+	if s.seats == 1 {
+		return index / s.agents
+	}
+	return index / s.seats
+}
+
+func (s schedule) table(n int) []int {
+	switch {
+	case s.seats == 1:
+		return []int{n % s.agents}
+	case s.agents <= s.seats:
+		return s.onlyTable(n)
+	case s.seats == 2:
+		return s.roundRobinPair(n)
+	}
+	return s.drawnTable(n)
+}
+
+// onlyTable seats everyone. Rotation never changes who sits next to whom, so
+// each table after the first is shuffled.
+func (s schedule) onlyTable(n int) []int {
+	table := make([]int, s.seats)
+	for i := range table[1:] {
+		table[1+i] = 1 + (i+n)%(s.agents-1)
+	}
+	s.shuffle(n, table[1:])
+	return table
+}
+
+// roundRobinPair follows the circle method, which keeps the agents' numbers of
+// games level wherever the list is cut.
+func (s schedule) roundRobinPair(n int) []int {
+	pairs, perRound := s.agents*(s.agents-1)/2, s.agents/2
+	field, round, spoke := s.field(n/pairs), n%pairs/perRound, n%pairs%perRound
+	circle := s.agents
+	if s.agents%2 == 1 {
+		spoke++ // the agent on spoke 0 sits out
+	} else {
+		circle-- // the last agent is the hub
+	}
+	if spoke == 0 {
+		return []int{field[round], field[circle]}
+	}
+	return []int{field[(round+spoke)%circle], field[(round-spoke+circle)%circle]}
+}
+
+// drawnTable deals a shuffled field round the tables until all have sat equally
+// often, and then shuffles again. Large tables have too many line-ups to try all.
+func (s schedule) drawnTable(n int) []int {
+	perDeal := 1
+	for perDeal*s.seats%s.agents != 0 {
+		perDeal++
+	}
+	field, table := s.field(n/perDeal), make([]int, s.seats)
+	for i := range table {
+		table[i] = field[(n%perDeal*s.seats+i)%s.agents]
+	}
+	return table
+}
+
+// field is the order of the agents in one pass through a tournament. It changes
+// from pass to pass, or a game that takes its boards in turn could give a pair
+// the same board every time.
+func (s schedule) field(pass int) []int {
+	field := make([]int, s.agents)
+	for i := range field {
+		field[i] = i
+	}
+	s.shuffle(pass, field)
+	return field
+}
+
+func (s schedule) shuffle(pass int, agents []int) {
+	if pass > 0 {
+		stream := rng.New(s.seed, scheduleStream, uint64(pass))
+		rng.Shuffle(&stream, agents)
+	}
+}
+
+// gamesToSeatAll is the length of the shortest list in which every agent plays.
+func (s schedule) gamesToSeatAll() int {
+	seen := map[int]bool{}
+	for n := 0; ; n++ {
+		for _, agent := range s.table(n) {
+			seen[agent] = true
+		}
+		if len(seen) == s.agents {
+			return n*s.seats + 1
+		}
+	}
+}
