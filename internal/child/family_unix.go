@@ -1,0 +1,67 @@
+//go:build unix
+
+package child
+
+import (
+	"fmt"
+	"io"
+	"os/exec"
+	"syscall"
+)
+
+// startFamily starts a program as the leader of a new session and process
+// group, out of reach of the terminal's Ctrl-C, and returns the function that
+// kills them all.
+func startFamily(cmd *exec.Cmd) (kill func(), err error) {
+	guard := startGuard()
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	if err := cmd.Start(); err != nil {
+		guard.dismiss()
+		return nil, err
+	}
+	leader := cmd.Process.Pid
+	guard.watch(leader)
+	return func() {
+		// Errors mean that the process has gone already.
+		_ = syscall.Kill(-leader, syscall.SIGSTOP) // so that none forks or is orphaned during the search
+		for _, stray := range strays(leader) {
+			_ = syscall.Kill(stray, syscall.SIGKILL)
+		}
+		_ = syscall.Kill(-leader, syscall.SIGKILL)
+		guard.dismiss()
+	}, nil
+}
+
+// guardScript reads a group's id, and kills the group when its input ends,
+// which the kernel sees to however salvo dies. Linux's parent-death signal
+// would reach the program but not its children.
+const guardScript = `read group || exit; read never; kill -s KILL -- "-$group"`
+
+// guard is nil on a system that has no /bin/sh.
+type guard struct {
+	cmd   *exec.Cmd
+	input io.Writer
+}
+
+func startGuard() *guard {
+	cmd := exec.Command("/bin/sh", "-c", guardScript, "salvo-guard")
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	input, err := cmd.StdinPipe()
+	if err != nil || cmd.Start() != nil {
+		return nil
+	}
+	return &guard{cmd, input}
+}
+
+func (g *guard) watch(group int) {
+	if g != nil {
+		fmt.Fprintln(g.input, group)
+	}
+}
+
+func (g *guard) dismiss() {
+	if g != nil {
+		_ = g.cmd.Process.Kill()
+		_ = g.cmd.Wait() // reports the kill
+	}
+}
