@@ -1,0 +1,103 @@
+package tiles
+
+import (
+	"math"
+
+	"github.com/salvo/salvo/env/tiles"
+	"github.com/salvo/salvo/internal/rng"
+)
+
+// choices is a short list of moves that needs no allocation.
+type choices struct {
+	moves [tiles.Moves]tiles.Move
+	count int
+}
+
+func (c *choices) add(move tiles.Move) {
+	c.moves[c.count] = move
+	c.count++
+}
+
+func (c *choices) pick(random *rng.Stream) tiles.Move { return c.moves[random.IntN(c.count)] }
+
+func anyMoves(view *tiles.View, random *rng.Stream) (chosen moves) {
+	for i, monster := range view.Teams[view.Side] {
+		if !monster.Dead {
+			chosen[i] = tiles.Move(random.IntN(int(tiles.Moves)))
+		}
+	}
+	return chosen
+}
+
+// safeMoves wears a copy of the floor, so that later monsters allow for earlier
+// ones.
+func safeMoves(view *tiles.View, random *rng.Stream) (chosen moves) {
+	planned := view.Position
+	for i, monster := range view.Teams[view.Side] {
+		var safe choices
+		for move := range tiles.Moves {
+			if !monster.Dead && planned.Safe(monster.At.After(move)) {
+				safe.add(move)
+			}
+		}
+		if safe.count > 0 {
+			chosen[i] = safe.pick(random)
+			to := monster.At.After(chosen[i])
+			planned.Tiles[to.Row][to.Col]--
+		}
+	}
+	return chosen
+}
+
+// worth is greedy's value of each tile, in halves of a strength.
+type worth [tiles.Size][tiles.Size]int8
+
+// open is true of a value below zero too, as in the original.
+func (w *worth) open(c tiles.Coord) bool { return c.OnBoard() && w[c.Row][c.Col] != 0 }
+
+func worthOf(view *tiles.View) (w worth) {
+	for row := range w {
+		for col := range w[row] {
+			w[row][col] = 2 * view.Tiles[row][col]
+		}
+	}
+	for _, enemy := range view.Teams[view.Side.Other()] {
+		for move := tiles.North; move < tiles.Moves && !enemy.Dead; move++ {
+			if to := enemy.At.After(move); w.open(to) {
+				w[to.Row][to.Col]--
+			}
+		}
+	}
+	return w
+}
+
+func (w *worth) bestMoves(from tiles.Coord) (best choices) {
+	highest := int8(math.MinInt8)
+	for move := range tiles.Moves {
+		to := from.After(move)
+		if move != tiles.None && !w.open(to) {
+			continue
+		}
+		if value := w[to.Row][to.Col]; value > highest {
+			highest, best = value, choices{}
+			best.add(move)
+		} else if value == highest {
+			best.add(move)
+		}
+	}
+	return best
+}
+
+func greedyMoves(view *tiles.View, random *rng.Stream) (chosen moves) {
+	w := worthOf(view)
+	for i, monster := range view.Teams[view.Side] {
+		if monster.Dead {
+			continue
+		}
+		best := w.bestMoves(monster.At)
+		chosen[i] = best.pick(random)
+		to := monster.At.After(chosen[i])
+		w[to.Row][to.Col] -= 2
+	}
+	return chosen
+}

@@ -1,0 +1,3 @@
+package builtin
+
+import _ "github.com/salvo/salvo/agents/tiles" // Haunted Tiles, its bots and js:

@@ -1,0 +1,115 @@
+package tiles
+
+import (
+	"github.com/salvo/salvo/env"
+	"github.com/salvo/salvo/internal/rng"
+)
+
+var monstersEncoding = env.Encoding{
+	Name:    "monsters",
+	About:   "a row for each monster: what each move leads to, the floor around it, team mates and enemies",
+	Version: 1,
+	New: func(_ env.Rules, symmetric bool) (env.Encoder, error) {
+		return &encoder{symmetric: symmetric, orders: make(Orders, TeamSize)}, nil
+	},
+}
+
+type encoder struct {
+	symmetric bool
+	random    rng.Stream
+	turned    symmetry // how this turn is shown
+
+	teams [2][TeamSize]Monster // in the last view
+	side  Side
+	lead  int // own landings less the enemy's, which views do not state
+
+	legal  [TeamSize][Moves]bool
+	orders Orders
+}
+
+func (e *encoder) Layout() env.Layout {
+	return env.Layout{
+		Form: env.Rows, Shape: []int{TeamSize, rowWidth}, Units: TeamSize, Actions: int(Moves),
+		FeatureNames: featureNames(), ActionNames: append([]string(nil), moveNames[:]...),
+	}
+}
+
+func (e *encoder) Reset(seed uint64) {
+	e.random, e.turned, e.lead = rng.New(seed), 0, 0
+	for side := range e.teams {
+		for i := range TeamSize {
+			e.teams[side][i].Dead = true // so that the first view counts no landing
+		}
+	}
+}
+
+func (e *encoder) Observe(view env.View, obs env.Observation) {
+	v := view.(*View)
+	e.lead += e.landings(v, v.Side) - e.landings(v, v.Side.Other())
+	e.teams, e.side = v.Teams, v.Side
+	if e.symmetric {
+		e.turned = symmetry(e.random.IntN(symmetries))
+	}
+	position := e.turned.position(&v.Position)
+	var s scene
+	s.survey(&position, v.Side, e.lead)
+	clear(obs.Features)
+	for i := range TeamSize {
+		if !v.Teams[v.Side][i].Dead {
+			s.writeRow(i, obs.Features[i*rowWidth:][:rowWidth])
+		}
+		e.legal[i] = s.legal(i)
+		copy(obs.Mask[i*int(Moves):], e.legal[i][:])
+	}
+}
+
+// landings counts a side's landings since the last view.
+func (e *encoder) landings(v *View, side Side) int {
+	count := 0
+	for i, m := range v.Teams[side] {
+		if !e.teams[side][i].Dead && m.At.OnBoard() {
+			count++
+		}
+	}
+	return count
+}
+
+func (e *encoder) Orders(actions []int32) env.Orders {
+	for i, action := range actions {
+		e.orders[i] = realMove[e.turned][action]
+	}
+	return &e.orders
+}
+
+func (e *encoder) Actions(orders env.Orders, actions []int32) {
+	team := &e.teams[e.side]
+	var moves [TeamSize]Move
+	if orders != nil {
+		moves = orders.(*Orders).assign(team)
+	}
+	for i := range actions {
+		switch shown := shownMove[e.turned][moves[i]]; {
+		case team[i].Dead:
+			actions[i] = 0
+		case orders == nil:
+			actions[i] = onlyAction(e.legal[i])
+		case e.legal[i][shown]:
+			actions[i] = int32(shown)
+		default:
+			actions[i] = -1
+		}
+	}
+}
+
+// onlyAction is -1 if there is a choice.
+func onlyAction(legal [Moves]bool) int32 {
+	only := int32(-1)
+	for action, allowed := range legal {
+		if allowed && only >= 0 {
+			return -1
+		} else if allowed {
+			only = int32(action)
+		}
+	}
+	return only
+}

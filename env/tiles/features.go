@@ -1,0 +1,161 @@
+package tiles
+
+import (
+	"fmt"
+	"slices"
+)
+
+// The names of a row's parts, each in the order in which it is written.
+var (
+	teamFeatures = []string{
+		"home", "landing_lead", "lead_sign", "own_living", "enemy_living", "floor_room",
+		"own_room", "enemy_room", "room_lead", "own_walk", "enemy_walk", "own_territory", "enemy_territory",
+	}
+	selfFeatures  = []string{"alive", "rank", "row", "col", "room", "walk", "room_behind_best", "mates_sharing", "enemies_sharing"}
+	moveFeatures  = []string{"safe", "whole", "exits", "room", "room_lost", "walk", "walk_lost", "territory_gain", "enemy_room_cut", "enemies_able", "enemies_expected", "mates_expected", "senior_mate_able"}
+	otherFeatures = []string{"alive", "rows", "cols", "nearness", "shares_room", "moves", "room", "walk"}
+
+	floorWindow = diamond(4)
+	enemyWindow = diamond(2)
+
+	rowWidth = len(featureNames())
+)
+
+// diamond lists the offsets within some steps, row by row.
+func diamond(radius int8) (offsets []Coord) {
+	for row := -radius; row <= radius; row++ {
+		for col := -radius; col <= radius; col++ {
+			if offset := (Coord{row, col}); distance(offset, Coord{}) <= radius {
+				offsets = append(offsets, offset)
+			}
+		}
+	}
+	return offsets
+}
+
+func distance(a, b Coord) int8 { return max(a.Row-b.Row, b.Row-a.Row) + max(a.Col-b.Col, b.Col-a.Col) }
+
+func featureNames() []string {
+	names := slices.Concat(teamFeatures, selfFeatures)
+	add := func(parts []string, owners ...string) {
+		for _, owner := range owners {
+			for _, part := range parts {
+				names = append(names, owner+"."+part)
+			}
+		}
+	}
+	add(moveFeatures, moveNames[:]...)
+	add(otherFeatures, "mate0", "mate1", "enemy0", "enemy1", "enemy2")
+	for _, offset := range floorWindow {
+		names = append(names, fmt.Sprintf("floor(%d,%d)", offset.Row, offset.Col))
+	}
+	for _, offset := range enemyWindow {
+		names = append(names, fmt.Sprintf("enemies(%d,%d)", offset.Row, offset.Col))
+	}
+	return names
+}
+
+// row is the part of a cleared row that is still to be written.
+type row []float32
+
+func (r *row) put(values ...float32) { *r = (*r)[copy(*r, values):] }
+func (r *row) skip(n int)            { *r = (*r)[n:] }
+
+func flag(set bool) float32 {
+	if set {
+		return 1
+	}
+	return 0
+}
+
+// squash maps a count into (-1, 1), with half at ±0.5. Small counts stay well
+// apart, and those are what decide an ending.
+func squash(count, half int) float32 { return float32(count) / float32(max(count, -count)+half) }
+
+func roomScale(room int) float32 { return squash(room, 12) }
+func walkScale(walk int) float32 { return float32(walk) / walkLimit }
+
+func (s *scene) writeRow(monster int, out row) {
+	me := &s.own.monsters[monster]
+	s.writeTeams(&out)
+	s.writeSelf(monster, &out)
+	for move := range Moves {
+		s.writeMove(monster, cellAt(me.at.After(move)), &out)
+	}
+	writeOthers(me, &s.own, TeamSize-1, &out)
+	writeOthers(me, &s.enemy, TeamSize, &out)
+	s.writeWindows(me.at, out)
+}
+
+func (s *scene) writeTeams(out *row) {
+	out.put(
+		flag(s.side == Home), squash(s.lead, 4), float32(min(max(s.lead, -1), 1)),
+		float32(s.own.living)/TeamSize, float32(s.enemy.living)/TeamSize, squash(s.room(s.safe), 36),
+		roomScale(s.own.room), roomScale(s.enemy.room), squash(s.own.room-s.enemy.room, 3),
+		walkScale(s.own.walk), walkScale(s.enemy.walk), roomScale(s.ours), roomScale(s.theirs),
+	)
+}
+
+func (s *scene) writeSelf(monster int, out *row) {
+	const centre = Size / 2
+	me, seniors := &s.own.monsters[monster], 0
+	for i := range monster {
+		seniors += s.own.monsters[i].cell.count()
+	}
+	out.put(
+		1, float32(seniors)/2, float32(me.at.Row-centre)/centre, float32(me.at.Col-centre)/centre,
+		roomScale(me.room), walkScale(me.walk), squash(s.own.room-me.room, 3),
+		float32(max(s.own.sharing(me.reach)-1, 0))/2, float32(s.enemy.sharing(me.reach))/TeamSize,
+	)
+}
+
+// writeMove describes the floor as it would be after this landing alone.
+func (s *scene) writeMove(monster int, to cells, out *row) {
+	if to&s.safe == 0 {
+		out.skip(len(moveFeatures))
+		return
+	}
+	me, after := &s.own.monsters[monster], s.worn(to)
+	room := 1 + after.bestRoom(to)
+	walk := 1 + after.walk(to, min(room, me.walk)-1)
+	ours, theirs := after.territory(s.own.cellsExcept(monster)|to, s.enemy.cells)
+	enemiesAble, enemiesExpected := s.enemy.contest(to, -1)
+	_, matesExpected := s.own.contest(to, monster)
+	seniorAble := slices.ContainsFunc(s.own.monsters[:monster], func(mate prospects) bool { return mate.moves&to != 0 })
+	out.put(
+		1, flag(to&s.whole != 0), float32(after.moves(to).count())/float32(Moves),
+		roomScale(room), squash(me.room-room, 3), walkScale(walk), squash(me.walk-walk, 1),
+		squash(ours-theirs-(s.ours-s.theirs), 6), squash(s.enemy.room-after.bestRoom(s.enemy.cells), 3),
+		float32(enemiesAble)/2, enemiesExpected, matesExpected, flag(seniorAble),
+	)
+}
+
+// writeOthers fills some slots with a squad's living monsters other than me,
+// the nearest first.
+func writeOthers(me *prospects, q *squad, slots int, out *row) {
+	others := make([]*prospects, 0, TeamSize)
+	for i := range q.monsters {
+		if other := &q.monsters[i]; other != me && other.cell != 0 {
+			others = append(others, other)
+		}
+	}
+	slices.SortStableFunc(others, func(a, b *prospects) int { return int(distance(me.at, a.at) - distance(me.at, b.at)) })
+	for _, other := range others {
+		out.put(
+			1, squash(int(other.at.Row-me.at.Row), 2), squash(int(other.at.Col-me.at.Col), 2),
+			1/float32(1+distance(me.at, other.at)), flag(other.reach&me.reach != 0),
+			float32(other.moves.count())/float32(Moves), roomScale(other.room), walkScale(other.walk),
+		)
+	}
+	out.skip((slots - len(others)) * len(otherFeatures))
+}
+
+func (s *scene) writeWindows(at Coord, out row) {
+	for i, offset := range floorWindow {
+		out[i] = float32(s.room(cellAt(Coord{at.Row + offset.Row, at.Col + offset.Col}))) / 2
+	}
+	out.skip(len(floorWindow))
+	for i, offset := range enemyWindow {
+		out[i] = flag(s.enemy.cells&cellAt(Coord{at.Row + offset.Row, at.Col + offset.Col}) != 0)
+	}
+}

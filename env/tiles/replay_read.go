@@ -1,0 +1,190 @@
+package tiles
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/salvo/salvo/env"
+	"github.com/salvo/salvo/internal/jsondiff"
+)
+
+// largestReplay is about 20 times the longest game, pretty-printed.
+const largestReplay = 8 << 20
+
+// replayFile holds the inputs of a game decoded, and what follows from them raw.
+type replayFile struct {
+	Board      string          `json:"board"`
+	Players    bySide[string]  `json:"players"`
+	Opening    *opening        `json:"opening"`
+	LoadFailed []Side          `json:"loadFailed"`
+	Turns      []fileTurn      `json:"turns"`
+	Final      json.RawMessage `json:"final"`
+	Result     json.RawMessage `json:"result"`
+}
+
+type fileTurn struct {
+	State    json.RawMessage `json:"state"`
+	Landings json.RawMessage `json:"landings"`
+	Replies  bySide[reply]   `json:"replies"`
+	Moves    json.RawMessage `json:"moves"`
+}
+
+func detectReplay(keys []string, list bool) bool {
+	has := func(key string) bool { return slices.Contains(keys, key) }
+	return !list && (has("loadFailed") || has("board") && has("turns"))
+}
+
+func readReplay(text []byte) (*env.Record, error) {
+	if err := checkFormat(text); err != nil {
+		return nil, err
+	}
+	var file replayFile
+	if err := jsondiff.Unmarshal(text, &file); err != nil {
+		return nil, err
+	}
+	rules, seed, err := file.setting()
+	if err != nil {
+		return nil, err
+	}
+	record := &env.Record{Rules: rules, Seed: seed, Agents: []string{file.Players.Home, file.Players.Away}}
+	n := newNarrator(rules, seed)
+	if len(file.LoadFailed) > 0 {
+		err = file.failToLoad(n, record)
+	} else {
+		err = file.play(n, record)
+	}
+	if err == nil {
+		err = compare("final", file.Final, n.Final)
+	}
+	if err == nil {
+		err = compare("result", file.Result, n.Result)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return record, nil
+}
+
+// checkFormat comes first, since a newer format may have other types.
+func checkFormat(text []byte) error {
+	if len(text) > largestReplay {
+		return fmt.Errorf("larger than the limit of %d MB for a tiles replay", largestReplay>>20)
+	}
+	var head struct {
+		Format string `json:"format"`
+	}
+	switch err := jsondiff.Unmarshal(text, &head); {
+	case err != nil || head.Format == formatName:
+		return err
+	case strings.HasPrefix(head.Format, formatFamily):
+		return fmt.Errorf("format: this salvo reads %q, and the file is %.40q: update salvo", formatName, head.Format)
+	}
+	return fmt.Errorf("format: the file has %.40q, but a tiles replay has %q", head.Format, formatName)
+}
+
+// setting returns rules and a seed that give the file's start.
+func (f *replayFile) setting() (*Rules, uint64, error) {
+	index, err := findBoard(f.Board)
+	if err != nil {
+		return nil, 0, fmt.Errorf("board: %w", err)
+	}
+	rules := DefaultRules()
+	if f.Opening == nil {
+		return rules, uint64(index), nil
+	}
+	rules.OpeningMoves = f.Opening.Moves
+	if f.Opening.Seed%uint64(len(boards)) != uint64(index) {
+		rules.Board = boards[index].name
+	}
+	if err := env.CheckRules(rules); err != nil {
+		return nil, 0, fmt.Errorf("opening.moves: %w", err)
+	}
+	return rules, f.Opening.Seed, nil
+}
+
+func (f *replayFile) failToLoad(n *narrator, record *env.Record) error {
+	if len(f.Turns) > 0 {
+		return errors.New("turns: a game whose script failed to load has none, but the file has some")
+	}
+	orders := make([]env.Orders, len(sides))
+	for _, side := range f.LoadFailed {
+		orders[side] = &env.Fault{Kind: env.FaultStart}
+	}
+	n.step(orders)
+	return record.AddTurn(orders)
+}
+
+func (f *replayFile) play(n *narrator, record *env.Record) error {
+	openingTurns := len(n.Turns)
+	for i := range f.Turns {
+		place, given := fmt.Sprintf("turns[%d]", i), &f.Turns[i]
+		if n.state.Over() {
+			return fmt.Errorf("%s: the file goes on, but by the rules the game is over", place)
+		}
+		orders, err := given.orders(place)
+		if err != nil {
+			return err
+		}
+		if i < openingTurns {
+			err = given.compareReplies(place, &n.Turns[i])
+		} else {
+			n.step(orders)
+			err = record.AddTurn(orders)
+		}
+		if err != nil {
+			return err
+		}
+		if err := given.compare(place, &n.Turns[i]); err != nil {
+			return err
+		}
+	}
+	if !n.state.Over() {
+		return fmt.Errorf("turns: the file ends after %d, but by the rules the game goes on", len(f.Turns))
+	}
+	return nil
+}
+
+func (t *fileTurn) orders(place string) ([]env.Orders, error) {
+	orders := make([]env.Orders, len(sides))
+	for side, given := range t.Replies.array() {
+		switch {
+		case given.Value != nil && given.Error == "":
+			if orders[side] = new(Orders); json.Unmarshal(given.Value, orders[side]) != nil {
+				orders[side] = &env.Fault{Kind: env.FaultNonsense}
+			}
+		case given.Value == nil && given.Error == replyException:
+			orders[side] = &env.Fault{Kind: env.FaultCrash}
+		case given.Value == nil && given.Error == replyTimeout:
+			orders[side] = &env.Fault{Kind: env.FaultTimeout}
+		default:
+			return nil, fmt.Errorf(`%s.replies.%v: must have either a "value", or an "error" that is %q or %q`,
+				place, Side(side), replyException, replyTimeout)
+		}
+	}
+	return orders, nil
+}
+
+// compareReplies is for opening turns, whose replies follow from the seed.
+func (t *fileTurn) compareReplies(place string, derived *replayTurn) error {
+	if err := compare(place+".replies.home.value", t.Replies.Home.Value, derived.Replies.Home.Value); err != nil {
+		return err
+	}
+	return compare(place+".replies.away.value", t.Replies.Away.Value, derived.Replies.Away.Value)
+}
+
+func (t *fileTurn) compare(place string, derived *replayTurn) error {
+	if err := compare(place+".state", t.State, derived.State); err != nil {
+		return err
+	}
+	if err := compare(place+".landings", t.Landings, derived.Landings); err != nil {
+		return err
+	}
+	return compare(place+".moves", t.Moves, derived.Moves)
+}
+
+func compare(place string, given json.RawMessage, derived any) error {
+	return jsondiff.Compare(place, given, derived, jsondiff.IgnoreExtra)
+}
