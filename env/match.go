@@ -47,7 +47,7 @@ func Play(ctx context.Context, state State, players []Player, seed uint64, recor
 			if err != nil {
 				return outcome, fmt.Errorf("turn %d, seat %d: %w", outcome.Turns, seat, err)
 			}
-			outcome.Seats[seat].note(given, time.Since(began))
+			outcome.Seats[seat].note(given, moveTime(player, began))
 			orders[seat] = given
 		}
 		if err := recordTurn(record, orders, players); err != nil {
@@ -60,6 +60,13 @@ func Play(ctx context.Context, state State, players []Player, seed uint64, recor
 		outcome.Seats[seat].Score = state.Score(seat)
 	}
 	return outcome, nil
+}
+
+func moveTime(player Player, began time.Time) time.Duration {
+	if timed, ok := player.(Timed); ok {
+		return timed.Took()
+	}
+	return time.Since(began)
 }
 
 func (s *SeatOutcome) note(orders Orders, took time.Duration) {

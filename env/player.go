@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"time"
 )
 
 // Player gives one seat's orders, game after game. A built-in player's orders
@@ -44,6 +45,13 @@ type Talker interface {
 	// Stderr returns the end of what the program wrote during the current or
 	// just finished game.
 	Stderr() []byte
+}
+
+// Timed is a player that times its own moves, because an Act may also have to
+// start a program.
+type Timed interface {
+	// Took is the time that the program spent on the last Act's answer.
+	Took() time.Duration
 }
 
 // ClosePlayer releases whatever the player holds.
