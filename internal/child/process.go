@@ -14,6 +14,8 @@ import (
 // drainTime bounds the wait for a pipe that an escaped process keeps open.
 const drainTime = 500 * time.Millisecond
 
+const success = "exit status 0"
+
 // Process is a running program and all that it starts. When the program exits,
 // the rest is killed. Its methods may be called from any goroutine.
 type Process struct {
@@ -59,7 +61,7 @@ func (p *Process) watch(cmd *exec.Cmd, stderr *os.File) {
 		defer close(drained)
 		_, _ = io.Copy(&p.stderr, stderr) // an error is the end of the text too
 	}()
-	p.status = "exit status 0"
+	p.status = success
 	if err := cmd.Wait(); err != nil {
 		p.status = err.Error()
 	}
@@ -95,6 +97,9 @@ func (p *Process) Status() string {
 	<-p.exited
 	return p.status
 }
+
+// Succeeded waits for the end, and reports whether the exit status was 0.
+func (p *Process) Succeeded() bool { return p.Status() == success }
 
 // Close kills the program and all that it started, and waits until it is gone.
 // It may be called more than once.

@@ -1,0 +1,64 @@
+package cmd
+
+import (
+	"context"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/salvo/salvo/agents"
+	"github.com/salvo/salvo/env"
+)
+
+func init() { commands = append(commands, newBotCommand) }
+
+func newBotCommand() *cobra.Command {
+	c := &cobra.Command{
+		Use:   "bot GAME AGENT",
+		Short: "Play an agent on standard input and output, for a game's original engine",
+		Long: `Play an agent as a contest entry would: the game's original engine starts this
+command, and talks to it on standard input and output.`,
+		Example: `  halite -d "30 30" "salvo bot halite1 potential" "python3 MyBot.py"
+  salvo bot halite4 runs/halite4-1 < observations.jsonl`,
+		Args: cobra.ExactArgs(2),
+	}
+	seed, flags := seedFlag(c), addSettingsFlags(c)
+	c.RunE = func(c *cobra.Command, args []string) error {
+		config, err := flags.envConfig(args[0])
+		if err != nil {
+			return err
+		}
+		console := agents.ConsoleFor(args[0])
+		if console == nil {
+			return wrongCallf("%s has no protocol on standard input and output; games that have one: %s", args[0], gamesWithConsole())
+		}
+		agent, err := findAgent(c, config.Rules, args[1])
+		if err != nil {
+			return err
+		}
+		return console(c.Context(), agent, config.Rules, *seed, interruptible(c.Context(), c.InOrStdin()), c.OutOrStdout())
+	}
+	return c
+}
+
+func gamesWithConsole() string {
+	games := slices.DeleteFunc(env.Names(), func(game string) bool { return agents.ConsoleFor(game) == nil })
+	if len(games) == 0 {
+		return "none"
+	}
+	return strings.Join(games, ", ")
+}
+
+// interruptible returns a reader that Ctrl-C ends, which a read of a terminal or
+// a pipe by itself would outlast.
+func interruptible(ctx context.Context, source io.Reader) io.Reader {
+	reader, writer := io.Pipe()
+	context.AfterFunc(ctx, func() { writer.CloseWithError(ctx.Err()) })
+	go func() {
+		_, err := io.Copy(writer, source)
+		writer.CloseWithError(err)
+	}()
+	return reader
+}
