@@ -34,6 +34,11 @@ type Options struct {
 	// Workers is the number of games played at once, or 0 for one on each core.
 	Workers int
 
+	// SPRT, if not nil, ends the evaluation at its verdict. Games is then a limit.
+	SPRT *SPRT
+	// Folder, if not nil, keeps the games on disk.
+	Folder *Folder
+
 	// Record fills in Game.Record.
 	Record bool
 	// OnGame, if not nil, gets each game in the order of the list, on the
@@ -70,7 +75,14 @@ func (o Options) Check() error {
 	if least := o.schedule().gamesToSeatAll(); o.Games < least {
 		return fmt.Errorf("%d games cannot seat all %d agents: play at least %d", o.Games, len(o.Agents), least)
 	}
+	if o.SPRT != nil {
+		return o.SPRT.check(len(o.Agents), spec.Seats)
+	}
 	return nil
+}
+
+func (o Options) needsRecords() bool {
+	return o.Record || o.Folder != nil && o.Folder.KeepReplay != nil
 }
 
 func (o Options) schedule() schedule {
@@ -87,20 +99,57 @@ func (o Options) workers() int {
 // Run plays the games. Every player that it makes is closed before it returns.
 // If the context ends first, it returns the result so far with the context's
 // error.
-func Run(ctx context.Context, options Options) (*Result, error) {
+func Run(ctx context.Context, options Options) (result *Result, err error) {
 	if err := options.Check(); err != nil {
 		return nil, err
 	}
-	tally := newTally(options)
-	err := playInOrder(ctx, options, 0, func(game Game) error {
-		tally.add(game)
-		if options.OnGame == nil {
-			return nil
+	r := &run{options: options, tally: newTally(options)}
+	if options.Folder != nil {
+		if r.archive, err = openArchive(options); err != nil {
+			return nil, err
 		}
-		return options.OnGame(game)
-	})
-	if err != nil && ctx.Err() == nil {
+		defer func() { err = errors.Join(err, r.archive.close()) }()
+		if err := r.archive.recall(options, r.count); err != nil && !errors.Is(err, errEnough) {
+			return nil, err
+		}
+	}
+	if !r.tally.settled() {
+		err = playInOrder(ctx, options, r.tally.games, r.keep)
+	}
+	if err != nil && !errors.Is(err, ctx.Err()) {
 		return nil, err
 	}
-	return tally.result(), err
+	result = r.tally.result()
+	if err == nil && r.archive != nil {
+		err = r.archive.writeResult(result)
+	}
+	return result, err
+}
+
+type run struct {
+	options Options
+	tally   *tally
+	archive *archive // nil without a Folder
+}
+
+func (r *run) keep(game Game, files []attachment) error {
+	if r.archive != nil {
+		if err := r.archive.add(game, files); err != nil {
+			return err
+		}
+	}
+	return r.count(game)
+}
+
+func (r *run) count(game Game) error {
+	r.tally.add(game)
+	if r.options.OnGame != nil {
+		if err := r.options.OnGame(game); err != nil {
+			return err
+		}
+	}
+	if r.tally.settled() {
+		return errEnough
+	}
+	return nil
 }

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"iter"
 	"slices"
 	"time"
 
@@ -14,7 +15,11 @@ type Game struct {
 	Seed  uint64 `json:"seed"`
 	Turns int    `json:"turns"`
 	Seats []Seat `json:"seats"`
-	// Record is nil unless Options.Record asks for it.
+	// Replay is the game's file within the Folder, if one was kept.
+	Replay string `json:"replay,omitempty"`
+	// Resumed marks a game that was read back from the Folder.
+	Resumed bool `json:"-"`
+	// Record is nil unless Options.Record asks for it, and in a resumed game.
 	Record *env.Record `json:"-"`
 }
 
@@ -28,14 +33,37 @@ type Seat struct {
 	// Stderr is the end of what an outside program wrote in a game in which it
 	// had a fault.
 	Stderr string `json:"stderr,omitempty"`
+	// StderrFile is the file within the Folder that has what it wrote, if anything.
+	StderrFile string `json:"stderr_file,omitempty"`
 }
 
 // Lost reports whether an agent played in the game, and another finished ahead
 // of it.
-func (g Game) Lost(agent int) bool { return g.seats(agent) && g.outcomeOf(agent).place == loss }
+func (g Game) Lost(agent int) bool {
+	return g.firstSeat(agent) >= 0 && g.outcomeOf(agent).place == loss
+}
 
-func (g Game) seats(agent int) bool {
-	return slices.ContainsFunc(g.Seats, func(s Seat) bool { return s.Agent == agent })
+func (g Game) firstSeat(agent int) int {
+	return slices.IndexFunc(g.Seats, func(s Seat) bool { return s.Agent == agent })
+}
+
+// agents yields each agent at the table once.
+func (g Game) agents() iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for seat, own := range g.Seats {
+			if g.firstSeat(own.Agent) == seat && !yield(own.Agent) {
+				return
+			}
+		}
+	}
+}
+
+// soleRival is the agent's opponent in a game of two seats, or else noGroup.
+func (g Game) soleRival(agent int) int {
+	if len(g.Seats) != 2 {
+		return noGroup
+	}
+	return g.Seats[1-g.firstSeat(agent)].Agent
 }
 
 // place is a game's result for one side.
@@ -101,4 +129,19 @@ func (g Game) outcomeOf(agent int) outcome {
 		}
 	}
 	return outcome{best, total / held}
+}
+
+// meeting judges a seated agent against one seated rival, whoever else was there.
+func (g Game) meeting(agent, rival int) outcome {
+	var points moments
+	var best, rivalsBest Seat
+	for _, own := range g.Seats {
+		for _, other := range g.Seats {
+			if own.Agent == agent && other.Agent == rival {
+				points.add(own.pointsAgainst(other), 1)
+				best.Score, rivalsBest.Score = max(best.Score, own.Score), max(rivalsBest.Score, other.Score)
+			}
+		}
+	}
+	return outcome{placeOf(best.pointsAgainst(rivalsBest)), points.mean()}
 }

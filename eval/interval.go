@@ -58,13 +58,13 @@ func (s *series) closeSeed() {
 	}
 	score, weight := s.open.mean(), s.open.weight/float64(s.gamesPerSeed)
 	s.open = moments{}
-	s.all.add(score, min(1, weight))
+	s.all.add(score, weight)
 	if s.group != noGroup {
 		if s.byGroup == nil {
 			s.byGroup = map[int]moments{}
 		}
 		group := s.byGroup[s.group]
-		group.add(score, min(1, weight))
+		group.add(score, weight)
 		s.byGroup[s.group] = group
 	}
 }

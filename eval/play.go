@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,14 +22,18 @@ const (
 const stderrTail = 2000
 
 type played struct {
-	game Game
-	err  error
+	game  Game
+	files []attachment
+	err   error
 }
 
+// errEnough is returned by a deliver function that wants no more games.
+var errEnough = errors.New("enough games")
+
 // playInOrder plays the list from game first on, and delivers it in order.
-func playInOrder(ctx context.Context, options Options, first int, deliver func(Game) error) (err error) {
+func playInOrder(ctx context.Context, options Options, first int, deliver func(Game, []attachment) error) (err error) {
 	workers, ahead := min(options.workers(), options.Games-first), gamesAhead
-	if options.Record {
+	if options.needsRecords() {
 		ahead = recordsAhead
 	}
 	slots := make([]chan played, min(workers*ahead, options.Games-first))
@@ -46,8 +51,8 @@ func playInOrder(ctx context.Context, options Options, first int, deliver func(G
 		stop()
 		close(due)
 		group.Wait()
-		if closeErr := errors.Join(closeErrors...); closeErr != nil && err == nil {
-			err = closeErr
+		if err == nil || errors.Is(err, errEnough) {
+			err = errors.Join(closeErrors...)
 		}
 	}()
 
@@ -62,7 +67,7 @@ func playInOrder(ctx context.Context, options Options, first int, deliver func(G
 		case done.err != nil:
 			return done.err
 		}
-		if err := deliver(done.game); err != nil {
+		if err := deliver(done.game, done.files); err != nil {
 			return err
 		}
 	}
@@ -88,16 +93,12 @@ func newWorker(options Options) *worker {
 // serve answers every game that is due. Its error comes from closing the players.
 func (w *worker) serve(ctx context.Context, due <-chan int, slots []chan played) (err error) {
 	defer func() { err = w.close() }()
-	var failed error
+	var last played
 	for index := range due {
-		var game Game
-		if failed == nil {
-			failed = ctx.Err()
+		if last.err = cmp.Or(last.err, ctx.Err()); last.err == nil {
+			last.game, last.files, last.err = w.play(ctx, index)
 		}
-		if failed == nil {
-			game, failed = w.play(ctx, index)
-		}
-		slots[index%len(slots)] <- played{game, failed}
+		slots[index%len(slots)] <- last
 	}
 	return nil
 }
@@ -114,29 +115,36 @@ func (w *worker) close() error {
 	return errors.Join(errs...)
 }
 
-func (w *worker) play(ctx context.Context, index int) (Game, error) {
+func (w *worker) play(ctx context.Context, index int) (Game, []attachment, error) {
 	seed, seated := w.schedule.game(index)
 	players, names, err := w.seat(seated)
 	if err != nil {
-		return Game{}, err
+		return Game{}, nil, err
 	}
 	game := Game{Index: index, Seed: seed, Seats: make([]Seat, len(seated))}
-	if w.options.Record {
+	if w.options.needsRecords() {
 		game.Record = &env.Record{Rules: w.options.Rules, Agents: names}
 	}
 	outcome, err := env.Play(ctx, w.state, players, seed, game.Record)
 	if err != nil {
-		return Game{}, fmt.Errorf("game %d (seed %d; %s): %w", index, seed, strings.Join(names, ", "), err)
+		return Game{}, nil, fmt.Errorf("game %d (seed %d; %s): %w", index, seed, strings.Join(names, ", "), err)
 	}
 	game.Turns = outcome.Turns
 	for seat, got := range outcome.Seats {
 		game.Seats[seat] = Seat{Agent: seated[seat], Name: names[seat], Score: got.Score, Slowest: got.Slowest, Fault: got.Fault}
-		if talker, ok := players[seat].(env.Talker); ok && got.Fault != nil {
-			said := talker.Stderr()
+		if got.Fault != nil {
+			said := stderrOf(players[seat])
 			game.Seats[seat].Stderr = strings.ToValidUTF8(string(said[max(0, len(said)-stderrTail):]), "\uFFFD")
 		}
 	}
-	return game, nil
+	var files []attachment
+	if w.options.Folder != nil {
+		files, err = w.options.Folder.attach(&game, players)
+	}
+	if !w.options.Record {
+		game.Record = nil
+	}
+	return game, files, err
 }
 
 func (w *worker) seat(seated []int) ([]env.Player, []string, error) {

@@ -13,6 +13,13 @@ type Result struct {
 	Seed   uint64        `json:"seed"`
 	Games  int           `json:"games"`
 	Agents []AgentResult `json:"agents"` // in the order of Options.Agents
+	// Cross[a][b] is how agent a did against agent b alone, in the games that
+	// both played. It is nil if agents play alone.
+	Cross [][]Standing `json:"cross,omitempty"`
+	// Cycles are rings of agents, as indices, of whom each beats the next and the
+	// last beats the first, by more than luck explains. Ratings cannot show this.
+	Cycles [][]int     `json:"cycles,omitempty"`
+	SPRT   *SPRTResult `json:"sprt,omitempty"`
 }
 
 // Standing sums up some of an agent's games.
@@ -24,7 +31,7 @@ type Standing struct {
 	Draws  int `json:"draws"`
 	Losses int `json:"losses"`
 	// Score is the share of rivals outranked, a tie counting half. Low and High
-	// are its 95% interval.
+	// are its 95% interval. Without games, it is 0.5, from 0 to 1.
 	Score float64 `json:"score"`
 	Low   float64 `json:"low"`
 	High  float64 `json:"high"`
@@ -34,6 +41,7 @@ type Standing struct {
 type AgentResult struct {
 	Name string `json:"name"`
 	Standing
+	Rating *Rating `json:"rating,omitempty"` // nil if agents play alone
 	// FairLosses are the losses in games in which the agent had no fault.
 	FairLosses int `json:"fair_losses"`
 	// Faults counts the games in which it had one, whatever their result.

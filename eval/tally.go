@@ -8,6 +8,8 @@ type tally struct {
 	schedule schedule
 	games    int
 	agents   []agentTally
+	cross    *crossTable     // nil if agents play alone
+	test     *sequentialTest // nil without an SPRT
 }
 
 type agentTally struct {
@@ -20,6 +22,10 @@ type agentTally struct {
 type record struct {
 	places [win + 1]int
 	scores series
+}
+
+func newRecords(count, gamesPerSeed int) []record {
+	return slices.Repeat([]record{{scores: series{gamesPerSeed: gamesPerSeed}}}, count)
 }
 
 func (r *record) add(seed, group int, got outcome) {
@@ -35,13 +41,16 @@ func (r *record) standing() Standing {
 }
 
 func newTally(options Options) *tally {
-	t := &tally{options: options, schedule: options.schedule(), agents: make([]agentTally, len(options.Agents))}
-	for i := range t.agents {
-		t.agents[i] = agentTally{
-			result:  AgentResult{Name: options.Agents[i].Name},
-			overall: record{scores: series{gamesPerSeed: t.schedule.seats}},
-			bySeat:  slices.Repeat([]record{{scores: series{gamesPerSeed: 1}}}, t.schedule.seats),
-		}
+	t := &tally{options: options, schedule: options.schedule()}
+	seats := t.schedule.seats
+	for _, agent := range options.Agents {
+		t.agents = append(t.agents, agentTally{AgentResult{Name: agent.Name}, newRecords(1, seats)[0], newRecords(seats, 1)})
+	}
+	if seats > 1 {
+		t.cross = newCrossTable(len(t.agents), seats)
+	}
+	if options.SPRT != nil {
+		t.test = newSequentialTest(*options.SPRT)
 	}
 	return t
 }
@@ -50,21 +59,27 @@ func (t *tally) add(game Game) {
 	t.games++
 	seed := t.schedule.sample(game.Index)
 	for seat, own := range game.Seats {
-		agent, group := &t.agents[own.Agent], noGroup
-		if len(game.Seats) == 2 {
-			group = game.Seats[1-seat].Agent
-		}
-		agent.bySeat[seat].add(seed, group, game.outcomeAt(seat))
+		agent := &t.agents[own.Agent]
+		agent.bySeat[seat].add(seed, game.soleRival(own.Agent), game.outcomeAt(seat))
 		agent.result.Slowest = max(agent.result.Slowest, own.Slowest)
-		if firstSeat := slices.IndexFunc(game.Seats, func(s Seat) bool { return s.Agent == own.Agent }); seat == firstSeat {
-			got := game.outcomeOf(own.Agent)
-			agent.overall.add(seed, group, got)
-			if faulted := agent.result.noteFault(game, own.Agent); !faulted && got.place == loss {
-				agent.result.FairLosses++
-			}
+	}
+	for index := range game.agents() {
+		agent, got := &t.agents[index], game.outcomeOf(index)
+		agent.overall.add(seed, game.soleRival(index), got)
+		if faulted := agent.result.noteFault(game, index); !faulted && got.place == loss {
+			agent.result.FairLosses++
 		}
 	}
+	if t.cross != nil {
+		t.cross.add(seed, game)
+	}
+	if t.test != nil && t.games%t.schedule.seats == 0 {
+		t.test.add(t.agents[0].overall.scores.open.mean())
+	}
 }
+
+// settled reports whether an SPRT has its answer.
+func (t *tally) settled() bool { return t.test != nil && t.test.result.Verdict != Undecided }
 
 // noteFault counts the agent's first fault in a game, if it had one.
 func (a *AgentResult) noteFault(game Game, agent int) bool {
@@ -92,6 +107,15 @@ func (t *tally) result() *Result {
 			agent.result.BySeat = append(agent.result.BySeat, agent.bySeat[seat].standing())
 		}
 		result.Agents = append(result.Agents, agent.result)
+	}
+	if t.cross != nil {
+		result.Cross, result.Cycles = t.cross.standings(), t.cross.cycles()
+		for i, rating := range t.cross.evidence.ratings(t.options.Seed, resamples) {
+			result.Agents[i].Rating = &rating
+		}
+	}
+	if t.test != nil {
+		result.SPRT = &t.test.result
 	}
 	return result
 }

@@ -1,0 +1,172 @@
+package cmd
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/salvo/salvo/eval"
+	"github.com/salvo/salvo/internal/suggest"
+)
+
+func init() { commands = append(commands, newEvalCommand) }
+
+// sprtGames is the default limit of a test, which is meant to end by itself.
+const sprtGames = 100_000
+
+type evalFlags struct {
+	settings       *settingsFlags
+	games, workers *int
+	seed           *uint64
+	asJSON         bool
+	minScore       float64
+	testing        bool
+	test           eval.SPRT
+	out, lossesOf  string
+	noReplays      bool
+}
+
+func newEvalCommand() *cobra.Command {
+	f := &evalFlags{}
+	c := &cobra.Command{
+		Use:   "eval GAME AGENT AGENT...",
+		Short: "Play a match or a tournament, and say how sure the result is",
+		Long: `Play a match or a tournament, and say how sure the result is.
+
+An AGENT is a bot's name, champion, a policy file, a run folder, or an outside
+program such as exec:COMMAND; see 'salvo list'. A folder of policy files, such as
+RUN/snapshots, or a pattern with * stands for all of them.
+
+As many agents as the game has seats play at one table, and more play a
+tournament. With fewer, the first takes one seat and the others share the rest.
+Each seed is played once in every rotation of the seats.`,
+		Example: `  salvo eval tyckiting hunter mastermind --games 2000
+  salvo eval tyckiting runs/tyckiting-1/snapshots hunter --out ladder
+  salvo eval tyckiting runs/new runs/old --sprt
+  salvo eval tyckiting 'exec:node cli.js -H {host} -P {port}' hunter --min-score 0.4`,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) < 2 {
+				return errors.New("name a game and its agents, as in: salvo eval GAME AGENT AGENT")
+			}
+			return nil
+		},
+		RunE: f.run,
+	}
+	f.settings, f.workers, f.seed = addSettingsFlags(c), workersFlag(c), seedFlag(c)
+	f.games = countFlag(c, "games", 1000, 1, 1e9, "how many games to play in all; with --sprt, at most, and 100k unless given")
+	flags := c.Flags()
+	flags.BoolVar(&f.asJSON, "json", false, "print the result as one JSON object")
+	flags.Float64Var(&f.minScore, "min-score", 0, "exit with 1 if the first agent scores less than `SCORE`")
+	flags.BoolVar(&f.testing, "sprt", false, "stop as soon as it is clear whether the first of two agents is the better")
+	flags.Float64Var(&f.test.Elo0, "elo0", 0, "for --sprt: a lead in `ELO` that should be rejected")
+	flags.Float64Var(&f.test.Elo1, "elo1", 20, "for --sprt: a lead in `ELO` that should be accepted")
+	flags.Float64Var(&f.test.Alpha, "alpha", 0.05, "for --sprt: the `CHANCE` of accepting a lead of --elo0")
+	flags.Float64Var(&f.test.Beta, "beta", 0.05, "for --sprt: the `CHANCE` of rejecting a lead of --elo1")
+	flags.StringVar(&f.out, "out", "", "keep each game's row, replay and stderr in `DIR`; the same command resumes there")
+	flags.StringVar(&f.lossesOf, "losses-of", "", "for --out: keep only the replays of the games that `AGENT` loses")
+	flags.BoolVar(&f.noReplays, "no-replays", false, "for --out: keep no replays")
+	c.MarkFlagsMutuallyExclusive("losses-of", "no-replays")
+	return c
+}
+
+func (f *evalFlags) run(c *cobra.Command, args []string) error {
+	options, err := f.options(c, args[0], args[1:])
+	if err != nil {
+		return err
+	}
+	watch := newEvalWatcher(c, options, f.lossesOf)
+	options.OnGame = watch.onGame
+	result, err := eval.Run(c.Context(), options)
+	watch.finish()
+	if err != nil {
+		if result != nil && result.Games > 0 {
+			watch.reportUnfinished(result)
+		}
+		return err
+	}
+	if err := printResult(c.OutOrStdout(), result, f.asJSON); err != nil {
+		return err
+	}
+	hints := c.OutOrStdout()
+	if f.asJSON {
+		hints = c.ErrOrStderr()
+	}
+	if err := watch.printHints(hints); err != nil {
+		return err
+	}
+	if first := result.Agents[0]; first.Score < f.minScore {
+		return fmt.Errorf("%s scored %.6g, which is below --min-score %v", printable(first.Name), first.Score, f.minScore)
+	}
+	return nil
+}
+
+func (f *evalFlags) options(c *cobra.Command, game string, names []string) (eval.Options, error) {
+	options := eval.Options{Games: *f.games, Seed: *f.seed, Workers: *f.workers}
+	if err := f.check(c); err != nil {
+		return options, wrongCall(err)
+	}
+	config, err := f.settings.envConfig(game)
+	if err != nil {
+		return options, err
+	}
+	options.Rules = config.Rules
+	if names, err = expandAgents(game, names); err != nil {
+		return options, err
+	}
+	if options.Agents, err = findAgents(c, config.Rules, names...); err != nil {
+		return options, err
+	}
+	if f.testing {
+		options.SPRT = &f.test
+		if !c.Flags().Changed("games") {
+			options.Games = sprtGames
+		}
+	}
+	if options.Folder, err = f.folder(names); err == nil {
+		err = options.Check()
+	}
+	if err != nil {
+		return options, wrongCall(err)
+	}
+	return options, nil
+}
+
+// check refuses flags that would otherwise be ignored.
+func (f *evalFlags) check(c *cobra.Command) error {
+	given := c.Flags().Changed
+	if name := firstOf(given, "elo0", "elo1", "alpha", "beta"); name != "" && !f.testing {
+		return fmt.Errorf("--%s needs --sprt", name)
+	}
+	if name := firstOf(given, "out", "losses-of", "no-replays"); name != "" && f.out == "" {
+		return fmt.Errorf("--%s needs a folder: give --out DIR", name)
+	}
+	if inRange := f.minScore >= 0 && f.minScore <= 1; !inRange {
+		return fmt.Errorf("--min-score is %v, and must be from 0 to 1", f.minScore)
+	}
+	return nil
+}
+
+func firstOf(holds func(string) bool, names ...string) string {
+	if at := slices.IndexFunc(names, holds); at >= 0 {
+		return names[at]
+	}
+	return ""
+}
+
+func (f *evalFlags) folder(names []string) (*eval.Folder, error) {
+	switch {
+	case f.out == "":
+		return nil, nil
+	case f.noReplays:
+		return &eval.Folder{Path: f.out}, nil
+	case f.lossesOf == "":
+		return &eval.Folder{Path: f.out, KeepReplay: func(eval.Game) bool { return true }}, nil
+	}
+	loser := slices.Index(names, f.lossesOf)
+	if loser < 0 {
+		return nil, fmt.Errorf("--losses-of: %w", suggest.Unknown("agent", f.lossesOf, names))
+	}
+	return &eval.Folder{Path: f.out, KeepReplay: func(game eval.Game) bool { return game.Lost(loser) }}, nil
+}

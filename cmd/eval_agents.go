@@ -1,0 +1,68 @@
+package cmd
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/salvo/salvo/agents"
+)
+
+// expandAgents replaces each folder of policy files, and each pattern that the
+// shell left alone, with the paths that it stands for.
+func expandAgents(game string, names []string) ([]string, error) {
+	var expanded []string
+	for _, name := range names {
+		paths, err := pathsFor(game, name)
+		if err != nil {
+			return nil, err
+		}
+		// Among names that differ in a number, the shorter has the lower.
+		slices.SortFunc(paths, func(a, b string) int { return cmp.Or(len(a)-len(b), strings.Compare(a, b)) })
+		expanded = append(expanded, paths...)
+	}
+	return expanded, nil
+}
+
+func pathsFor(game, name string) ([]string, error) {
+	info, err := os.Stat(name)
+	switch {
+	case isRegisteredAgent(game, name):
+	case err == nil && info.IsDir() && !fileExists(filepath.Join(name, agents.RunPolicy)):
+		return policiesIn(name)
+	case err != nil && strings.ContainsAny(name, "*?["):
+		paths, err := filepath.Glob(name)
+		if paths = slices.DeleteFunc(paths, isHidden); err != nil || len(paths) == 0 {
+			return nil, wrongCallf("no file matches the pattern %q", name)
+		}
+		return paths, nil
+	}
+	return []string{name}, nil
+}
+
+// isRegisteredAgent follows agents.Find in putting names before paths.
+func isRegisteredAgent(game, name string) bool {
+	return name == agents.Champion && agents.HasChampion(game) ||
+		slices.ContainsFunc(agents.Bots(game), func(b agents.Bot) bool { return b.Name == name }) ||
+		slices.ContainsFunc(agents.Schemes(game), func(s agents.Scheme) bool { return strings.HasPrefix(name, s.Prefix+":") })
+}
+
+// policiesIn leaves a folder without any to agents.Find, which says what is missing.
+func policiesIn(folder string) ([]string, error) {
+	entries, err := os.ReadDir(folder)
+	var paths []string
+	for _, entry := range entries {
+		if strings.EqualFold(filepath.Ext(entry.Name()), filepath.Ext(agents.RunPolicy)) && !isHidden(entry.Name()) {
+			paths = append(paths, filepath.Join(folder, entry.Name()))
+		}
+	}
+	if len(paths) == 0 {
+		return []string{folder}, err
+	}
+	return paths, err
+}
+
+// isHidden picks out files that are still being written, among others.
+func isHidden(path string) bool { return strings.HasPrefix(filepath.Base(path), ".") }

@@ -1,0 +1,215 @@
+package cmd
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+	"unicode"
+
+	"github.com/salvo/salvo/eval"
+)
+
+const (
+	widestCrossTable = 20 // agents
+	stderrLinesShown = 10
+)
+
+// printResult writes a result as tables, or as one JSON object.
+func printResult(w io.Writer, result *eval.Result, asJSON bool) error {
+	if asJSON {
+		encoder := json.NewEncoder(w)
+		encoder.SetIndent("", "  ")
+		return encoder.Encode(result)
+	}
+	r := &resultPage{Result: result}
+	r.rank()
+	fmt.Fprintf(&r.text, "%s, %s from seed %d\n", result.Game, countOfGames(result.Games), result.Seed)
+	r.standings()
+	if len(result.Agents[0].BySeat) > 1 {
+		r.bySeat()
+	}
+	if len(result.Cross) > 2 {
+		r.crossTable()
+	}
+	r.cycles()
+	r.faults()
+	if result.SPRT != nil {
+		r.verdict(result.SPRT)
+	}
+	_, err := r.text.WriteTo(w)
+	return err
+}
+
+type resultPage struct {
+	*eval.Result
+	text  bytes.Buffer
+	order []int // indices of agents, in the order of the rows
+}
+
+// rank puts a tournament's best agent first. Two agents stay as they were given.
+func (r *resultPage) rank() {
+	strength := make([]float64, len(r.Agents))
+	for i, agent := range r.Agents {
+		r.order, strength[i] = append(r.order, i), agent.Score
+		if agent.Rating != nil {
+			strength[i] = agent.Rating.Elo
+		}
+	}
+	if len(r.order) > 2 {
+		slices.SortStableFunc(r.order, func(a, b int) int { return cmp.Compare(strength[b], strength[a]) })
+	}
+}
+
+// label numbers the agents if a cross table refers to them, or a name repeats.
+func (r *resultPage) label(agent int) string {
+	name := printable(r.Agents[agent].Name)
+	if len(r.Agents) == 1 || len(r.Agents) == 2 && r.Agents[0].Name != r.Agents[1].Name {
+		return name
+	}
+	return fmt.Sprintf("%*d. %s", len(strconv.Itoa(len(r.Agents))), 1+slices.Index(r.order, agent), name)
+}
+
+// table writes a row for each agent, with cells that tabs divide.
+func (r *resultPage) table(heading string, cells func(agent int) string) {
+	r.text.WriteByte('\n')
+	table := tabwriter.NewWriter(&r.text, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, heading)
+	for _, agent := range r.order {
+		fmt.Fprintf(table, "%s\t%s\n", r.label(agent), cells(agent))
+	}
+	_ = table.Flush() // a buffer cannot fail
+}
+
+func (r *resultPage) standings() {
+	faulty := slices.ContainsFunc(r.Agents, func(a eval.AgentResult) bool { return a.Faults > 0 })
+	heading := "agent\tgames\twins\tdraws\tlosses"
+	if faulty {
+		heading = "agent\tgames\twins\tdraws\tfair losses\tlosses with a fault"
+	}
+	heading += "\tscore\t95% interval"
+	if r.Agents[0].Rating != nil {
+		heading += "\tElo\t95% interval"
+	}
+	r.table(heading, func(agent int) string {
+		a := r.Agents[agent]
+		cells := fmt.Sprintf("%d\t%d\t%d\t%d", a.Games, a.Wins, a.Draws, a.FairLosses)
+		if faulty {
+			cells += fmt.Sprintf("\t%d", a.Losses-a.FairLosses)
+		}
+		cells += fmt.Sprintf("\t%s\t%.3f to %.3f", scoreCell(a.Standing), math.Floor(a.Low*1000)/1000, math.Ceil(a.High*1000)/1000)
+		if a.Rating != nil {
+			cells += fmt.Sprintf("\t%s\t%s to %s", eloCell(a.Rating.Elo), eloCell(a.Rating.Low), eloCell(a.Rating.High))
+		}
+		return cells
+	})
+}
+
+func (r *resultPage) bySeat() {
+	heading := "score by seat"
+	for seat := range r.Agents[0].BySeat {
+		heading += fmt.Sprintf("\tseat %d", seat)
+	}
+	r.table(heading, func(agent int) string {
+		var cells []string
+		for _, standing := range r.Agents[agent].BySeat {
+			cells = append(cells, scoreCell(standing))
+		}
+		return strings.Join(cells, "\t")
+	})
+}
+
+func (r *resultPage) crossTable() {
+	if len(r.Agents) > widestCrossTable {
+		fmt.Fprintf(&r.text, "\nThe cross table of more than %d agents is too wide to print; --json has it.\n", widestCrossTable)
+		return
+	}
+	heading := "score against"
+	for row := range r.order {
+		heading += fmt.Sprintf("\t%d.", row+1)
+	}
+	r.table(heading, func(agent int) string {
+		var cells []string
+		for _, rival := range r.order {
+			cells = append(cells, scoreCell(r.Cross[agent][rival]))
+		}
+		return strings.Join(cells, "\t")
+	})
+}
+
+func (r *resultPage) cycles() {
+	if len(r.Cycles) > 0 {
+		r.text.WriteString("\nNo single order fits these results, so read the ratings with care.\n")
+	}
+	for _, ring := range r.Cycles {
+		var names []string
+		for _, agent := range slices.Concat(ring, ring[:1]) {
+			names = append(names, printable(r.Agents[agent].Name))
+		}
+		fmt.Fprintf(&r.text, "Cycle: %s\n", strings.Join(names, " beats "))
+	}
+}
+
+func (r *resultPage) faults() {
+	for _, agent := range r.order {
+		for _, report := range r.Agents[agent].FaultReports {
+			fmt.Fprintf(&r.text, "\n%s had a %s fault in %s. The first, in game %d: %s\n",
+				r.label(agent), printable(string(report.Kind)), countOfGames(report.Games), report.FirstGame, printable(report.Detail))
+			printStderr(&r.text, report.Stderr)
+		}
+	}
+}
+
+func (r *resultPage) verdict(test *eval.SPRTResult) {
+	first, second := r.label(0), r.label(1)
+	meaning := map[eval.Verdict]string{
+		eval.Accepted:  fmt.Sprintf("%s leads %s by more than %v Elo", first, second, test.Elo0),
+		eval.Rejected:  fmt.Sprintf("%s does not lead %s by as much as %v Elo", first, second, test.Elo1),
+		eval.Undecided: "more games are needed",
+	}
+	fmt.Fprintf(&r.text, "\nSPRT %s: %s.\nThe log likelihood ratio is %.2f, with bounds of %.2f and %.2f.\n",
+		test.Verdict, meaning[test.Verdict], test.LLR, test.Lower, test.Upper)
+}
+
+func scoreCell(s eval.Standing) string {
+	if s.Games == 0 {
+		return "-"
+	}
+	return fmt.Sprintf("%.3f", s.Score)
+}
+
+func eloCell(elo float64) string { return fmt.Sprintf("%+d", int(math.Round(elo))) }
+
+func countOfGames(games int) string {
+	if games == 1 {
+		return "1 game"
+	}
+	return fmt.Sprintf("%d games", games)
+}
+
+// printStderr quotes the last lines that a program wrote.
+func printStderr(w io.Writer, stderr string) {
+	lines := slices.Collect(strings.Lines(strings.TrimSpace(stderr)))
+	for _, line := range lines[max(0, len(lines)-stderrLinesShown):] {
+		fmt.Fprintf(w, "  | %s\n", printable(strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "    ")))
+	}
+}
+
+// printable escapes whatever a terminal would act on instead of showing.
+func printable(text string) string {
+	var shown strings.Builder
+	for _, r := range text {
+		if unicode.IsGraphic(r) {
+			shown.WriteRune(r)
+		} else {
+			shown.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		}
+	}
+	return shown.String()
+}

@@ -1,0 +1,165 @@
+package eval
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/gofrs/flock"
+
+	"github.com/salvo/salvo/internal/atomicfile"
+)
+
+// Folder says where an evaluation is kept: a row for each game, replays, and
+// the stderr of outside programs. If the folder holds the start of the same
+// evaluation, Run goes on from there. It refuses a folder with anything else.
+type Folder struct {
+	Path string
+	// KeepReplay chooses the games whose replays are written, in the format of
+	// the game's original engine. Nil keeps none. It may be called from several
+	// goroutines at once.
+	KeepReplay func(Game) bool
+}
+
+// The contents of a folder.
+const (
+	manifestFile = "eval.json"
+	rowsFile     = "games.jsonl"
+	resultFile   = "result.json"
+	lockFile     = ".lock"
+	replaysDir   = "replays"
+	stderrDir    = "stderr"
+)
+
+// longestRow is far above any row that is written, stderr included.
+const longestRow = 1 << 20
+
+// attachment is a file that belongs to a game.
+type attachment struct {
+	path string // within the folder, with slashes
+	data []byte
+}
+
+// archive is an open Folder. A game's row is written after its files, so every
+// game that has a row is whole, wherever the process was killed.
+type archive struct {
+	path string
+	lock *flock.Flock
+	rows *os.File
+}
+
+func openArchive(options Options) (*archive, error) {
+	a := &archive{path: options.Folder.Path}
+	if err := a.checkOurs(); err != nil {
+		return nil, err
+	}
+	if err := os.MkdirAll(a.path, 0o777); err != nil {
+		return nil, err
+	}
+	a.lock = flock.New(a.file(lockFile))
+	if locked, err := a.lock.TryLock(); err != nil {
+		return nil, fmt.Errorf("locking %s: %w", a.path, err)
+	} else if !locked {
+		return nil, fmt.Errorf("another evaluation is writing to %s: wait for it, or choose another folder", a.path)
+	}
+	err := claim(a.file(manifestFile), options)
+	if err == nil {
+		a.rows, err = os.OpenFile(a.file(rowsFile), os.O_RDWR|os.O_CREATE, 0o666)
+	}
+	if err != nil {
+		return nil, errors.Join(err, a.lock.Unlock())
+	}
+	return a, nil
+}
+
+func (a *archive) file(name string) string { return filepath.Join(a.path, filepath.FromSlash(name)) }
+
+// checkOurs accepts a folder that has a manifest, or no files but hidden ones.
+func (a *archive) checkOurs() error {
+	entries, err := os.ReadDir(a.path)
+	if errors.Is(err, os.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return fmt.Errorf("%s cannot be used as a folder: %w", a.path, err)
+	}
+	isManifest := func(e os.DirEntry) bool { return e.Name() == manifestFile }
+	isVisible := func(e os.DirEntry) bool { return e.Name()[0] != '.' }
+	if !slices.ContainsFunc(entries, isManifest) && slices.ContainsFunc(entries, isVisible) {
+		return fmt.Errorf("%s already exists and holds no evaluation: choose a new or empty folder", a.path)
+	}
+	return nil
+}
+
+// recall delivers the games that are in the folder already, and leaves the file
+// ready for the next. A last row that a crash cut short is dropped.
+func (a *archive) recall(options Options, deliver func(Game) error) error {
+	reader, whole := bufio.NewReaderSize(a.rows, longestRow), int64(0)
+	for index := 0; ; index++ {
+		line, err := reader.ReadSlice('\n')
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		var game Game
+		if err == nil {
+			game, err = parseRow(line, index, options.schedule())
+		}
+		if err != nil {
+			return fmt.Errorf("%s, line %d: %w. Delete the file's lines from there on to play those games again", a.rows.Name(), index+1, err)
+		}
+		if index == options.Games {
+			return fmt.Errorf("%s already holds more than %d games: ask for more, or choose another folder", a.path, options.Games)
+		}
+		if err := deliver(game); err != nil {
+			return err
+		}
+		whole += int64(len(line))
+	}
+	if err := a.rows.Truncate(whole); err != nil {
+		return err
+	}
+	_, err := a.rows.Seek(whole, io.SeekStart)
+	return err
+}
+
+// parseRow accepts only the game that the schedule has in that place.
+func parseRow(line []byte, index int, list schedule) (Game, error) {
+	game := Game{Resumed: true}
+	if err := json.Unmarshal(bytes.TrimPrefix(line, []byte("\xef\xbb\xbf")), &game); err != nil {
+		return game, fmt.Errorf("not a game's row in UTF-8 JSON: %w", err)
+	}
+	seed, seated := list.game(index)
+	fits := func(s Seat, agent int) bool { return s.Agent == agent && s.Score >= 0 && s.Score <= 1 }
+	if game.Index != index || game.Seed != seed || !slices.EqualFunc(game.Seats, seated, fits) {
+		return game, fmt.Errorf("expected game %d, with seed %d, agents %v and scores from 0 to 1", index, seed, seated)
+	}
+	return game, nil
+}
+
+func (a *archive) add(game Game, files []attachment) error {
+	for _, file := range files {
+		path := a.file(file.path)
+		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+			return err
+		}
+		if err := os.WriteFile(path, file.data, 0o666); err != nil {
+			return err
+		}
+	}
+	return json.NewEncoder(a.rows).Encode(game)
+}
+
+func (a *archive) writeResult(result *Result) error {
+	text, err := json.MarshalIndent(result, "", "  ")
+	if err != nil {
+		return err
+	}
+	return atomicfile.Write(a.file(resultFile), append(text, '\n'))
+}
+
+func (a *archive) close() error { return errors.Join(a.rows.Sync(), a.rows.Close(), a.lock.Unlock()) }

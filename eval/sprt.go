@@ -1,0 +1,113 @@
+package eval
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+)
+
+// SPRT is a sequential probability ratio test between two claims about the
+// first of two agents. It stops an evaluation as soon as the games settle it.
+type SPRT struct {
+	// Elo0 and Elo1 are the first agent's lead if the change is not worth having,
+	// and if it is. Between the two, either verdict may come.
+	Elo0 float64 `json:"elo0"`
+	Elo1 float64 `json:"elo1"`
+	// Alpha is the greatest chance of Accepted when the lead is at most Elo0, and
+	// Beta that of Rejected when it is at least Elo1.
+	Alpha float64 `json:"alpha"`
+	Beta  float64 `json:"beta"`
+}
+
+// Verdict is the answer of an [SPRT].
+type Verdict string
+
+// The verdicts.
+const (
+	Accepted  Verdict = "accepted"  // the lead is more than Elo0
+	Rejected  Verdict = "rejected"  // the lead is less than Elo1
+	Undecided Verdict = "undecided" // the games ran out first
+)
+
+// SPRTResult is where a test stopped.
+type SPRTResult struct {
+	SPRT
+	Verdict Verdict `json:"verdict"`
+	// LLR is the log likelihood ratio. The test ends when it reaches a bound.
+	LLR   float64 `json:"llr"`
+	Lower float64 `json:"lower"`
+	Upper float64 `json:"upper"`
+}
+
+func (s SPRT) check(agents, seats int) error {
+	const widest = 1000
+	isRate := func(p float64) bool { return p > 0 && p < 0.5 }
+	switch {
+	case seats < 2:
+		return fmt.Errorf("an SPRT needs agents that meet, and these rules have %d seat", seats)
+	case agents != 2:
+		return fmt.Errorf("an SPRT compares 2 agents, not %d: name the new one and then the old", agents)
+	case !(-widest <= s.Elo0 && s.Elo0 < s.Elo1 && s.Elo1 <= widest):
+		return fmt.Errorf("elo0 is %v and elo1 is %v: elo0 must be the lower, and both from %d to %d", s.Elo0, s.Elo1, -widest, widest)
+	case !isRate(s.Alpha) || !isRate(s.Beta):
+		return fmt.Errorf("alpha is %v and beta is %v: both must be above 0 and below 0.5", s.Alpha, s.Beta)
+	}
+	return nil
+}
+
+// sequentialTest is a generalised SPRT on the mean scores of whole seeds. It
+// assumes nothing about draws, or about how the games of a seed go together:
+// each claim is represented by the likeliest distribution with its mean.
+type sequentialTest struct {
+	result SPRTResult
+	seen   []frequency // by rising score
+}
+
+type frequency struct{ score, count float64 }
+
+// newSequentialTest takes bounds a little wider than Wald's, whose error rates
+// are only approximate.
+func newSequentialTest(s SPRT) *sequentialTest {
+	return &sequentialTest{result: SPRTResult{SPRT: s, Verdict: Undecided, Lower: math.Log(s.Beta), Upper: -math.Log(s.Alpha)}}
+}
+
+func (t *sequentialTest) add(score float64) {
+	at, known := slices.BinarySearchFunc(t.seen, score, func(f frequency, s float64) int { return cmp.Compare(f.score, s) })
+	if !known {
+		t.seen = slices.Insert(t.seen, at, frequency{score: score})
+	}
+	t.seen[at].count++
+
+	r := &t.result
+	r.LLR = t.misfit(logistic(r.Elo0/eloPerLogit)) - t.misfit(logistic(r.Elo1/eloPerLogit))
+	switch {
+	case r.LLR >= r.Upper:
+		r.Verdict = Accepted
+	case r.LLR <= r.Lower:
+		r.Verdict = Rejected
+	}
+}
+
+// misfit is the log likelihood that is lost by insisting on a mean. The best
+// such distribution divides each frequency by 1 + tilt*(score-mean). The tilt's
+// limits are where it starts to put weight on an unseen score of 0 or 1.
+func (t *sequentialTest) misfit(mean float64) float64 {
+	low, high := -1/(1-mean), 1/mean
+	for range 32 {
+		tilt, slope := (low+high)/2, 0.0
+		for _, f := range t.seen {
+			slope += f.count * (f.score - mean) / (1 + tilt*(f.score-mean))
+		}
+		if slope > 0 {
+			low = tilt
+		} else {
+			high = tilt
+		}
+	}
+	tilt, lost := (low+high)/2, 0.0
+	for _, f := range t.seen {
+		lost += f.count * math.Log1p(tilt*(f.score-mean))
+	}
+	return lost
+}
