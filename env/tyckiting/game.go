@@ -31,6 +31,7 @@ func init() {
 		},
 		DefaultRules: func() env.Rules { return DefaultRules() },
 		NewOrders:    func() env.Orders { return new(Orders) },
+		Replays:      &replayFormat,
 	})
 }
 

@@ -1,0 +1,170 @@
+package tyckiting
+
+import (
+	"bufio"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/salvo/salvo/env"
+	"github.com/salvo/salvo/internal/jsondiff"
+	"github.com/salvo/salvo/internal/original"
+)
+
+var replayFormat = env.ReplayFormat{
+	Extension: ".json",
+	Detect: func(keys []string, list bool) bool {
+		return list && slices.Contains(keys, "type") && slices.Contains(keys, "teams")
+	},
+	Read:  readLog,
+	Write: writeLog,
+}
+
+// readLog takes the start entry, round 0's asteroids and each round's actions
+// from the file, and derives every entry from those.
+func readLog(text []byte) (*env.Record, error) {
+	var entries []json.RawMessage
+	if err := json.Unmarshal(text, &entries); err != nil {
+		return nil, jsondiff.Explain(text, err)
+	}
+	if len(entries) < 2 {
+		return nil, errors.New("the log ends before round 0")
+	}
+	state, record, err := readStart(entries[0], entries[1])
+	if err != nil {
+		return nil, err
+	}
+	for rest := entries[2:]; len(rest) > 0; rest = rest[1:] {
+		if state.over {
+			if err := checkEnd(state, rest); err != nil {
+				return nil, err
+			}
+			return record, nil
+		}
+		place := fmt.Sprintf("round %d", state.round+1)
+		if err := readRound(state, record, rest[0]); err != nil {
+			return nil, fmt.Errorf("%s: %w", place, err)
+		}
+	}
+	if state.over {
+		return nil, fmt.Errorf("the log has no endSummary after its last round, %d", state.round)
+	}
+	return nil, fmt.Errorf("the log ends after round %d, but by the rules the game goes on", state.round)
+}
+
+func readStart(first, second json.RawMessage) (*State, *env.Record, error) {
+	given := startEntry{Config: DefaultRules()}
+	if err := decodeEntry(first, "start", &given); err != nil {
+		return nil, nil, fmt.Errorf("start: %w", err)
+	}
+	if given.Config == nil {
+		return nil, nil, errors.New("start: config is null")
+	}
+	if err := env.CheckRules(given.Config); err != nil {
+		return nil, nil, fmt.Errorf("start: config: %w", err)
+	}
+	var round struct{ Asteroids []original.Pos }
+	if err := decodeEntry(second, "round", &round); err != nil {
+		return nil, nil, fmt.Errorf("round 0: %w", err)
+	}
+	start, state := original.Start{Teams: given.Teams, Asteroids: round.Asteroids}, NewState(given.Config)
+	if err := state.load(start); err != nil {
+		return nil, nil, fmt.Errorf("start: %w", err)
+	}
+	if err := compareEntry(first, state.LogStart()); err != nil {
+		return nil, nil, fmt.Errorf("start: %w", err)
+	}
+	if err := compareEntry(second, state.LogRound()); err != nil {
+		return nil, nil, fmt.Errorf("round 0: %w", err)
+	}
+	names := []string{start.Teams[0].Name, start.Teams[1].Name}
+	return state, &env.Record{Rules: given.Config, Start: encode(start), Agents: names}, nil
+}
+
+func readRound(state *State, record *env.Record, entry json.RawMessage) error {
+	var given struct{ Actions []Action }
+	if err := decodeEntry(entry, "round", &given); err != nil {
+		return err
+	}
+	var lists [seats]Orders
+	for i, action := range given.Actions {
+		if !(Orders{action}).wellFormed() {
+			return fmt.Errorf("actions[%d] has a negative id or a coordinate beyond 32 bits, which the original refuses", i)
+		}
+		action.Bot = state.roster.Index(action.Bot)
+		seat := state.seatOf(action.Bot)
+		lists[seat] = append(lists[seat], action)
+	}
+	orders := make([]env.Orders, seats)
+	for seat := range orders {
+		if state.Active(seat) {
+			orders[seat] = &lists[seat]
+		}
+	}
+	state.Step(orders)
+	if err := compareEntry(entry, state.LogRound()); err != nil {
+		return err
+	}
+	return record.AddTurn(orders)
+}
+
+func checkEnd(state *State, rest []json.RawMessage) error {
+	if err := compareEntry(rest[0], state.LogEnd()); err != nil {
+		return fmt.Errorf("the end, after round %d: %w", state.round, err)
+	}
+	if len(rest) > 1 {
+		return errors.New("the log goes on after its endSummary")
+	}
+	return nil
+}
+
+// decodeEntry checks the entry's type first, since a wrong one explains any
+// other fault.
+func decodeEntry(entry json.RawMessage, kind string, target any) error {
+	if err := compareEntry(entry, encode(map[string]string{"type": kind})); err != nil {
+		return err
+	}
+	err := json.Unmarshal(entry, target)
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return fmt.Errorf("%s: the file has a JSON %s, which does not fit there", wrong.Field, wrong.Value)
+	}
+	return err
+}
+
+func compareEntry(file, derived json.RawMessage) error {
+	return jsondiff.Compare("", file, derived, jsondiff.IgnoreExtra)
+}
+
+// writeLog names the teams after the record's agents, unless it has a start
+// position, which brings its own names.
+func writeLog(w io.Writer, record *env.Record) error {
+	rules, ok := record.Rules.(*Rules)
+	if !ok {
+		return fmt.Errorf("the record is not of a game of %s", Name)
+	}
+	last, err := record.Replay(nil)
+	if err != nil {
+		return err
+	}
+	if !last.Over() {
+		return fmt.Errorf("the game is not over after its %d turns, and the original's log holds only finished games", len(record.Turns))
+	}
+	out := bufio.NewWriter(w) // it keeps the first error for Flush
+	_, err = record.Replay(func(visited env.State, _ []env.Orders) error {
+		state := visited.(*State)
+		if state.round == 0 {
+			if state.roster == nil && len(record.Agents) == seats {
+				state.roster = usualRoster(rules.Bots, record.Agents[0], record.Agents[1])
+			}
+			fmt.Fprintf(out, "[%s", state.LogStart())
+		}
+		fmt.Fprintf(out, ",%s", state.LogRound())
+		if state.over {
+			fmt.Fprintf(out, ",%s]", state.LogEnd())
+		}
+		return nil
+	})
+	return errors.Join(err, out.Flush())
+}
