@@ -1,3 +1,6 @@
 package builtin
 
-import _ "github.com/salvo/salvo/env/tyckiting" // the game
+import (
+	_ "github.com/salvo/salvo/agents/tyckiting" // its bots
+	_ "github.com/salvo/salvo/env/tyckiting"    // the game
+)
