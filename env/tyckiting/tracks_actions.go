@@ -1,0 +1,190 @@
+package tyckiting
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/salvo/salvo/env"
+	"github.com/salvo/salvo/internal/rng"
+)
+
+// The actions of the tracks encoding. Action 0 is no order, and the moves follow
+// it, numbered as nearOffsets.
+const (
+	shotContacts  = 2 // how many contacts can be fired at
+	radarContacts = 3
+
+	firstShot     = nearCells
+	firstRadar    = firstShot + shotContacts*nearCells
+	sweepAction   = firstRadar + radarContacts
+	tracksActions = sweepAction + 1
+)
+
+func tracksActionNames() []string {
+	names := []string{"none"}
+	for _, offset := range nearOffsets[1:] {
+		names = append(names, fmt.Sprintf("move(%d,%d)", offset.X, offset.Y))
+	}
+	for i := range shotContacts {
+		for _, offset := range nearOffsets {
+			names = append(names, fmt.Sprintf("cannon%d(%d,%d)", i, offset.X, offset.Y))
+		}
+	}
+	for i := range radarContacts {
+		names = append(names, fmt.Sprint("radar", i))
+	}
+	return append(names, "sweep")
+}
+
+// maskTargets marks the actions that all living bots share.
+func (e *tracksEncoder) maskTargets(mask *[tracksActions]bool) {
+	for i, c := range e.contacts[:min(len(e.contacts), radarContacts)] {
+		mask[firstRadar+i] = true
+		for shown := 0; i < shotContacts && shown < nearCells; shown++ {
+			mask[firstShot+i*nearCells+shown] = e.rules.inField(e.near(c.anchor(), shown))
+		}
+	}
+	mask[sweepAction] = true
+}
+
+func (e *tracksEncoder) maskMoves(mask []bool, from Hex) {
+	for shown := 1; shown < discSize(min(e.rules.Move, nearRadius)); shown++ {
+		mask[shown] = e.evidence.passable(e.near(from, shown))
+	}
+}
+
+// near is the cell that an offset, as the network is shown it, points to.
+func (e *tracksEncoder) near(from Hex, shown int) Hex { return from.Add(nearOffsets[e.actual[shown]]) }
+
+// Orders lets the radars choose their sites in turn, so that they do not overlap.
+func (e *tracksEncoder) Orders(actions []int32) env.Orders {
+	e.orders, e.radars = e.orders[:0], e.radars[:0]
+	for unit := range e.own {
+		bot := &e.own[unit]
+		if bot.ordered = actions[unit] > 0; bot.ordered {
+			bot.order = e.order(unit, int(actions[unit]))
+			e.place(bot.order)
+		}
+	}
+	return &e.orders
+}
+
+func (e *tracksEncoder) place(order Action) {
+	e.orders = append(e.orders, order)
+	if order.Kind == Radar {
+		e.radars = append(e.radars, order.Pos)
+	}
+}
+
+func (e *tracksEncoder) order(unit, action int) Action {
+	id := e.seat*len(e.own) + unit
+	switch {
+	case action < firstShot:
+		return Action{Move, id, e.near(e.own[unit].pos, action)}
+	case action < firstRadar:
+		shot := action - firstShot
+		return Action{Cannon, id, e.near(e.contacts[shot/nearCells].anchor(), shot%nearCells)}
+	case action < sweepAction:
+		if site, worthwhile := e.radarOn(e.contacts[action-firstRadar]); worthwhile {
+			return Action{Radar, id, site}
+		}
+	}
+	stream := rng.New(e.seed, uint64(e.round), uint64(unit))
+	return Action{Radar, id, e.search.sweep(e.radars, &stream)}
+}
+
+// radarOn finds the site near a contact that covers most of its cloud, and
+// then most of the other contacts and of unscanned space. It is not worthwhile
+// if earlier radars have all but covered the cloud.
+func (e *tracksEncoder) radarOn(target *contact) (site Hex, worthwhile bool) {
+	const enough, otherContact = 0.02, 0.7
+	var chances window
+	var uncovered float32
+	for _, c := range e.contacts {
+		if c.anchor().Dist(target.anchor()) > windowRadius+c.extent.radius {
+			continue
+		}
+		for _, place := range c.cloud {
+			offset := place.cell().Sub(target.anchor())
+			switch {
+			case offset.Len() > windowRadius || e.onRadar(place.cell()):
+			case c == target:
+				chances[windowIndex(offset)] += place.weight
+				uncovered += place.weight
+			default:
+				chances[windowIndex(offset)] += float32(otherContact * place.weight)
+			}
+		}
+	}
+	if uncovered < enough {
+		return Hex{}, false
+	}
+	return e.bestSite(&chances, target), true
+}
+
+func (e *tracksEncoder) onRadar(cell Hex) bool {
+	return slices.ContainsFunc(e.radars, func(site Hex) bool { return site.Dist(cell) <= e.rules.Radar })
+}
+
+func (e *tracksEncoder) bestSite(chances *window, target *contact) Hex {
+	// Cells that were never scanned count as if one more enemy were spread over the field.
+	perStaleness := 1 / float32(neverScanned*discSize(e.rules.FieldRadius))
+	for i := 1; i < len(chances); i++ {
+		chances[i] += chances[i-1]
+	}
+	reach := min(target.extent.radius, 3)
+	radius := min(e.rules.Radar, windowRadius-reach-1)
+	site, best := e.own[0].pos, float32(-1)
+	for _, offset := range cloudOffsets[:discSize(reach)] {
+		// Trying the sites in the round's symmetry spreads ties over all directions.
+		offset = e.shown.apply(offset)
+		var worth float32
+		for y := offset.Y - radius; y <= offset.Y+radius; y++ {
+			first, last := area{offset, radius}.columns(y)
+			worth += chances[windowIndex(Hex{last, y})] - chances[windowIndex(Hex{first - 1, y})]
+		}
+		if cell := target.anchor().Add(offset); worth > best-0.1 && e.rules.inField(cell) {
+			if worth += float32(perStaleness * float32(e.search.staleness(cell))); worth > best {
+				site, best = cell, worth
+			}
+		}
+	}
+	return site
+}
+
+func (e *tracksEncoder) Actions(orders env.Orders, actions []int32) {
+	var given Orders
+	if list, ok := orders.(*Orders); ok {
+		given = *list
+	}
+	e.orders, e.radars = e.orders[:0], e.radars[:0]
+	for unit := range e.own {
+		bot := &e.own[unit]
+		first := slices.IndexFunc(given, func(order Action) bool { return order.Bot == e.seat*len(e.own)+unit })
+		if orders != nil { // a team that gives no list repeats its last
+			bot.ordered = first >= 0
+		}
+		switch {
+		case !bot.alive:
+			actions[unit] = 0
+		case first < 0:
+			actions[unit] = -1
+		default:
+			bot.order = given[first]
+			actions[unit] = e.express(unit, bot.order)
+			e.place(bot.order)
+		}
+	}
+}
+
+func (e *tracksEncoder) express(unit int, order Action) int32 {
+	var mask [tracksActions]bool
+	e.maskTargets(&mask)
+	e.maskMoves(mask[:], e.own[unit].pos)
+	for action, legal := range mask {
+		if legal && (action >= firstRadar) == (order.Kind == Radar) && e.order(unit, action) == order {
+			return int32(action)
+		}
+	}
+	return -1
+}

@@ -1,0 +1,116 @@
+package tyckiting
+
+import (
+	"encoding/binary"
+
+	"github.com/salvo/salvo/internal/rng"
+)
+
+// searchMap holds the rounds since each cell was last scanned, one byte a cell,
+// and works on eight cells at a time.
+type searchMap struct {
+	rules   *Rules
+	stale   []byte // 0 outside the field
+	inField []byte // 1 inside it
+}
+
+const (
+	// neverScanned is the age that cells start with: well above that of a cell
+	// scanned during the first sweep, so that the sweep finishes first.
+	neverScanned = 40
+	byteOnes     = 0x0101010101010101
+	evenBytes    = 0x00ff00ff00ff00ff
+)
+
+func newSearchMap(rules *Rules) searchMap {
+	size := (rules.side()*rules.side()/8 + 2) * 8 // a whole word can be read at any cell
+	m := searchMap{rules: rules, stale: make([]byte, size), inField: make([]byte, size)}
+	fillArea(rules, m.inField, area{Hex{}, rules.FieldRadius}, 1)
+	return m
+}
+
+func (m *searchMap) reset() { fillArea(m.rules, m.stale, area{Hex{}, m.rules.FieldRadius}, neverScanned) }
+
+// age adds a round to every cell, up to 128.
+func (m *searchMap) age() {
+	for i := 0; i < len(m.stale); i += 8 {
+		word := binary.LittleEndian.Uint64(m.stale[i:])
+		young := ^word >> 7 & byteOnes
+		binary.LittleEndian.PutUint64(m.stale[i:], word+young&binary.LittleEndian.Uint64(m.inField[i:]))
+	}
+}
+
+// staleness adds up the ages of the cells that a radar would cover.
+func (m *searchMap) staleness(centre Hex) int {
+	disc, total := area{centre, m.rules.Radar}, 0
+	for y := max(centre.Y-disc.radius, -m.rules.FieldRadius); y <= min(centre.Y+disc.radius, m.rules.FieldRadius); y++ {
+		for from, to := disc.gridRow(m.rules, y); from < to; from += 8 {
+			word := binary.LittleEndian.Uint64(m.stale[from:]) << (8 * max(8-(to-from), 0))
+			total += int((word&evenBytes + word>>8&evenBytes) * 0x0001000100010001 >> 48)
+		}
+	}
+	return total
+}
+
+// sweep picks a radar site that has not been scanned for long, away from the
+// sites already taken this round. It climbs from the best of a few random
+// sites, so that an enemy cannot know where the next scan falls.
+func (m *searchMap) sweep(taken []Hex, stream *rng.Stream) Hex {
+	const draws, climbs = 12, 2
+	var best Hex
+	bestWorth := -1
+	consider := func(site Hex) {
+		worth, apart := m.staleness(site)*16, 2*m.rules.Radar+1
+		for _, other := range taken {
+			if distance := site.Dist(other); distance < apart {
+				worth = worth * distance / apart
+			}
+		}
+		if worth > bestWorth {
+			best, bestWorth = site, worth
+		}
+	}
+	for range draws {
+		consider(m.rules.randomCell(stream))
+	}
+	for range climbs {
+		from := best
+		for _, step := range nearOffsets[1:7] {
+			if site := from.Add(step); m.rules.inField(site) {
+				consider(site)
+			}
+		}
+	}
+	return best
+}
+
+// area is the disc of cells within a radius of a centre.
+type area struct {
+	centre Hex
+	radius int
+}
+
+func (a area) covers(cell Hex) bool { return a.centre.Dist(cell) <= a.radius }
+
+// columns gives the first and last x of the area's row y.
+func (a area) columns(y int) (first, last int) {
+	dy := y - a.centre.Y
+	return a.centre.X - a.radius - min(dy, 0), a.centre.X + a.radius - max(dy, 0)
+}
+
+// gridRow gives the half-open range of grid indices of the area's row y, cut to
+// the field.
+func (a area) gridRow(rules *Rules, y int) (from, to int) {
+	first, last := a.columns(y)
+	fieldFirst, fieldLast := area{Hex{}, rules.FieldRadius}.columns(y)
+	origin := rules.gridIndex(Hex{0, y})
+	return origin + max(first, fieldFirst), origin + min(last, fieldLast) + 1
+}
+
+func fillArea[T ~byte](rules *Rules, grid []T, a area, value T) {
+	for y := max(a.centre.Y-a.radius, -rules.FieldRadius); y <= min(a.centre.Y+a.radius, rules.FieldRadius); y++ {
+		for from, to := a.gridRow(rules, y); from < to; from++ {
+			grid[from] = value
+		}
+	}
+}
