@@ -133,14 +133,17 @@ func (s *scene) writeMove(monster int, to cells, out *row) {
 // writeOthers fills some slots with a squad's living monsters other than me,
 // the nearest first.
 func writeOthers(me *prospects, q *squad, slots int, out *row) {
-	others := make([]*prospects, 0, TeamSize)
+	others := make([]int, 0, TeamSize)
 	for i := range q.monsters {
 		if other := &q.monsters[i]; other != me && other.cell != 0 {
-			others = append(others, other)
+			others = append(others, i)
 		}
 	}
-	slices.SortStableFunc(others, func(a, b *prospects) int { return int(distance(me.at, a.at) - distance(me.at, b.at)) })
-	for _, other := range others {
+	slices.SortStableFunc(others, func(a, b int) int {
+		return int(distance(me.at, q.monsters[a].at) - distance(me.at, q.monsters[b].at))
+	})
+	for _, i := range others {
+		other := &q.monsters[i]
 		out.put(
 			1, squash(int(other.at.Row-me.at.Row), 2), squash(int(other.at.Col-me.at.Col), 2),
 			1/float32(1+distance(me.at, other.at)), flag(other.reach&me.reach != 0),

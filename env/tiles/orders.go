@@ -26,6 +26,9 @@ var (
 	moveNames = [Moves]string{"none", "north", "south", "west", "east"}
 )
 
+// ParseMove gives None for anything but a move's exact word.
+func ParseMove(word string) Move { return Move(max(0, slices.Index(moveNames[:], word))) }
+
 // known turns anything that is not a move into None, as the original does.
 func (m Move) known() Move {
 	if m >= Moves {
@@ -44,7 +47,7 @@ func (m *Move) UnmarshalJSON(text []byte) error {
 	*m = None
 	var word string
 	if json.Unmarshal(text, &word) == nil {
-		*m = Move(max(0, slices.Index(moveNames[:], word)))
+		*m = ParseMove(word)
 	}
 	return nil
 }

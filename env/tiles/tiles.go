@@ -8,7 +8,6 @@ package tiles
 
 import (
 	"fmt"
-	"time"
 
 	"github.com/salvo/salvo/env"
 )
@@ -38,19 +37,16 @@ func init() {
 
 // Rules are the game's settings.
 type Rules struct {
-	Board        string        `json:"board" help:"Default, WaffleTown, JeffBridges, InTheMiddle or Hourglass; all takes them in turn, by the seed modulo 5"`
-	OpeningMoves int           `json:"opening_moves" range:"0..10" help:"turns of random safe moves, drawn from the seed, that both sides make before the agents take over"`
-	ScriptTime   time.Duration `json:"script_time" help:"how long a js: script may compute while it loads, and in each turn"`
+	Board         string  `json:"board" help:"Default, WaffleTown, JeffBridges, InTheMiddle or Hourglass; all takes them in turn, by the seed modulo 5"`
+	OpeningMoves  int     `json:"opening_moves" range:"0..10" help:"turns of random safe moves, drawn from the seed, that both sides make before the agents take over"`
+	ScriptSeconds float64 `json:"script_seconds" range:"0.01..3600" help:"how long a js: script may compute while it loads, and in each turn"`
 }
 
 // DefaultRules are those of the contest, on each of the five boards in turn.
-func DefaultRules() *Rules { return &Rules{Board: allBoards, ScriptTime: 5 * time.Second} }
+func DefaultRules() *Rules { return &Rules{Board: allBoards, ScriptSeconds: 5} }
 
 // Validate implements [env.Rules].
 func (r *Rules) Validate() error {
-	if r.ScriptTime < time.Millisecond || r.ScriptTime > time.Hour {
-		return fmt.Errorf("rules.script_time is %v, and must be from 1ms to 1h", r.ScriptTime)
-	}
 	if _, err := findBoards(r.Board); err != nil {
 		return fmt.Errorf("rules.board: %w", err)
 	}

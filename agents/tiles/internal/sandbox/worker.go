@@ -1,0 +1,153 @@
+package sandbox
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+	"sync"
+	"time"
+
+	"github.com/dop251/goja"
+
+	"github.com/salvo/salvo/env"
+)
+
+const (
+	memoryLimit = 512 << 20
+	watchEvery  = 5 * time.Millisecond
+	// An interrupted script tells where it was. One that is inside a built-in
+	// function cannot, and is abandoned after this long.
+	interruptGrace = 200 * time.Millisecond
+)
+
+func init() {
+	if len(os.Args) != 2 || os.Args[1] != workerArgument {
+		return
+	}
+	debug.SetMemoryLimit(memoryLimit * 3 / 4) // so that garbage alone does not reach the limit
+	go func() {                               // init is tied to one thread, which would slow every hand-over
+		new(worker).serve(os.Stdin, os.Stdout)
+		os.Exit(0)
+	}()
+	select {}
+}
+
+// worker is the far side of a [Sandbox].
+type worker struct {
+	program *goja.Program
+	scope   *scope
+
+	mutex sync.Mutex // an abandoned script may still be logging
+	log   []byte
+}
+
+// serve answers requests until the input ends or the script fails.
+func (w *worker) serve(in io.Reader, out io.Writer) {
+	requests, answers := json.NewDecoder(in), json.NewEncoder(out)
+	for {
+		var asked request
+		if requests.Decode(&asked) != nil {
+			return
+		}
+		given := w.supervise(asked)
+		given.Log = w.takeLog()
+		if answers.Encode(given) != nil || given.Fault != nil {
+			return
+		}
+	}
+}
+
+func (w *worker) print(text string) {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	w.log = appendLog(w.log, text)
+}
+
+func (w *worker) takeLog() string {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	text := string(w.log)
+	w.log = w.log[:0]
+	return text
+}
+
+// supervise carries out a request within the limits. If it returns a fault the
+// script may still be running, and the process must end.
+func (w *worker) supervise(asked request) answer {
+	if asked.Arguments == nil {
+		w.scope = newScope(asked.Seed, w.print)
+	}
+	done := make(chan answer, 1)
+	go func() { done <- w.carryOut(asked) }()
+	began, watch := time.Now(), time.NewTicker(watchEvery)
+	defer watch.Stop()
+	for {
+		select {
+		case given := <-done:
+			return given
+		case <-watch.C:
+		}
+		if outOfMemory() {
+			return answer{Fault: faultf(env.FaultCrash, "it used more than %d MB of memory", memoryLimit>>20)}
+		}
+		if over := time.Since(began) - asked.Limit; over > 0 {
+			late := faultf(env.FaultTimeout, "it computed for more than %v (rules.script_seconds)", asked.Limit)
+			if over > interruptGrace {
+				return answer{Fault: late}
+			}
+			w.scope.vm.Interrupt(late)
+		}
+	}
+}
+
+func (w *worker) carryOut(asked request) (given answer) {
+	defer func() {
+		// goja panics when Go code reads a value whose getter or toString throws.
+		if cause := recover(); cause != nil {
+			given = answer{Fault: faultOf(cause)}
+		}
+	}()
+	var err error
+	if asked.Arguments == nil {
+		err = w.load(asked.Script)
+	} else {
+		given.Words, err = w.scope.call(asked.Arguments)
+	}
+	if err != nil {
+		given.Fault = faultOf(err)
+	}
+	return given
+}
+
+func (w *worker) load(script *Script) (err error) {
+	if script != nil {
+		if w.program, err = compile(script); err != nil {
+			return err
+		}
+	}
+	return w.scope.load(w.program)
+}
+
+// outOfMemory does not count garbage against a script that is near the limit.
+func outOfMemory() bool {
+	used := memoryInUse()
+	if used > memoryLimit && used < 2*memoryLimit {
+		runtime.GC()
+		used = memoryInUse()
+	}
+	return used > memoryLimit
+}
+
+func memoryInUse() uint64 {
+	samples := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}, {Name: "/memory/classes/heap/stacks:bytes"}}
+	metrics.Read(samples)
+	return samples[0].Value.Uint64() + samples[1].Value.Uint64()
+}
+
+func faultf(kind env.FaultKind, format string, args ...any) *env.Fault {
+	return &env.Fault{Kind: kind, Detail: fmt.Sprintf(format, args...)}
+}
