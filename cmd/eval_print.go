@@ -11,9 +11,10 @@ import (
 	"strconv"
 	"strings"
 	"text/tabwriter"
-	"unicode"
 
+	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/eval"
+	"github.com/salvo/salvo/internal/child"
 )
 
 const (
@@ -159,9 +160,8 @@ func (r *resultPage) cycles() {
 func (r *resultPage) faults() {
 	for _, agent := range r.order {
 		for _, report := range r.Agents[agent].FaultReports {
-			fmt.Fprintf(&r.text, "\n%s had a %s fault in %s. The first, in game %d: %s\n",
-				r.label(agent), printable(string(report.Kind)), countOfGames(report.Games), report.FirstGame, printable(report.Detail))
-			printStderr(&r.text, report.Stderr)
+			fmt.Fprintf(&r.text, "\n%s had a fault in %s, first in game %d: %s\n",
+				r.label(agent), countOfGames(report.Games), report.FirstGame, describeFault(report.Fault, report.Stderr))
 		}
 	}
 }
@@ -193,23 +193,18 @@ func countOfGames(games int) string {
 	return fmt.Sprintf("%d games", games)
 }
 
-// printStderr quotes the last lines that a program wrote.
-func printStderr(w io.Writer, stderr string) {
-	lines := slices.Collect(strings.Lines(strings.TrimSpace(stderr)))
-	for _, line := range lines[max(0, len(lines)-stderrLinesShown):] {
-		fmt.Fprintf(w, "  | %s\n", printable(strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "    ")))
+// describeFault adds the last lines that the program wrote, unless the fault
+// quotes them already.
+func describeFault(fault env.Fault, stderr string) string {
+	lines := strings.Split(child.Printable(strings.TrimSpace(fault.Error())), "\n")
+	if stderr = child.Printable(strings.TrimSpace(stderr)); len(lines) == 1 && stderr != "" {
+		said := strings.Split(stderr, "\n")
+		lines = append([]string{lines[0] + "; its stderr ends:"}, said[max(0, len(said)-stderrLinesShown):]...)
 	}
+	return strings.Join(lines, "\n  | ")
 }
 
-// printable escapes whatever a terminal would act on instead of showing.
-func printable(text string) string {
-	var shown strings.Builder
-	for _, r := range text {
-		if unicode.IsGraphic(r) {
-			shown.WriteRune(r)
-		} else {
-			shown.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
-		}
-	}
-	return shown.String()
+// printable keeps a name within its cell, and from acting on the terminal.
+func printable(name string) string {
+	return strings.NewReplacer("\n", " ", "\t", " ").Replace(child.Printable(name))
 }

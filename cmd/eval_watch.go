@@ -76,8 +76,7 @@ func (w *evalWatcher) warnOfFaults(game eval.Game) {
 		if seat.Fault != nil && !w.faulty[seat.Agent] {
 			w.faulty[seat.Agent] = true
 			w.finish()
-			warnf(w.command, "%s had a fault in game %d: %s", printable(seat.Name), game.Index, printable(seat.Fault.Error()))
-			printStderr(w.command.ErrOrStderr(), seat.Stderr)
+			warnf(w.command, "%s had a fault in game %d: %s", printable(seat.Name), game.Index, describeFault(*seat.Fault, seat.Stderr))
 		}
 	}
 }

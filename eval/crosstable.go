@@ -7,7 +7,7 @@ type crossTable struct {
 }
 
 func newCrossTable(agents, seats int) *crossTable {
-	c := &crossTable{records: make([][]record, agents), evidence: evidence{agents: agents}}
+	c := &crossTable{records: make([][]record, agents), evidence: evidence{agents: agents, gamesPerSeed: seats}}
 	for agent := range c.records {
 		c.records[agent] = newRecords(agents, seats)
 	}

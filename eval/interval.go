@@ -104,8 +104,12 @@ func lowerBound(score, scatter, seeds, tail float64) float64 {
 		return 0
 	}
 	all := moments{weight: seeds, sum: seeds * score, squares: scatter + seeds*score*score}
-	all.add(0, doubt)
-	all.add(1, 1-doubt)
+	lost := doubt
+	if score >= 1 {
+		lost = 1 // exact for a clean sweep, the likeliest way to miss near the ends
+	}
+	all.add(0, lost)
+	all.add(1, 1-lost)
 	mean, variance := all.mean(), all.scatter()/(all.weight*(all.weight+1))
 	size := mean*(1-mean)/variance - 1
 	return min(score, distuv.Beta{Alpha: mean * size, Beta: (1 - mean) * size}.Quantile(tail))

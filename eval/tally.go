@@ -110,7 +110,7 @@ func (t *tally) result() *Result {
 	}
 	if t.cross != nil {
 		result.Cross, result.Cycles = t.cross.standings(), t.cross.cycles()
-		for i, rating := range t.cross.evidence.ratings(t.options.Seed, resamples) {
+		for i, rating := range t.cross.evidence.ratings(t.options.Seed) {
 			result.Agents[i].Rating = &rating
 		}
 	}
