@@ -1,0 +1,29 @@
+// Package halite4 is Halite IV, the game of Kaggle's and Two Sigma's 2020
+// contest: ships mine a wrapping board, sink heavier ships, and bank their cargo
+// at shipyards.
+//
+// Importing the package registers the game as "halite4". A seat sees a [*View]
+// and answers with [*Orders]; as JSON these are Kaggle's observation and action.
+package halite4
+
+import "github.com/salvo/salvo/env"
+
+// Name is the game's name in the registry.
+const Name = "halite4"
+
+func init() {
+	env.Register(env.Game{
+		Name:         Name,
+		About:        "Halite IV (Kaggle, 2020): fleets mine a wrapping board and hunt heavier ships",
+		Version:      1,
+		Terms:        rewardTerms,
+		DefaultRules: func() env.Rules { return DefaultRules() },
+		NewOrders:    func() env.Orders { return new(Orders) },
+		Replays:      &env.ReplayFormat{Extension: ".json", Detect: detectEpisode, Read: readEpisode, Write: writeEpisode},
+	}, env.Encoding{
+		Name:    "cells",
+		About:   "24 channels over the board, with a ship slot and a shipyard slot in each cell",
+		Version: 1,
+		New:     newEncoder,
+	})
+}
