@@ -1,15 +1,20 @@
 // Package policy is the learned agent: an encoding and a gorgonia network.
+//
+// A [Policy] is what a policy file holds. [Policy.NewPlayer] plays it, and
+// [Policy.NewNetwork] gives a trainer its actions and gradients in batches.
 package policy
 
 import (
-	"errors"
+	"fmt"
+	"strings"
 
 	"github.com/salvo/salvo/env"
+	"github.com/salvo/salvo/internal/settings"
 )
 
 // Architecture is the shape of a network.
 type Architecture struct {
-	Width int `json:"width" help:"Units in each hidden layer, or channels in each convolution" range:"1..4096"`
+	Width int `json:"width" help:"Units in each hidden layer, or channels in each convolution (rounded up to a multiple of 16)" range:"1..4096"`
 	Depth int `json:"depth" help:"Hidden layers" range:"1..32"`
 }
 
@@ -19,20 +24,87 @@ type Policy struct {
 	Encoding     string
 	Symmetry     bool
 	Architecture Architecture
-	Weights      []float32
+	// Weights holds layer after layer: a row for each input, then the biases.
+	// Rows are padded to a multiple of 16 with zeros, whose gradient is zero.
+	Weights []float32
+	// Notes are kept in the file, and mean nothing to the policy.
+	Notes map[string]string
 }
 
-var errUnwritten = errors.New("not written yet")
-
-// Load reads a policy file.
-func Load(path string) (*Policy, error) { return nil, errUnwritten }
-
-// Decode reads the contents of a policy file.
-func Decode(file []byte) (*Policy, error) { return nil, errUnwritten }
+// New returns an untrained policy, which plays all legal actions about equally.
+func New(config env.Config, arch Architecture, seed uint64) (*Policy, error) {
+	_, encoding, err := config.Resolve()
+	if err != nil {
+		return nil, err
+	}
+	p := &Policy{Rules: config.Rules, Encoding: encoding.Name, Symmetry: config.Symmetry, Architecture: arch}
+	plan, err := p.plan()
+	if err != nil {
+		return nil, err
+	}
+	p.Weights = plan.initialWeights(seed)
+	return p, nil
+}
 
 // Check says whether the policy can play under these rules. The warning is
 // empty unless they differ from those that it was trained under.
-func (p *Policy) Check(rules env.Rules) (warning string, err error) { return "", errUnwritten }
+func (p *Policy) Check(rules env.Rules) (warning string, err error) {
+	encoder, err := p.newEncoder(rules)
+	if err != nil {
+		return "", err
+	}
+	differences := strings.Join(settings.Of("rules", rules).Differences(settings.Of("rules", p.Rules)), "; ")
+	if _, err := p.planFor(encoder.Layout()); err != nil {
+		if differences != "" {
+			err = fmt.Errorf("%w (%s)", err, differences)
+		}
+		return "", err
+	}
+	if differences == "" {
+		return "", nil
+	}
+	return "the policy was trained under other rules: " + differences, nil
+}
 
-// NewPlayer returns a player that samples the policy's actions.
-func (p *Policy) NewPlayer(rules env.Rules) (env.Player, error) { return nil, errUnwritten }
+func (p *Policy) config(rules env.Rules) env.Config {
+	return env.Config{Rules: rules, Encoding: p.Encoding, Symmetry: p.Symmetry}
+}
+
+func (p *Policy) newEncoder(rules env.Rules) (env.Encoder, error) {
+	if rules != nil && p.Rules != nil && rules.Spec().Game != p.Rules.Spec().Game {
+		return nil, fmt.Errorf("the policy is for %s, not for %s", p.Rules.Spec().Game, rules.Spec().Game)
+	}
+	_, encoding, err := p.config(rules).Resolve()
+	if err != nil {
+		return nil, err
+	}
+	return encoding.New(rules, p.Symmetry)
+}
+
+// plan lays out the network for the rules that it was trained under.
+func (p *Policy) plan() (*plan, error) {
+	encoder, err := p.newEncoder(p.Rules)
+	if err != nil {
+		return nil, err
+	}
+	return newPlan(encoder.Layout(), p.Architecture)
+}
+
+// planFor lays out the network for any layout that its weights can read.
+func (p *Policy) planFor(layout env.Layout) (*plan, error) {
+	trained, err := p.plan()
+	if err != nil {
+		return nil, err
+	}
+	if err := trained.checkLength("the policy", p.Weights); err != nil {
+		return nil, err
+	}
+	wanted, err := newPlan(layout, p.Architecture)
+	if err != nil {
+		return nil, err
+	}
+	if wanted.describe() != trained.describe() {
+		return nil, fmt.Errorf("the policy's network is for %s, but these rules give %s", trained.describe(), wanted.describe())
+	}
+	return wanted, nil
+}

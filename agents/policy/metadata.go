@@ -1,0 +1,104 @@
+package policy
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/salvo/salvo/env"
+	"github.com/salvo/salvo/internal/settings"
+)
+
+const (
+	formatName = "salvo-policy"
+	// formatVersion rises whenever the same tensors would mean another network.
+	formatVersion = 1
+	notePrefix    = "note."
+)
+
+func (p *Policy) metadata() (map[string]string, error) {
+	game, encoding, err := p.config(p.Rules).Resolve()
+	if err != nil {
+		return nil, err
+	}
+	rules, rulesErr := json.Marshal(p.Rules)
+	architecture, err := json.Marshal(p.Architecture)
+	metadata := map[string]string{
+		"format": formatName, "format_version": strconv.Itoa(formatVersion),
+		"game": game.Name, "game_version": strconv.Itoa(game.Version), "rules": string(rules),
+		"encoding": encoding.Name, "encoding_version": strconv.Itoa(encoding.Version),
+		"symmetry": strconv.FormatBool(p.Symmetry), "architecture": string(architecture),
+	}
+	for key, note := range p.Notes {
+		metadata[notePrefix+key] = note
+	}
+	return metadata, errors.Join(rulesErr, err)
+}
+
+// fromMetadata returns a policy that lacks only its weights.
+func fromMetadata(metadata map[string]string) (*Policy, error) {
+	game, err := checkMetadata(metadata)
+	if err != nil {
+		return nil, err
+	}
+	p := &Policy{Encoding: metadata["encoding"]}
+	if p.Rules, err = game.ParseRules([]byte(metadata["rules"])); err != nil {
+		return nil, err
+	}
+	if p.Symmetry, err = strconv.ParseBool(metadata["symmetry"]); err != nil {
+		return nil, fmt.Errorf("the metadata's symmetry is %q, not true or false", metadata["symmetry"])
+	}
+	if err := settings.ApplyJSON("net", &p.Architecture, []byte(metadata["architecture"])); err != nil {
+		return nil, fmt.Errorf("architecture: %w", err)
+	}
+	for key, note := range metadata {
+		if key, isNote := strings.CutPrefix(key, notePrefix); isNote {
+			if p.Notes == nil {
+				p.Notes = map[string]string{}
+			}
+			p.Notes[key] = note
+		}
+	}
+	return p, nil
+}
+
+// checkMetadata makes sure that this program knows the format, game and encoding.
+func checkMetadata(metadata map[string]string) (*env.Game, error) {
+	if metadata["format"] != formatName {
+		return nil, fmt.Errorf("this safetensors file is not a salvo policy: its metadata lacks \"format\": %q", formatName)
+	}
+	if err := checkVersion("the policy format", metadata["format_version"], formatVersion); err != nil {
+		return nil, err
+	}
+	for _, key := range []string{"game", "rules", "encoding", "symmetry", "architecture"} {
+		if metadata[key] == "" {
+			return nil, fmt.Errorf("the metadata lacks %q", key)
+		}
+	}
+	game, err := env.Lookup(metadata["game"])
+	if err != nil {
+		return nil, err
+	}
+	if err := checkVersion("the game "+game.Name, metadata["game_version"], game.Version); err != nil {
+		return nil, err
+	}
+	encoding, err := game.Encoding(metadata["encoding"])
+	if err != nil {
+		return nil, err
+	}
+	return game, checkVersion("the encoding "+encoding.Name, metadata["encoding_version"], encoding.Version)
+}
+
+func checkVersion(what, text string, known int) error {
+	switch version, err := strconv.Atoi(text); {
+	case err != nil:
+		return fmt.Errorf("the version of %s is %q, not a number", what, text)
+	case version > known:
+		return fmt.Errorf("the policy needs version %d of %s, and this salvo has version %d: upgrade salvo", version, what, known)
+	case version < known:
+		return fmt.Errorf("the policy needs version %d of %s, and this salvo has version %d: train it again, or use the salvo that wrote it", version, what, known)
+	}
+	return nil
+}

@@ -1,0 +1,118 @@
+package policy
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/salvo/salvo/env"
+	"github.com/salvo/salvo/internal/kernels"
+	"github.com/salvo/salvo/internal/nn"
+)
+
+// Network runs a policy's architecture on batches of seats, for one goroutine.
+// A seat's results depend neither on the others in its batch nor on the processor.
+type Network struct {
+	*plan
+	seats             int // in one run of the graph
+	graph             *nn.Graph
+	features, scalars nn.Input
+	head              *nn.Head
+	ppo               *nn.PPO // made by the first Gradient
+	// only has, for each unit of each seat in the graph, its one legal action, or
+	// hasChoice.
+	only []int32
+}
+
+// NewNetwork returns a network that reads p.Weights. Seats is the largest batch
+// that it should make room for; longer ones are taken in pieces.
+func (p *Policy) NewNetwork(layout env.Layout, seats int) (*Network, error) {
+	if seats < 1 {
+		return nil, fmt.Errorf("a network needs room for at least 1 seat, not %d", seats)
+	}
+	if err := kernels.Err(); err != nil {
+		return nil, err
+	}
+	plan, err := p.planFor(layout)
+	if err != nil {
+		return nil, err
+	}
+	seats = min(seats, plan.chunk())
+	n := &Network{plan: plan, seats: seats, graph: nn.NewGraph(seats, seats*layout.Units), only: make([]int32, seats*layout.Units)}
+	n.features, n.scalars, n.head = plan.build(n.graph)
+	n.SetWeights(p.Weights)
+	return n, nil
+}
+
+// SetWeights makes the network read w, which is laid out like [Policy.Weights],
+// in place. Any number of networks may read one vector, as long as nothing
+// writes to it while they run. It panics if the length is wrong.
+func (n *Network) SetWeights(w []float32) {
+	if err := n.checkLength("policy: the vector", w); err != nil {
+		panic(err)
+	}
+	n.graph.SetWeights(w)
+}
+
+// Choices receives what a network makes of rows of observations.
+type Choices struct {
+	Actions  []int32   // [rows, units]
+	LogProbs []float32 // [rows, units]
+	Values   []float32 // [rows]
+}
+
+// Act samples an action for each unit of the listed rows of obs, and writes the
+// same rows of out. It takes one number from random for each unit that has a
+// choice; any other unit gets its one legal action, with a log-probability of 0.
+// Logits that are NaN or infinite are an error.
+func (n *Network) Act(obs *env.Buffers, rows []int32, random rand.Source, out Choices) error {
+	units := n.layout.Units
+	if err := n.checkRows(obs, rows, min(len(out.Actions)/units, len(out.LogProbs)/units, len(out.Values))); err != nil {
+		return err
+	}
+	for chunk := range slices.Chunk(rows, n.seats) {
+		if err := n.gather(obs, chunk); err != nil {
+			return err
+		}
+		if err := n.head.Run(); err != nil {
+			return err
+		}
+		n.sample(chunk, random, out)
+	}
+	return nil
+}
+
+func (n *Network) sample(rows []int32, random rand.Source, out Choices) {
+	units := n.layout.Units
+	for seat, row := range rows {
+		copy(out.Actions[int(row)*units:], n.only[seat*units:][:units])
+		clear(out.LogProbs[int(row)*units:][:units])
+		out.Values[row] = n.head.Values[seat]
+	}
+	for i, unit := range n.graph.Units {
+		if place := int(rows[unit.Seat])*units + unit.Index; out.Actions[place] == hasChoice {
+			col := n.head.Sample(i, random.Uint64())
+			out.Actions[place], out.LogProbs[place] = int32(col-n.firstCol(unit)), n.head.LogProb(i, col)
+		}
+	}
+}
+
+// checkRows makes sure that the rows exist in obs, and in the caller's other
+// slices, which have room for so many.
+func (n *Network) checkRows(obs *env.Buffers, rows []int32, room int) error {
+	l, given := n.layout, obs.Layout
+	if !slices.Equal(given.Shape, l.Shape) || given.Scalars() != l.Scalars() || given.Units != l.Units || given.Actions != l.Actions {
+		return fmt.Errorf("observations of shape %v with %d scalars, %d units and %d actions do not fit a network made for %v, %d, %d and %d",
+			given.Shape, given.Scalars(), given.Units, given.Actions, l.Shape, l.Scalars(), l.Units, l.Actions)
+	}
+	room = min(room, len(obs.Features)/l.Features(), len(obs.Mask)/(l.Units*l.Actions))
+	if l.Scalars() > 0 {
+		room = min(room, len(obs.Scalars)/l.Scalars())
+	}
+	for _, row := range rows {
+		if row < 0 || int(row) >= room {
+			return fmt.Errorf("row %d is outside the buffers, the shortest of which has %d rows", row, room)
+		}
+	}
+	return nil
+}
