@@ -35,6 +35,7 @@ type Info struct {
 	Rules       string // JSON
 	Seed        uint64
 	Start       string // JSON, or empty if the seed decides the start
+	Source      string // the file that it was imported from, if any
 
 	Encoding        string
 	EncodingVersion int

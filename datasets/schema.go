@@ -63,6 +63,7 @@ func episodeColumns() []column {
 		single("rules", func(i *Info) *string { return &i.Rules }),
 		single("seed", func(i *Info) *uint64 { return &i.Seed }),
 		single("start", func(i *Info) *string { return &i.Start }),
+		single("source", func(i *Info) *string { return &i.Source }),
 		single("encoding", func(i *Info) *string { return &i.Encoding }),
 		single("encoding_version", func(i *Info) *int { return &i.EncodingVersion }),
 		single("symmetry", func(i *Info) *bool { return &i.Symmetry }),

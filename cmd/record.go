@@ -1,0 +1,157 @@
+package cmd
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/salvo/salvo/agents"
+	"github.com/salvo/salvo/datasets"
+	"github.com/salvo/salvo/env"
+	"github.com/salvo/salvo/eval"
+	"github.com/salvo/salvo/internal/settings"
+	"github.com/salvo/salvo/internal/textfile"
+)
+
+func init() { commands = append(commands, newRecordCommand) }
+
+type recordFlags struct {
+	*datasetFlags
+	games *int
+	seed  *uint64
+}
+
+func newRecordCommand() *cobra.Command {
+	f := &recordFlags{}
+	c := &cobra.Command{
+		Use:   "record GAME AGENT AGENT... --out DIR",
+		Short: "Play games and store them as an Arrow or Parquet dataset",
+		Long: `Play games and store them as an Arrow or Parquet dataset.
+
+Agents are named and seated as in 'salvo eval', but no seed is recorded twice
+with the same seating. If one of them is a policy, the dataset takes its encoding
+and symmetry unless you set them, and so holds its exact actions,
+log-probabilities and values.`,
+		Example: `  salvo record tyckiting hunter mastermind --games 1000 --out data/hunter
+  salvo record tyckiting runs/tyckiting-1 hunter --games 200 --out data/mine --format parquet
+  salvo record tyckiting hunter hunter --out data/planes --encoding planes --set encoding.symmetry=false`,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) < 2 {
+				return errors.New("name a game and its agents, as in: salvo record GAME AGENT AGENT --out DIR")
+			}
+			return nil
+		},
+		RunE: f.run,
+	}
+	f.datasetFlags, f.seed = addDatasetFlags(c), seedFlag(c)
+	f.games = countFlag(c, "games", 100, 1, 1e8, "how many games to record")
+	return c
+}
+
+func (f *recordFlags) run(c *cobra.Command, args []string) error {
+	if err := f.check(); err != nil {
+		return err
+	}
+	config, err := f.envConfig(args[0])
+	if err != nil {
+		return err
+	}
+	names, err := expandAgents(args[0], args[1:])
+	if err != nil {
+		return err
+	}
+	options := eval.Options{Rules: config.Rules, Games: *f.games, Seed: *f.seed, Workers: *f.workers, Record: true}
+	if options.Agents, err = findAgents(c, config.Rules, names...); err != nil {
+		return err
+	}
+	if err := options.Check(); err != nil {
+		return wrongCall(err)
+	}
+	if err := f.followPolicies(c, &config, options.Agents); err != nil {
+		return err
+	}
+	sink, err := f.newSink(config, func(err error) error { return err })
+	if err != nil {
+		return err
+	}
+	return sink.finish(c, recordGames(c, options, sink))
+}
+
+// followPolicies takes what the user has not set from the first policy, and
+// warns of policies whose decisions cannot be kept.
+func (f *recordFlags) followPolicies(c *cobra.Command, config *env.Config, seated []agents.Agent) error {
+	learned := slices.DeleteFunc(slices.Clone(seated), func(a agents.Agent) bool { return a.Policy == nil })
+	if len(learned) == 0 {
+		return nil
+	}
+	if f.encoding == "" && !f.settings.sets("encoding.name") {
+		config.Encoding = learned[0].Policy.Encoding
+	}
+	if !f.settings.sets("encoding.symmetry") {
+		config.Symmetry = learned[0].Policy.Symmetry
+	}
+	_, encoding, err := config.Resolve()
+	if err != nil {
+		return err
+	}
+	for _, agent := range slices.CompactFunc(learned, func(a, b agents.Agent) bool { return a.Name == b.Name }) {
+		if p := agent.Policy; p.Encoding != encoding.Name || p.Symmetry != config.Symmetry {
+			warnf(c, "%s plays in encoding %s with symmetry %t, and the dataset does not: its log_prob and value will be 0",
+				printable(agent.Name), p.Encoding, p.Symmetry)
+		}
+	}
+	return nil
+}
+
+var errRecordedEnough = errors.New("enough games are recorded")
+
+// recordGames passes over a rotation of the seats that changes nothing, as when
+// an agent plays itself: it would be the same game again.
+func recordGames(c *cobra.Command, options eval.Options, sink *datasetSink) error {
+	watch := newEvalWatcher(c, options, "")
+	defer watch.finish()
+	wanted, recorded := options.Games, 0
+	var onSeed []*env.Record
+	options.Games *= max(options.Rules.Spec().Seats, len(options.Agents))
+	options.OnGame = func(game eval.Game) error {
+		onSeed = slices.DeleteFunc(onSeed, func(r *env.Record) bool { return r.Seed != game.Seed })
+		if slices.ContainsFunc(onSeed, func(r *env.Record) bool { return slices.Equal(r.Agents, game.Record.Agents) }) {
+			return nil
+		}
+		onSeed, game.Index = append(onSeed, game.Record), recorded
+		if err := errors.Join(watch.onGame(game), sink.start(encodeGame(game))); err != nil {
+			return err
+		}
+		if recorded++; recorded == wanted {
+			return errRecordedEnough
+		}
+		return nil
+	}
+	if _, err := eval.Run(c.Context(), options); !errors.Is(err, errRecordedEnough) {
+		return err
+	}
+	return nil
+}
+
+func encodeGame(game eval.Game) func(*datasets.Encoder) (*datasets.Episode, error) {
+	return func(encoder *datasets.Encoder) (*datasets.Episode, error) {
+		episode, err := encoder.Encode(game.Record, nil)
+		if err != nil {
+			return nil, fmt.Errorf("game %d (seed %d): %w", game.Index, game.Seed, err)
+		}
+		return episode, nil
+	}
+}
+
+// sets reports whether --config or --set names a key. It follows envConfig,
+// which has reported their errors.
+func (f *settingsFlags) sets(key string) bool {
+	changes, _ := settings.ParseAssignments("--set", f.assignments)
+	if text, err := textfile.Read(f.file, 1<<20); err == nil {
+		inFile, _ := settings.ParseTOML(f.file, text)
+		changes = append(changes, inFile...)
+	}
+	return slices.ContainsFunc(changes, func(c settings.Change) bool { return settings.Fold(c.Key) == settings.Fold(key) })
+}

@@ -1,0 +1,152 @@
+package cmd
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/salvo/salvo/datasets"
+	"github.com/salvo/salvo/env"
+	"github.com/salvo/salvo/internal/ordered"
+)
+
+// mostEpisodesAtOnce bounds memory. More would only wait for the one writer.
+const mostEpisodesAtOnce = 4
+
+// datasetFlags are those of the commands that write a dataset.
+type datasetFlags struct {
+	settings              *settingsFlags
+	workers               *int
+	out, format, encoding string
+}
+
+func addDatasetFlags(c *cobra.Command) *datasetFlags {
+	f := &datasetFlags{settings: addSettingsFlags(c), workers: workersFlag(c)}
+	c.Flags().StringVar(&f.out, "out", "", "the `DIR` for the dataset; it must not hold one already")
+	c.Flags().StringVar(&f.format, "format", string(datasets.Arrow), "the `FORMAT` of the files: arrow or parquet")
+	c.Flags().StringVar(&f.encoding, "encoding", "", "the `NAME` of the encoding of observations and actions; see 'salvo list'")
+	return f
+}
+
+// check needs no game, so it can come before any work.
+func (f *datasetFlags) check() error {
+	if f.out == "" {
+		return wrongCallf("name a folder for the dataset with --out DIR")
+	}
+	if _, err := datasets.ParseFormat(f.format); err != nil {
+		return wrongCall(err)
+	}
+	return nil
+}
+
+func (f *datasetFlags) envConfig(game string) (env.Config, error) {
+	config, err := f.settings.envConfig(game)
+	if err != nil {
+		return config, err
+	}
+	config.Encoding = cmp.Or(f.encoding, config.Encoding)
+	if _, _, err := config.Resolve(); err != nil {
+		return config, wrongCall(err)
+	}
+	return config, nil
+}
+
+// datasetSink writes episodes that are made in parallel, and sums them up.
+type datasetSink struct {
+	dir      string
+	writer   *datasets.Writer
+	encoders []*datasets.Encoder // one for each slot of the queue
+	queue    *ordered.Queue[madeEpisode]
+
+	encoding       string
+	episodes, rows int
+	unexpressed    map[string]int // by agent
+}
+
+type madeEpisode struct {
+	episode *datasets.Episode
+	err     error
+}
+
+// newSink takes a function that sees the outcome of each job, and returns the
+// error that should stop the work, if any.
+func (f *datasetFlags) newSink(config env.Config, judge func(error) error) (*datasetSink, error) {
+	s := &datasetSink{dir: f.out, unexpressed: map[string]int{}}
+	for range min(*f.workers, mostEpisodesAtOnce) {
+		encoder, err := datasets.NewEncoder(config)
+		if err != nil {
+			return nil, wrongCall(err)
+		}
+		s.encoders = append(s.encoders, encoder)
+	}
+	s.queue = ordered.New(len(s.encoders), func(made madeEpisode) error {
+		if err := judge(made.err); err != nil || made.err != nil {
+			return err
+		}
+		return s.write(made.episode)
+	})
+	var err error
+	s.writer, err = datasets.Create(f.out, datasets.Options{Env: config, Format: datasets.Format(f.format)})
+	return s, err
+}
+
+func (s *datasetSink) start(job func(*datasets.Encoder) (*datasets.Episode, error)) error {
+	return s.queue.Go(func(slot int) madeEpisode {
+		episode, err := job(s.encoders[slot])
+		return madeEpisode{episode, err}
+	})
+}
+
+func (s *datasetSink) write(e *datasets.Episode) error {
+	if err := s.writer.Add(e); err != nil {
+		return err
+	}
+	s.encoding, s.episodes, s.rows = e.Encoding, s.episodes+1, s.rows+e.Rows
+	for seat, count := range e.Unexpressed {
+		if count > 0 {
+			s.unexpressed[e.Agents[seat]] += count
+		}
+	}
+	return nil
+}
+
+// finish keeps the episodes that are done, even if the work has failed.
+func (s *datasetSink) finish(c *cobra.Command, failure error) error {
+	failure = cmp.Or(failure, s.queue.Wait())
+	kept, _ := s.writer.Flush() // Close returns the same error
+	if failure = cmp.Or(failure, s.writer.Close()); failure != nil {
+		if kept.Episodes > 0 {
+			fmt.Fprintf(c.ErrOrStderr(), "%s keeps the first %s.\n", s.dir, countOfGames(kept.Episodes))
+		}
+		return failure
+	}
+	if s.episodes == 0 {
+		return nil
+	}
+	_, err := fmt.Fprintf(c.OutOrStdout(), "Wrote %s to %s: %d rows in encoding %s, %.1f MB.\n%s\n",
+		countOfGames(s.episodes), s.dir, s.rows, s.encoding, float64(s.writer.Bytes())/1e6, s.describeUnexpressed())
+	return err
+}
+
+func (s *datasetSink) describeUnexpressed() string {
+	const mostNamed = 8
+	if len(s.unexpressed) == 0 {
+		return "The encoding expresses every order."
+	}
+	agents := slices.Sorted(maps.Keys(s.unexpressed))
+	slices.SortStableFunc(agents, func(a, b string) int { return s.unexpressed[b] - s.unexpressed[a] })
+	total, named := 0, []string{}
+	for i, agent := range agents {
+		total += s.unexpressed[agent]
+		if i < mostNamed {
+			named = append(named, fmt.Sprintf("%s %d", printable(agent), s.unexpressed[agent]))
+		} else if i == mostNamed {
+			named = append(named, "...")
+		}
+	}
+	return fmt.Sprintf("Orders that the encoding cannot express, stored with action -1: %d (%s).", total, strings.Join(named, ", "))
+}

@@ -1,0 +1,51 @@
+// Package ordered runs jobs in parallel, and hands over their results in the
+// order in which the jobs were started.
+package ordered
+
+// Queue runs a bounded number of jobs at once. Its methods, and its deliver
+// function, run on one goroutine.
+type Queue[T any] struct {
+	deliver       func(T) error
+	slots         []chan T
+	started, done int
+	err           error
+}
+
+// New returns a queue with a number of slots. Once deliver fails, it is not
+// called again.
+func New[T any](slots int, deliver func(T) error) *Queue[T] {
+	q := &Queue[T]{deliver: deliver, slots: make([]chan T, slots)}
+	for i := range q.slots {
+		q.slots[i] = make(chan T, 1)
+	}
+	return q
+}
+
+// Go starts a job, first delivering the oldest result if all slots are taken. No
+// two jobs have the same slot at once, so it can index what a job reuses.
+func (q *Queue[T]) Go(job func(slot int) T) error {
+	if q.started-q.done == len(q.slots) {
+		q.collect()
+	}
+	if q.err == nil {
+		slot := q.started % len(q.slots)
+		q.started++
+		go func() { q.slots[slot] <- job(slot) }()
+	}
+	return q.err
+}
+
+// Wait delivers all that is left, and returns the error of deliver, if any.
+func (q *Queue[T]) Wait() error {
+	for q.done < q.started {
+		q.collect()
+	}
+	return q.err
+}
+
+func (q *Queue[T]) collect() {
+	result := <-q.slots[q.done%len(q.slots)]
+	if q.done++; q.err == nil {
+		q.err = q.deliver(result)
+	}
+}
