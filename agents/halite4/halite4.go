@@ -1,0 +1,83 @@
+// Package halite4 holds the scripted bots of Halite IV, runs Kaggle submissions
+// written in Python, and lets any agent answer Kaggle's observations. Importing
+// it registers all that.
+package halite4
+
+import (
+	"context"
+	"errors"
+
+	"github.com/salvo/salvo/agents"
+	"github.com/salvo/salvo/env"
+	game "github.com/salvo/salvo/env/halite4"
+	"github.com/salvo/salvo/internal/rng"
+)
+
+func init() {
+	register("random", "Kaggle's stock bot: wanders, mines and builds at random", newRandom)
+	register("miner", "a sound baseline: mines, returns, avoids collisions, and spawns while it pays", newMiner)
+	register("halite20", "a 2020 contest bot: assigns tasks by the Hungarian method, and moves by Dijkstra's", newHalite20)
+	agents.RegisterScheme(agents.Scheme{
+		Game: game.Name, Prefix: "py", Argument: "FILE", About: "a Kaggle submission, run unchanged by your Python", Open: openSubmission,
+	})
+	agents.RegisterConsole(game.Name, console)
+}
+
+var errOtherGame = errors.New("the agent plays Halite IV, and the rules are of another game")
+
+// strategy is a bot that remembers nothing between turns.
+type strategy interface {
+	// decide appends a turn's orders.
+	decide(view *game.View, random *rng.Stream, orders game.Orders) game.Orders
+}
+
+func register(name, about string, newStrategy func(*game.Rules) strategy) {
+	agents.Register(agents.Bot{Game: game.Name, Name: name, About: about, New: func(given env.Rules) (env.Player, error) {
+		rules, ok := given.(*game.Rules)
+		if !ok {
+			return nil, errOtherGame
+		}
+		return &bot{strategy: newStrategy(rules)}, nil
+	}})
+}
+
+type bot struct {
+	strategy strategy
+	random   rng.Stream
+	orders   game.Orders
+}
+
+func (b *bot) Reset(seed uint64) { b.random = rng.New(seed) }
+
+func (b *bot) Act(_ context.Context, view env.View) (env.Orders, error) {
+	b.orders = b.strategy.decide(view.(*game.View), &b.random, b.orders[:0])
+	return &b.orders, nil
+}
+
+// appendOrders adds the order of each ship that does not stay.
+func appendOrders(orders game.Orders, ships []game.Ship, actions []game.Action) game.Orders {
+	for i, ship := range ships {
+		if actions[i] != game.Stay {
+			orders = append(orders, game.Order{Unit: ship.ID, Action: actions[i]})
+		}
+	}
+	return orders
+}
+
+// filled returns n copies of a value, in the list's memory if that is enough.
+func filled[T any](list []T, n int, value T) []T {
+	list = list[:0]
+	for range n {
+		list = append(list, value)
+	}
+	return list
+}
+
+// indices returns 0 to n-1, in the list's memory if that is enough.
+func indices(list []int, n int) []int {
+	list = list[:0]
+	for i := range n {
+		list = append(list, i)
+	}
+	return list
+}
