@@ -1,0 +1,3 @@
+package builtin
+
+import _ "github.com/salvo/salvo/agents/halite1" // Halite I, its bots and exec:

@@ -1,0 +1,120 @@
+package halite1
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/salvo/salvo/env"
+)
+
+const replayVersion = 11
+
+// replayFile is the original's .hlt file, in the order of its keys. The large
+// arrays stay as text, for code that is faster than reflection.
+type replayFile struct {
+	Frames      json.RawMessage `json:"frames"` // [frame][y][x] = [owner, strength]
+	Height      int             `json:"height"`
+	Moves       json.RawMessage `json:"moves"` // [turn][y][x]
+	NumFrames   int             `json:"num_frames"`
+	NumPlayers  int             `json:"num_players"`
+	PlayerNames []string        `json:"player_names"`
+	Productions json.RawMessage `json:"productions"` // [y][x]
+	Version     int             `json:"version"`
+	Width       int             `json:"width"`
+}
+
+// failedStartName is the only trace in a file of a bot that never started.
+func failedStartName(seat int) string {
+	return fmt.Sprintf("Bot #%d; timed out during Init", playerOf(seat))
+}
+
+// detectReplay settles for most of the keys, so that Read can name a missing one.
+func detectReplay(keys []string, list bool) bool {
+	found := 0
+	for _, key := range []string{"frames", "moves", "productions", "num_frames"} {
+		if slices.Contains(keys, key) {
+			found++
+		}
+	}
+	return !list && found >= 3
+}
+
+func writeReplay(w io.Writer, record *env.Record) error {
+	if _, ok := record.Rules.(*Rules); !ok {
+		return fmt.Errorf("only a game of %s can be written as .hlt", Name)
+	}
+	file := replayFile{Frames: []byte("["), Moves: []byte("["), Version: replayVersion}
+	final, err := record.Replay(func(game env.State, _ []env.Orders) error {
+		file.addFrame(game.(*state))
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	if !final.Over() {
+		return errors.New("only a finished game can be written as .hlt")
+	}
+	file.finish(final.(*state), record.Agents)
+	text, err := json.Marshal(file)
+	if err == nil {
+		_, err = w.Write(text)
+	}
+	return err
+}
+
+func (f *replayFile) addFrame(game *state) {
+	if game.turn < f.NumFrames {
+		return // failures to start ended the game without a turn
+	}
+	board := &game.board
+	if game.turn > 0 {
+		f.Moves = appendGrid(f.Moves, board.size(), func(text []byte, site int) []byte {
+			return appendNumber(text, uint8(game.directions[site]))
+		})
+	}
+	f.Frames = appendGrid(f.Frames, board.size(), func(text []byte, site int) []byte {
+		return appendList(text, []uint8{board.Owner[site], board.Strength[site]})
+	})
+	f.NumFrames++
+}
+
+func (f *replayFile) finish(game *state, agents []string) {
+	f.Frames, f.Moves = append(f.Frames, ']'), append(f.Moves, ']')
+	f.Width, f.Height, f.NumPlayers = game.board.Width, game.board.Height, game.rules.Players
+	f.Productions = appendGrid(nil, game.board.size(), func(text []byte, site int) []byte {
+		return appendNumber(text, game.board.Production[site])
+	})
+	for seat, standing := range game.standings {
+		name := fmt.Sprintf("Player %d", playerOf(seat))
+		if standing.lastFrame == neverStarted {
+			name = failedStartName(seat)
+		} else if seat < len(agents) {
+			name = agents[seat]
+		}
+		f.PlayerNames = append(f.PlayerNames, name)
+	}
+}
+
+// appendGrid adds a list of rows to a list that is being written.
+func appendGrid(text []byte, whole size, appendSite func(text []byte, site int) []byte) []byte {
+	text = append(separated(text), '[')
+	for y := range whole.height {
+		text = append(separated(text), '[')
+		for x := range whole.width {
+			text = appendSite(separated(text), y*whole.width+x)
+		}
+		text = append(text, ']')
+	}
+	return append(text, ']')
+}
+
+// separated adds a comma unless a list has just begun.
+func separated(text []byte) []byte {
+	if len(text) == 0 || text[len(text)-1] == '[' {
+		return text
+	}
+	return append(text, ',')
+}
