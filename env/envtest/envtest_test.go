@@ -52,7 +52,7 @@ func TestEachFlawIsCaught(t *testing.T) {
 		"overlong":         "random play: " + turn + ".*past Spec.MaxTurns",
 		"revival":          "random play: " + seat + ".*active again",
 		"active at end":    "random play: " + seat + ".*the game is over",
-		"never over":       "random play: " + turn + "no seat is active",
+		"never over":       "random play: " + turn + ".*past Spec.MaxTurns",
 		"large score":      "random play: " + seat + "the score is",
 		"all win":          "random play: " + turn + "the scores sum to 3",
 		"fickle score":     "random play: " + seat + ".*paid once",

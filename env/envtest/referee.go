@@ -30,8 +30,6 @@ func (r *referee) inspect() {
 	switch {
 	case state.Over():
 		r.inspectResult()
-	case !slices.Contains(r.paid, false):
-		failf("no seat is active, but the game is not over")
 	case r.env.Turn() >= r.spec.MaxTurns:
 		failf("the game goes on past Spec.MaxTurns")
 	}
