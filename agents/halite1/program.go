@@ -19,6 +19,7 @@ type program struct {
 
 	process *child.Lines // nil until the game's first turn
 	failure error        // what ended the process in this game
+	took    time.Duration
 	text    []byte
 	numbers []int
 	orders  game.Orders
@@ -51,11 +52,14 @@ func (p *program) Reset(uint64) {
 }
 
 func (p *program) Act(ctx context.Context, view env.View) (env.Orders, error) {
+	p.took = 0
 	if p.failure == nil && p.process == nil {
 		p.failure = p.start(ctx, view.(*game.View))
 	}
 	if p.failure == nil {
+		began := time.Now()
 		p.failure = p.ask(ctx, &view.(*game.View).Board)
+		p.took = time.Since(began)
 	}
 	if p.failure != nil {
 		return nil, p.failure
@@ -95,6 +99,8 @@ func (p *program) exchange(ctx context.Context, text []byte, limit time.Duration
 	}
 	return p.process.Receive(ctx, limit)
 }
+
+func (p *program) Took() time.Duration { return p.took }
 
 func (p *program) Finish(env.View, float64) { p.Close() }
 

@@ -91,7 +91,7 @@ func (v *verifier) play(turn int) error {
 		switch {
 		case ejected.has(playerOf(seat)):
 			given[seat] = v.fault(seat, turn)
-		case v.game.standings[seat].alive:
+		case v.game.Active(seat):
 			given[seat] = &v.orders[seat]
 		}
 	}
@@ -164,7 +164,7 @@ func (v *verifier) inferEjections(turn int) playerSet {
 func (v *verifier) suspects(turn int) (suspects playerSet) {
 	next := v.frame(turn + 1)
 	for seat, orders := range v.orders {
-		if !v.game.standings[seat].alive || len(orders.Moves) > 0 {
+		if !v.game.Active(seat) || len(orders.Moves) > 0 {
 			continue
 		}
 		kept := 0

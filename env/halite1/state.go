@@ -138,10 +138,6 @@ func (s *state) View(seat int) env.View {
 	return &s.views[seat]
 }
 
-// Active stays true for a player that is ejected while alone, though its orders
-// count for nothing: the original plays such a game to the turn limit.
-func (s *state) Active(seat int) bool {
-	return !s.over && (s.standings[seat].alive || s.rules.Players == 1)
-}
+func (s *state) Active(seat int) bool { return !s.over && s.standings[seat].alive }
 
 func (s *state) Over() bool { return s.over }
