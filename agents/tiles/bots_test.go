@@ -24,7 +24,11 @@ func must[T any](value T, err error) T {
 
 func newPlayer(t testing.TB, name string, rules *tiles.Rules) env.Player {
 	player := must(must(agents.Find(tiles.Name, name)).NewPlayer(rules))
-	t.Cleanup(func() { env.ClosePlayer(player) })
+	t.Cleanup(func() {
+		if err := env.ClosePlayer(player); err != nil {
+			t.Error(err)
+		}
+	})
 	return player
 }
 

@@ -35,7 +35,7 @@ func say(t *testing.T, player env.Player) string {
 	if fault, ok := errors.AsType[*env.Fault](err); ok {
 		return fault.Error()
 	}
-	return fmt.Sprint(*must(orders, err).(*tiles.Orders))
+	return fmt.Sprintf("%v", *must(orders, err).(*tiles.Orders))
 }
 
 func inMain(body string) string { return "function main(state, side) {\n" + body + "\n}" }

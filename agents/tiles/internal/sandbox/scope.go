@@ -71,8 +71,8 @@ type scope struct {
 	uncaught error // the last that a timer threw in this turn
 }
 
-func newScope(seed uint64, print func(string)) *scope {
-	s := &scope{vm: goja.New(), print: print}
+func newScope(seed uint64, output func(string)) *scope {
+	s := &scope{vm: goja.New(), print: output}
 	random := rng.New(seed)
 	s.vm.SetRandSource(random.Float64)
 	s.vm.SetParserOptions(noFiles) // for eval and Function

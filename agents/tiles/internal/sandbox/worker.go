@@ -80,6 +80,9 @@ func (w *worker) takeLog() string {
 func (w *worker) supervise(asked request) answer {
 	if asked.Arguments == nil {
 		w.scope = newScope(asked.Seed, w.print)
+		if memoryInUse() > memoryLimit/8 {
+			runtime.GC() // the last game's garbage must not count against this one
+		}
 	}
 	done := make(chan answer, 1)
 	go func() { done <- w.carryOut(asked) }()
@@ -91,7 +94,7 @@ func (w *worker) supervise(asked request) answer {
 			return given
 		case <-watch.C:
 		}
-		if outOfMemory() {
+		if memoryInUse() > memoryLimit {
 			return answer{Fault: faultf(env.FaultCrash, "it used more than %d MB of memory", memoryLimit>>20)}
 		}
 		if over := time.Since(began) - asked.Limit; over > 0 {
@@ -130,16 +133,6 @@ func (w *worker) load(script *Script) (err error) {
 		}
 	}
 	return w.scope.load(w.program)
-}
-
-// outOfMemory does not count garbage against a script that is near the limit.
-func outOfMemory() bool {
-	used := memoryInUse()
-	if used > memoryLimit && used < 2*memoryLimit {
-		runtime.GC()
-		used = memoryInUse()
-	}
-	return used > memoryLimit
 }
 
 func memoryInUse() uint64 {
