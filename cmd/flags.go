@@ -66,19 +66,31 @@ func findAgents(c *cobra.Command, rules env.Rules, names ...string) ([]agents.Ag
 }
 
 func findAgent(c *cobra.Command, rules env.Rules, name string) (agents.Agent, error) {
-	agent, err := agents.Find(rules.Spec().Game, name)
+	agent, err := lookUpAgent(rules.Spec().Game, name)
+	if err != nil {
+		return agent, err
+	}
+	return agent, checkAgent(c, rules, agent)
+}
+
+func lookUpAgent(game, name string) (agents.Agent, error) {
+	agent, err := agents.Find(game, name)
 	if errors.Is(err, suggest.ErrUnknown) && !fileExists(name) {
 		err = wrongCall(err)
 	}
-	if err != nil || agent.Policy == nil {
-		return agent, err
+	return agent, err
+}
+
+func checkAgent(c *cobra.Command, rules env.Rules, agent agents.Agent) error {
+	if agent.Policy == nil {
+		return nil
 	}
 	warning, err := agent.Policy.Check(rules)
 	if err != nil {
-		return agent, fmt.Errorf("%s: %w", name, err)
+		return fmt.Errorf("%s: %w", agent.Name, err)
 	}
 	if warning != "" {
-		warnf(c, "%s: %s", name, warning)
+		warnf(c, "%s: %s", agent.Name, warning)
 	}
-	return agent, nil
+	return nil
 }

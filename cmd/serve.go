@@ -1,0 +1,144 @@
+package cmd
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/salvo/salvo/env"
+	"github.com/salvo/salvo/env/tyckiting"
+	"github.com/salvo/salvo/internal/server"
+	"github.com/salvo/salvo/internal/wire"
+)
+
+const originalPort = 3000
+
+func init() { commands = append(commands, newServeCommand) }
+
+type serveFlags struct {
+	host      string
+	port      uint16
+	origins   []string
+	logFile   string
+	keepAlive bool
+	opponent  string
+	seed      func() uint64
+	rules     *serveRuleFlags
+}
+
+func newServeCommand() *cobra.Command {
+	c := &cobra.Command{
+		Use:   "serve tyckiting",
+		Short: "Run a Space Tyckiting server in place of the original",
+		Long: `Run a Space Tyckiting server with the original's flags, messages, timing and log.
+A game starts when two clients have joined, or one if there is an --opponent.
+
+Rules come from the defaults, then --config, --file, --set and the flags.`,
+		Example: `  salvo serve tyckiting -l game.json
+  salvo serve tyckiting --opponent hunter --keep-alive --overdrive true
+  salvo serve tyckiting --host 0.0.0.0 -p 4000 -f config.json --rule-asteroids 10`,
+		Args: onlyTyckiting(1),
+	}
+	f := &serveFlags{seed: freshSeedFlag(c), rules: addServeRuleFlags(c)}
+	c.Flags().StringVar(&f.host, "host", "localhost", "the `ADDRESS` to listen on; 0.0.0.0 lets other machines in")
+	c.Flags().Uint16VarP(&f.port, "port", "p", originalPort, "the `PORT` to listen on; 0 takes a free one")
+	c.Flags().StringArrayVar(&f.origins, "allow-origin", nil, "let web pages from this `ORIGIN` connect, besides this machine's; may be repeated")
+	c.Flags().StringVarP(&f.logFile, "game-log-file", "l", "", "write the log to `FILE`; one that is there moves to a numbered name")
+	c.Flags().BoolVarP(&f.keepAlive, "keep-alive", "k", false, "serve game after game until Ctrl-C")
+	c.Flags().StringVar(&f.opponent, "opponent", "", "give the second seat to this `AGENT`")
+	c.RunE = func(c *cobra.Command, _ []string) error { return f.serve(c) }
+	return c
+}
+
+// onlyTyckiting checks the arguments of a command that speaks that game's protocol.
+func onlyTyckiting(count int) cobra.PositionalArgs {
+	return cobra.MatchAll(cobra.ExactArgs(count), func(_ *cobra.Command, args []string) error {
+		if _, err := env.Lookup(args[0]); err != nil || args[0] == tyckiting.Name {
+			return err
+		}
+		return fmt.Errorf("%s is not played over a network: only %s is", args[0], tyckiting.Name)
+	})
+}
+
+// freshSeedFlag is for play against strangers, who could learn a fixed seed's games.
+func freshSeedFlag(c *cobra.Command) func() uint64 {
+	seed := c.Flags().Uint64("seed", 0, "the seed behind every random choice (default: a new one each time)")
+	return func() uint64 {
+		if !c.Flags().Changed("seed") {
+			return rand.Uint64()
+		}
+		return *seed
+	}
+}
+
+func (f *serveFlags) serve(c *cobra.Command) error {
+	options, err := f.options(c)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = env.ClosePlayer(options.Opponent) }()
+	listener, err := wire.Listen(f.host, int(f.port), f.origins...)
+	if err != nil {
+		return fmt.Errorf("%w: choose another --port or --host", err)
+	}
+	defer listener.Close()
+	fmt.Fprintln(c.ErrOrStderr(), "listening on", strings.Join(listener.URLs(), " and "))
+	err = server.Serve(c.Context(), listener, options)
+	if f.keepAlive && errors.Is(err, context.Canceled) {
+		return nil // the only way to stop it
+	}
+	return err
+}
+
+func (f *serveFlags) options(c *cobra.Command) (options server.Options, err error) {
+	options = server.Options{
+		Seed: f.seed(), KeepAlive: f.keepAlive, OpponentName: publicName(f.opponent), Notes: c.ErrOrStderr(),
+		Finished: func(result server.Result) { fmt.Fprintln(c.OutOrStdout(), describeServed(result)) },
+	}
+	if options.Rules, options.Start, err = f.rules.resolve(c); err != nil {
+		return options, err
+	}
+	if f.opponent != "" {
+		agent, err := lookUpAgent(tyckiting.Name, f.opponent)
+		if err != nil {
+			return options, err
+		}
+		if options.Opponent, err = newPlayerFor(c, options.Rules, agent); err != nil {
+			return options, err
+		}
+	}
+	if f.logFile != "" {
+		options.Logs, err = server.NewLogs(f.logFile)
+	}
+	return options, err
+}
+
+// publicName keeps paths and commands, which may hold secrets, off the network.
+func publicName(agent string) string {
+	if strings.ContainsAny(agent, `:/\`) {
+		return "salvo"
+	}
+	return agent
+}
+
+func describeServed(r server.Result) string {
+	text := fmt.Sprintf("%s in round %d, seed %d", describeScore(r.Teams[0], r.Teams[1], r.Score), r.Rounds, r.Seed)
+	if r.Log != "" {
+		text += ", log " + r.Log
+	}
+	return text
+}
+
+func describeScore(team, rival string, score float64) string {
+	switch score {
+	case 1:
+		return fmt.Sprintf("%q beat %q", team, rival)
+	case 0:
+		return fmt.Sprintf("%q lost to %q", team, rival)
+	}
+	return fmt.Sprintf("%q tied with %q", team, rival)
+}
