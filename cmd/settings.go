@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/salvo/salvo/env"
-	"github.com/salvo/salvo/internal/settings"
+	"github.com/salvo/salvo/train"
 )
 
 // settingsFlags are --config and --set, which every command that plays takes.
@@ -22,23 +22,28 @@ func addSettingsFlags(c *cobra.Command) *settingsFlags {
 	return f
 }
 
+func (f *settingsFlags) sources() train.Sources { return train.Sources{File: f.file, Set: f.assignments} }
+
 // envConfig returns the rules, encoding and reward weights that the flags ask for.
 func (f *settingsFlags) envConfig(game string) (env.Config, error) {
-	config, err := env.DefaultConfig(game)
+	settings, err := loadSettings(f.sources(), game, train.Sources.Settings)
 	if err != nil {
-		return config, wrongCall(err)
+		return env.Config{}, err
 	}
-	changes, err := settings.ParseAssignments("--set", f.assignments)
+	return settings.Env(), nil
+}
+
+// loadSettings calls an error a wrong call if it comes up without the file too.
+func loadSettings(sources train.Sources, game string, load func(train.Sources, string) (*train.Settings, error)) (*train.Settings, error) {
+	settings, err := load(sources, game)
 	if err == nil {
-		err = settings.Of("rules", config.Rules).Apply(changes)
+		return settings, nil
 	}
-	if err == nil {
-		_, _, err = config.Resolve()
+	sources.File = ""
+	if _, typed := load(sources, game); typed != nil && typed.Error() == err.Error() {
+		return nil, wrongCall(err)
 	}
-	if err != nil {
-		return config, wrongCall(err)
-	}
-	return config, nil
+	return nil, err
 }
 
 func fileExists(path string) bool {

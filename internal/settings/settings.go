@@ -133,3 +133,12 @@ func (t Table) Differences(other Table) []string {
 	}
 	return differences
 }
+
+// Assignments writes every setting as key=value.
+func (t Table) Assignments() []string {
+	assignments := make([]string, len(t))
+	for i, setting := range t {
+		assignments[i] = setting.Key + "=" + setting.text()
+	}
+	return assignments
+}

@@ -1,0 +1,187 @@
+package cmd
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"math"
+	"os"
+	"path/filepath"
+	"runtime"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/salvo/salvo/agents"
+	"github.com/salvo/salvo/agents/policy"
+	"github.com/salvo/salvo/env"
+	"github.com/salvo/salvo/train"
+)
+
+func init() { commands = append(commands, newTrainCommand) }
+
+// defaultRunTime applies to a new run with neither --steps nor --for.
+const defaultRunTime = 10 * time.Minute
+
+// runFlags are shared by the commands that train.
+type runFlags struct {
+	*settingsFlags
+	steps, workers *int
+	seed           *uint64
+	duration       time.Duration
+	out            string
+}
+
+func addRunFlags(c *cobra.Command, outUsage string) *runFlags {
+	f := &runFlags{settingsFlags: addSettingsFlags(c), workers: workersFlag(c), seed: seedFlag(c)}
+	f.steps = countFlag(c, "steps", 0, 1, math.MaxInt, "stop when the run has this many steps in all, such as 10M")
+	c.Flags().DurationVar(&f.duration, "for", 0, "stop after this long awake, such as 8h (default 10m, without --steps)")
+	c.Flags().StringVar(&f.out, "out", "", outUsage)
+	return f
+}
+
+// runSources adds --seed, which beats a seed in the config only if it is given.
+func (f *runFlags) runSources(c *cobra.Command, start *policy.Policy) train.Sources {
+	sources := f.sources()
+	sources.Init = start
+	if c.Flags().Changed("seed") {
+		sources.Set = append(sources.Set, fmt.Sprint("seed=", *f.seed))
+	}
+	return sources
+}
+
+func (f *runFlags) options(c *cobra.Command, isNew bool) (train.Options, *trainingDisplay, error) {
+	if c.Flags().Changed("for") && f.duration <= 0 {
+		return train.Options{}, nil, wrongCallf("--for is %v: give a time such as 10m or 8h", f.duration)
+	}
+	display := newTrainingDisplay(c.ErrOrStderr())
+	options := train.Options{
+		Dir: f.out, Steps: *f.steps, For: f.duration, Workers: *f.workers, OnUpdate: display.update, OnWarning: display.warn,
+	}
+	if isNew && options.Steps == 0 && options.For == 0 {
+		options.For = defaultRunTime
+	}
+	return options, display, nil
+}
+
+type trainFlags struct {
+	*runFlags
+	resume, init string
+}
+
+func newTrainCommand() *cobra.Command {
+	c := &cobra.Command{
+		Use:   "train GAME",
+		Short: "Train a policy by self-play",
+		Long: `Train a policy by self-play, and show its score against each scripted bot as it learns.
+Ctrl-C saves the run. --resume goes on with it, also after a crash, exactly as if it had never stopped.`,
+		Example: `  salvo train tyckiting --steps 10M
+  salvo train tyckiting --for 8h --out runs/night --set league.opponents=hunter
+  salvo train --resume runs/night --for 2h
+  salvo train tyckiting --init champion --set rules.asteroids=20`,
+		Args: cobra.MaximumNArgs(1),
+	}
+	f := &trainFlags{runFlags: addRunFlags(c, "the run's `FOLDER` (default: a fresh runs/GAME-N)")}
+	c.Flags().StringVar(&f.resume, "resume", "", "go on with the run in this `FOLDER`")
+	c.Flags().StringVar(&f.init, "init", "", "start from this `POLICY`: a file, a run folder or champion")
+	c.RunE = func(c *cobra.Command, args []string) error {
+		if c.Flags().Changed("resume") {
+			return f.resumeRun(c, args)
+		}
+		if len(args) == 0 {
+			return wrongCallf("name a game (%v), or a run to --resume", env.Names())
+		}
+		return f.startRun(c, args[0])
+	}
+	return c
+}
+
+func (f *trainFlags) startRun(c *cobra.Command, game string) error {
+	options, display, err := f.options(c, true)
+	if err != nil {
+		return err
+	}
+	if options.Init, err = f.initialPolicy(c, game); err != nil {
+		return err
+	}
+	settings, err := loadSettings(f.runSources(c, options.Init), game, train.Sources.Settings)
+	if err != nil {
+		return err
+	}
+	if _, err := findAgents(c, settings.Rules, settings.League.Opponents...); err != nil {
+		return fmt.Errorf("league.opponents: %w", err)
+	}
+	if options.Dir == "" {
+		if options.Dir, err = freshRunFolder(game); err != nil {
+			return err
+		}
+		defer os.Remove(options.Dir) // succeeds only if the run never began
+	}
+	fmt.Fprintf(c.ErrOrStderr(), "Training %s in %s. Ctrl-C saves and stops.\n", game, options.Dir)
+	result, err := train.Start(c.Context(), settings, options)
+	return reportRun(c, display, options.Dir, result, err)
+}
+
+func (f *trainFlags) initialPolicy(c *cobra.Command, game string) (*policy.Policy, error) {
+	if f.init == "" {
+		return nil, nil
+	}
+	agent, err := lookUpAgent(game, f.init)
+	if err != nil {
+		return nil, fmt.Errorf("--init: %w", err)
+	}
+	if agent.Policy == nil {
+		return nil, wrongCallf("--init %s has no weights: name a policy file, a run folder or %s", f.init, agents.Champion)
+	}
+	return agent.Policy, nil
+}
+
+func (f *trainFlags) resumeRun(c *cobra.Command, args []string) error {
+	if len(args) > 0 {
+		return wrongCallf("a resumed run knows its game: leave out %q", args[0])
+	}
+	if fixed := firstOf(c.Flags().Changed, "set", "config", "seed", "init", "out"); fixed != "" {
+		return wrongCallf("a resumed run keeps its folder and settings, so --%s cannot be used: to change them, start a new run with --init %s", fixed, f.resume)
+	}
+	options, display, err := f.options(c, false)
+	if err != nil {
+		return err
+	}
+	options.Dir = f.resume
+	result, err := train.Resume(c.Context(), options)
+	return reportRun(c, display, options.Dir, result, err)
+}
+
+// freshRunFolder makes the folder, so that no other command can take the same.
+func freshRunFolder(game string) (string, error) {
+	const parent = "runs"
+	if err := os.MkdirAll(parent, 0o777); err != nil {
+		return "", err
+	}
+	for n := 1; ; n++ {
+		dir := filepath.Join(parent, fmt.Sprint(game, "-", n))
+		if err := os.Mkdir(dir, 0o777); !errors.Is(err, fs.ErrExist) {
+			return dir, err
+		}
+	}
+}
+
+func reportRun(c *cobra.Command, display *trainingDisplay, dir string, result *train.Result, err error) error {
+	display.close()
+	if err != nil {
+		return err
+	}
+	out, quoted := c.OutOrStdout(), quoteForShell(dir, runtime.GOOS)
+	fmt.Fprintf(out, "Saved %s after %s steps and %v (%s).\n",
+		filepath.Join(dir, agents.RunPolicy), shortCount(float64(result.Steps)), result.Elapsed.Round(time.Second), result.Stop)
+	for _, score := range result.Scores {
+		met := map[bool]string{true: "met in this run", false: "not met in this run"}[score.Met]
+		fmt.Fprintf(out, "  against %-12s %.3f (%.3f to %.3f) in %d games, %s\n", score.Against, score.Score, score.Low, score.High, score.Games, met)
+	}
+	if result.Stop == train.Interrupted {
+		fmt.Fprintf(out, "To go on: salvo train --resume %s\n", quoted)
+	} else {
+		fmt.Fprintf(out, "To train it further: salvo train --resume %s --for 1h\n", quoted)
+	}
+	return nil
+}

@@ -1,0 +1,72 @@
+package cmd
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/salvo/salvo/train"
+)
+
+// trainingDisplay prints a line whenever there are new scores, and at least
+// once a minute. A terminal also gets a status line below those, kept current.
+type trainingDisplay struct {
+	w         io.Writer
+	live      bool
+	status    int // the width of the status line on show
+	drawnAt   time.Time
+	printedAt time.Time
+}
+
+func newTrainingDisplay(w io.Writer) *trainingDisplay {
+	return &trainingDisplay{w: w, live: isTerminal(w), printedAt: time.Now()}
+}
+
+func (d *trainingDisplay) update(u train.Update) error {
+	const redraw, silence = 200 * time.Millisecond, time.Minute
+	switch {
+	case len(u.Scores) > 0 || !d.live && time.Since(d.printedAt) > silence:
+		line := describePace(u)
+		for _, s := range u.Scores {
+			line += fmt.Sprintf("  %s %.2f [%.2f, %.2f]", s.Against, s.Score, s.Low, s.High)
+		}
+		d.println(line)
+	case d.live && time.Since(d.drawnAt) > redraw:
+		line := describePace(u)
+		fmt.Fprintf(d.w, "\r%-*s", d.status, line)
+		d.status, d.drawnAt = len(line), time.Now()
+	}
+	return nil
+}
+
+func (d *trainingDisplay) warn(message string) { d.println("warning: " + message) }
+
+func (d *trainingDisplay) println(line string) {
+	d.close()
+	fmt.Fprintln(d.w, line)
+	d.printedAt = time.Now()
+}
+
+// close wipes the status line.
+func (d *trainingDisplay) close() {
+	if d.status > 0 {
+		fmt.Fprintf(d.w, "\r%s\r", strings.Repeat(" ", d.status))
+		d.status = 0
+	}
+}
+
+func describePace(u train.Update) string {
+	return fmt.Sprintf("%6s steps %6s steps/s %8v left", shortCount(float64(u.Steps)), shortCount(float64(u.StepsPerSecond)), u.Left.Round(time.Second))
+}
+
+// shortCount writes three digits, as in 1.25M.
+func shortCount(n float64) string {
+	for _, suffix := range []string{"", "k", "M"} {
+		if n < 999.5 {
+			return fmt.Sprintf("%.3g%s", n, suffix)
+		}
+		n /= 1000
+	}
+	return fmt.Sprintf("%.3gG", n)
+}

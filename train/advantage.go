@@ -1,0 +1,101 @@
+package train
+
+import (
+	"math"
+
+	"github.com/salvo/salvo/internal/rng"
+)
+
+// ending says whether a seat's game went on after a step.
+type ending uint8
+
+const (
+	continued  ending = iota
+	terminated        // the rules ended it, so nothing follows
+	truncated         // it was cut short, so its future still counts
+)
+
+// step is one turn of one learning seat.
+type step struct {
+	row           int32 // the seat's row in its shard
+	reward, value float32
+	end           ending
+	finalValue    float32 // of the last observation, if truncated
+}
+
+// future is what follows a seat's step: the next value and advantage.
+type future struct{ value, advantage float32 }
+
+// estimate writes each step's generalised advantage and its value target. The
+// steps are in the order played, with seats mixed. Next holds, for each row, the
+// value of the observation at the rollout's edge, and is used up.
+func estimate(steps []step, next []future, gamma, lambda float32, advantages, returns []float32) {
+	for i := len(steps) - 1; i >= 0; i-- {
+		s := steps[i]
+		after := next[s.row]
+		switch s.end {
+		case terminated:
+			after = future{}
+		case truncated:
+			after = future{value: s.finalValue}
+		}
+		advantage := s.reward + float32(gamma*after.value) - s.value + float32(gamma*lambda*after.advantage)
+		advantages[i], returns[i] = advantage, advantage+s.value
+		next[s.row] = future{s.value, advantage}
+	}
+}
+
+// moments are the sums that give a mean and a variance.
+type moments struct{ count, sum, squares float64 }
+
+func momentsOf(values []float32) moments {
+	m := moments{count: float64(len(values))}
+	for _, value := range values {
+		m.sum += float64(value)
+		m.squares += float64(float64(value) * float64(value))
+	}
+	return m
+}
+
+func (m moments) plus(other moments) moments {
+	return moments{m.count + other.count, m.sum + other.sum, m.squares + other.squares}
+}
+
+func (m moments) mean() float64 { return m.sum / max(m.count, 1) }
+
+func (m moments) variance() float64 {
+	return max(m.squares/max(m.count, 1)-float64(m.mean()*m.mean()), 0)
+}
+
+// standardise gives values with these moments a mean of 0 and a variance of 1.
+func standardise(values []float32, m moments) {
+	mean, scale := float32(m.mean()), float32(1/(math.Sqrt(m.variance())+1e-8))
+	for i := range values {
+		values[i] = (values[i] - mean) * scale
+	}
+}
+
+// thin appends the indices of about a share of the steps. Most steps teach
+// little, so each is drawn with a chance that grows with its advantage. The
+// errors of those drawn are divided by that chance, which keeps the gradient
+// right on average.
+func thin(kept []int32, steps []step, advantages, returns []float32, share float32, random *rng.Stream) []int32 {
+	const floor = 0.3 // in standard deviations
+	var total float32
+	for _, advantage := range advantages {
+		total += floor + max(advantage, -advantage)
+	}
+	scale := share * float32(len(advantages)) / total
+	for i, advantage := range advantages {
+		// A NaN fails the comparison and is kept, so that the guard finds it.
+		if chance := scale * (floor + max(advantage, -advantage)); share < 1 && chance < 1 {
+			if random.Float32() >= chance {
+				continue
+			}
+			advantages[i] /= chance
+			returns[i] = steps[i].value + (returns[i]-steps[i].value)/chance
+		}
+		kept = append(kept, int32(i))
+	}
+	return kept
+}

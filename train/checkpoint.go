@@ -1,0 +1,258 @@
+package train
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/salvo/salvo/agents"
+	"github.com/salvo/salvo/agents/policy"
+	"github.com/salvo/salvo/env"
+	"github.com/salvo/salvo/internal/rng"
+)
+
+// checkpoint is all that a resume needs. Policies are held as their files, which
+// name the versions of their game and encoding.
+type checkpoint struct {
+	Game, Settings   string
+	Position         position
+	Run              runState
+	Learner, Average []byte
+	Optimizer        adam
+	League           leagueState
+	Named, Past      []savedMember
+	Retired          []savedMember // out of the league, but still in a game
+	Shards           []savedShard
+}
+
+type savedMember struct {
+	State memberState
+	// Policy is kept for a named opponent too, so that its file may move or change.
+	Policy, Average []byte
+}
+
+type savedShard struct {
+	Random     uint64
+	Past       int
+	RecordNext bool
+	Tables     []savedTable
+}
+
+type savedTable struct {
+	Game      []byte // empty if the table needs a new game
+	Rival     int
+	Seating   seating
+	Decisions []savedDecision
+}
+
+type savedDecision struct {
+	Turn, Seat int
+	Decision   env.Decision
+}
+
+const nobody = -1
+
+func idOf(m *member) int {
+	if m == nil {
+		return nobody
+	}
+	return m.ID
+}
+
+// policyCodec keeps the first error of a series of conversions.
+type policyCodec struct{ err error }
+
+func (c *policyCodec) encode(p *policy.Policy) (file []byte) {
+	if p != nil && c.err == nil {
+		file, c.err = p.Encode()
+	}
+	return file
+}
+
+func (c *policyCodec) decode(file []byte) (p *policy.Policy) {
+	if len(file) > 0 && c.err == nil {
+		p, c.err = policy.Decode(file)
+	}
+	return p
+}
+
+func (c *policyCodec) saveMembers(members []*member) []savedMember {
+	saved := make([]savedMember, len(members))
+	for i, m := range members {
+		own := m.network
+		if own == nil {
+			own = m.agent.Policy
+		}
+		saved[i] = savedMember{State: m.memberState, Policy: c.encode(own), Average: c.encode(m.average)}
+	}
+	return saved
+}
+
+func (c *policyCodec) restoreSelves(saved []savedMember) []*member {
+	selves := make([]*member, len(saved))
+	for i, m := range saved {
+		selves[i] = &member{memberState: m.State, network: c.decode(m.Policy), average: c.decode(m.Average)}
+	}
+	return selves
+}
+
+func (r *run) checkpoint() error {
+	var codec policyCodec
+	c := &checkpoint{
+		Game: r.settings.game(), Settings: r.settings.TOML(), Position: r.position, Run: r.runState,
+		Learner: codec.encode(r.learner), Average: codec.encode(r.average), Optimizer: r.optimizer, League: r.league.leagueState,
+		Named: codec.saveMembers(r.league.named), Past: codec.saveMembers(r.league.past), Retired: codec.saveMembers(r.retired()),
+	}
+	if codec.err != nil {
+		return codec.err
+	}
+	for _, s := range r.shards {
+		saved, err := s.save()
+		if err != nil {
+			return err
+		}
+		c.Shards = append(c.Shards, saved)
+	}
+	return r.folder.writeCheckpoint(c)
+}
+
+func (t *trainer) retired() []*member {
+	known := t.league.members()
+	current := len(known)
+	note := func(m *member) {
+		if m != nil && !slices.Contains(known, m) {
+			known = append(known, m)
+		}
+	}
+	for _, s := range t.shards {
+		note(s.past)
+		for _, table := range s.tables {
+			if table.playing {
+				note(table.rival)
+			}
+		}
+	}
+	return known[current:]
+}
+
+func (s *shard) save() (savedShard, error) {
+	saved := savedShard{Random: uint64(s.random), Past: idOf(s.past), RecordNext: s.recordNext, Tables: make([]savedTable, len(s.tables))}
+	for i, t := range s.tables {
+		if !t.playing || t.rival != nil && t.rival.agent.Outside { // a program would not repeat its moves
+			continue
+		}
+		game, err := t.env.Save()
+		if err != nil {
+			return saved, err
+		}
+		saved.Tables[i] = savedTable{Game: game, Rival: idOf(t.rival), Seating: t.seating, Decisions: decisionsOf(t.env.Record())}
+	}
+	return saved, nil
+}
+
+func decisionsOf(record *env.Record) (decisions []savedDecision) {
+	if record == nil {
+		return nil
+	}
+	for turn, moves := range record.Turns {
+		for seat, move := range moves {
+			if move.Decision != nil {
+				decisions = append(decisions, savedDecision{turn, seat, *move.Decision})
+			}
+		}
+	}
+	return decisions
+}
+
+func (r *run) restore() error {
+	c, path, err := r.folder.readCheckpoint(r.warnf)
+	if err != nil {
+		return err
+	}
+	r.runState = c.Run
+	if r.trainer, err = c.trainer(r.options.Workers); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return nil
+}
+
+func (c *checkpoint) trainer(workers int) (*trainer, error) {
+	changes, err := parseConfig("its settings", []byte(c.Settings), c.Game)
+	if err != nil {
+		return nil, err
+	}
+	settings, err := buildSettings(c.Game, changes)
+	if err != nil {
+		return nil, err
+	}
+	var codec policyCodec
+	learner, average, past, retired := codec.decode(c.Learner), codec.decode(c.Average), codec.restoreSelves(c.Past), codec.restoreSelves(c.Retired)
+	opponents, err := c.opponents(&codec)
+	if err := errors.Join(err, codec.err); err != nil {
+		return nil, err
+	}
+	t, err := newTrainer(settings, learner, opponents, workers)
+	if err != nil {
+		return nil, err
+	}
+	size := len(t.learner.Weights)
+	if average == nil || len(average.Weights) != size || len(c.Optimizer.Mean) != size || len(c.Optimizer.Square) != size || len(c.Shards) != len(t.shards) {
+		return nil, errMisfit
+	}
+	t.position, t.optimizer, t.league.leagueState, t.league.past = c.Position, c.Optimizer, c.League, past
+	copy(t.average.Weights, average.Weights)
+	if t.league.Current == nil { // gob leaves out an empty map
+		t.league.Current = payoff{}
+	}
+	for i, m := range t.league.named {
+		m.memberState = c.Named[i].State
+	}
+	byID := map[int]*member{}
+	for _, m := range append(t.league.members(), retired...) {
+		byID[m.ID] = m
+	}
+	return t, t.eachShard(func(_ *worker, s *shard) error { return s.restore(c.Shards[s.index], byID) })
+}
+
+var errMisfit = errors.New("its contents do not fit its settings")
+
+func (c *checkpoint) opponents(codec *policyCodec) ([]agents.Agent, error) {
+	opponents := make([]agents.Agent, len(c.Named))
+	for i, m := range c.Named {
+		if p := codec.decode(m.Policy); p != nil {
+			opponents[i] = agents.FromPolicy(m.State.Name, p)
+			continue
+		}
+		var err error
+		if opponents[i], err = agents.Find(c.Game, m.State.Name); err != nil {
+			return nil, fmt.Errorf("league.opponents: %w", err)
+		}
+	}
+	return opponents, nil
+}
+
+func (s *shard) restore(saved savedShard, members map[int]*member) error {
+	if len(saved.Tables) != len(s.tables) {
+		return errMisfit
+	}
+	s.random, s.past, s.recordNext = rng.Stream(saved.Random), members[saved.Past], saved.RecordNext
+	for i, t := range s.tables {
+		at := saved.Tables[i]
+		if len(at.Game) == 0 {
+			continue
+		}
+		if err := s.seat(t, members[at.Rival], at.Seating); err != nil {
+			return err
+		}
+		if err := t.env.Restore(at.Game); err != nil {
+			return err
+		}
+		for _, d := range at.Decisions {
+			if !t.Recorded || uint(d.Turn) >= uint(t.env.Turn()) || uint(d.Seat) >= uint(t.seats) {
+				return errMisfit
+			}
+			t.env.Record().Turns[d.Turn][d.Seat].Decision = &d.Decision
+		}
+	}
+	return nil
+}

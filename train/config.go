@@ -1,0 +1,170 @@
+package train
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/salvo/salvo/agents/policy"
+	"github.com/salvo/salvo/env"
+	"github.com/salvo/salvo/internal/settings"
+	"github.com/salvo/salvo/internal/textfile"
+)
+
+const (
+	configVersion = 1
+	largestConfig = 1 << 20
+)
+
+// Sources are what settings are made from. Each overrides those before it, and
+// all override the defaults of the game and its encoding.
+type Sources struct {
+	// Init gives its encoding and network shape, so that a run can start from it.
+	Init *policy.Policy
+	File string   // a TOML config file
+	Set  []string // each as key=value
+}
+
+// NewSettings returns a game's default settings, with changes written as key=value.
+func NewSettings(game string, set ...string) (*Settings, error) {
+	return Sources{Set: set}.Settings(game)
+}
+
+// Settings makes and checks the settings for a game.
+func (s Sources) Settings(game string) (*Settings, error) { return s.over(game, nil) }
+
+// over puts a command's own defaults below the sources.
+func (s Sources) over(game string, defaults []string) (*Settings, error) {
+	if s.Init != nil {
+		if trained := s.Init.Rules.Spec().Game; trained != game {
+			return nil, fmt.Errorf("the policy to start from plays %s, not %s", trained, game)
+		}
+		defaults = append(slices.Clone(defaults), shapeOf(s.Init)...)
+	}
+	changes, err := settings.ParseAssignments("", defaults)
+	if err != nil {
+		return nil, err
+	}
+	if s.File != "" {
+		text, err := textfile.Read(s.File, largestConfig)
+		if err != nil {
+			return nil, err
+		}
+		inFile, err := parseConfig(s.File, text, game)
+		if err != nil {
+			return nil, err
+		}
+		changes = append(changes, inFile...)
+	}
+	typed, err := settings.ParseAssignments("", s.Set)
+	if err != nil {
+		return nil, err
+	}
+	return buildSettings(game, append(changes, typed...))
+}
+
+func shapeOf(p *policy.Policy) []string {
+	return append(settings.Of("net", &p.Architecture).Assignments(),
+		"encoding.name="+p.Encoding, fmt.Sprint("encoding.symmetry=", p.Symmetry))
+}
+
+// parseConfig checks and removes the two keys that describe the file itself.
+func parseConfig(source string, text []byte, game string) ([]settings.Change, error) {
+	changes, err := settings.ParseTOML(source, text)
+	if err != nil {
+		return nil, err
+	}
+	var kept []settings.Change
+	for _, change := range changes {
+		switch given := fmt.Sprint(change.Value); settings.Fold(change.Key) {
+		case "version":
+			if given != fmt.Sprint(configVersion) {
+				return nil, fmt.Errorf("%s has config version %s, and this salvo reads version %d: upgrade salvo", source, given, configVersion)
+			}
+		case "game":
+			if !strings.EqualFold(given, game) {
+				return nil, fmt.Errorf("%s holds settings for %s, not for %s", source, given, game)
+			}
+		default:
+			kept = append(kept, change)
+		}
+	}
+	return kept, nil
+}
+
+func buildSettings(name string, changes []settings.Change) (*Settings, error) {
+	game, err := env.Lookup(name)
+	if err != nil {
+		return nil, err
+	}
+	// The defaults depend on the encoding, so a first pass finds out which it is.
+	asked := defaultSettings(game, "")
+	for i, change := range changes {
+		if settings.Fold(change.Key) == "encoding" {
+			changes[i].Key = "encoding.name"
+		}
+	}
+	if err := asked.table().Apply(changes); err != nil {
+		return nil, err
+	}
+	encoding, err := game.Encoding(asked.Encoding.Name)
+	if err != nil {
+		return nil, err
+	}
+	advice, err := settings.ParseAssignments("the defaults of encoding "+encoding.Name, encoding.Training)
+	if err != nil {
+		return nil, err
+	}
+	built := defaultSettings(game, encoding.Name)
+	if err := built.table().Apply(advice); err != nil {
+		return nil, err
+	}
+	if len(settings.Of("", asked.Rules).Differences(settings.Of("", built.Rules))) > 0 {
+		built.Vary.Rules = nil // the default variants are meant for the default rules
+	}
+	if err := built.table().Apply(changes); err != nil {
+		return nil, err
+	}
+	built.Encoding.Name = encoding.Name
+	return built, built.check()
+}
+
+// variants returns the config of the plain rules, and then that of each variant.
+func (s *Settings) variants() ([]env.Config, error) {
+	game, err := env.Lookup(s.game())
+	if err != nil {
+		return nil, err
+	}
+	configs := []env.Config{s.Env()}
+	for _, variant := range s.Vary.Rules {
+		config := s.Env()
+		config.Rules = game.DefaultRules()
+		own := strings.Fields(strings.ReplaceAll(" "+variant, " rules.", " "))
+		changes, err := settings.ParseAssignments("", append(settings.Of("", s.Rules).Assignments(), own...))
+		if err == nil {
+			err = settings.Of("", config.Rules).Apply(changes)
+		}
+		if err == nil {
+			err = sameTensors(configs[0], config)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("vary.rules %q: %w", variant, err)
+		}
+		configs = append(configs, config)
+	}
+	return configs, nil
+}
+
+func sameTensors(plain, variant env.Config) error {
+	if _, _, err := variant.Resolve(); err != nil {
+		return err
+	}
+	buffers, err := plain.NewBuffers(1)
+	if err != nil {
+		return err
+	}
+	if _, err := env.New(variant, buffers); err != nil {
+		return fmt.Errorf("a variant must keep the number of seats and the shapes of the %s encoding", plain.Encoding)
+	}
+	return nil
+}

@@ -1,0 +1,203 @@
+package train
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+)
+
+// run drives a trainer by the clock, and keeps its folder.
+type run struct {
+	*trainer
+	runState
+	options      Options
+	folder       *folder // nil if nothing is written
+	trajectories *trajectories
+	prober       *prober
+
+	clock   *awakeClock
+	began   position // in this process
+	earlier time.Duration
+	savedAt time.Duration
+}
+
+// runState is the part of a run that a checkpoint stores as it is.
+type runState struct {
+	Goal         goal
+	Elapsed      time.Duration
+	MetricsBytes int64
+	Dataset      datasetState
+}
+
+// goal holds the totals at which to stop; 0 is no limit.
+type goal struct {
+	Steps   int
+	Elapsed time.Duration
+}
+
+func (r *run) train(ctx context.Context) (*Result, error) {
+	if err := r.open(); err != nil {
+		return nil, r.resumable(err)
+	}
+	r.setContext(ctx)
+	r.clock, r.began, r.earlier, r.savedAt = startAwakeClock(), r.position, r.Elapsed, r.Elapsed
+	defer r.clock.stop()
+	r.prober = newProber(r.settings, len(r.workers))
+
+	var stop Stop
+	var callbackErr error
+	for stop = r.stop(ctx); stop == "" && callbackErr == nil; stop = r.stop(ctx) {
+		report, err := r.update(ctx)
+		if errors.Is(err, ctx.Err()) && err != nil {
+			continue // an outside program was interrupted before anything was learned
+		}
+		if err != nil {
+			return nil, r.resumable(fmt.Errorf("update %d: %w", r.Update+1, err))
+		}
+		if r.options.OnUpdate != nil {
+			callbackErr = r.options.OnUpdate(report)
+		}
+	}
+	if err := r.save(); err != nil {
+		return nil, r.resumable(err)
+	}
+	if callbackErr != nil {
+		return nil, callbackErr
+	}
+	best := r.best()
+	scores := r.prober.final(ctx, best, r.Elapsed-r.earlier)
+	return &Result{Stop: stop, Policy: best, Updates: r.Update, Steps: r.Steps, Elapsed: r.Elapsed, Scores: scores}, nil
+}
+
+func (r *run) stop(ctx context.Context) Stop {
+	switch {
+	case r.Goal.Steps > 0 && r.Steps >= r.Goal.Steps:
+		return StepsReached
+	case r.Goal.Elapsed > 0 && r.Elapsed >= r.Goal.Elapsed:
+		return TimeUp
+	case ctx.Err() != nil:
+		return Interrupted
+	}
+	return ""
+}
+
+// update is one iteration of the trainer, with all that is written about it.
+func (r *run) update(ctx context.Context) (Update, error) {
+	before := r.Steps
+	recordAll := r.trajectories.request(r.trainer)
+	report, err := r.iterate(recordAll)
+	if err != nil {
+		return report, err
+	}
+	r.trajectories.write(r.trainer)
+	report.Scores = r.prober.due(ctx, r.average, r.clock.now())
+	r.stamp(&report)
+	r.warn()
+	if r.folder == nil {
+		return report, nil
+	}
+	if err := r.folder.appendMetrics(report); err != nil {
+		return report, err
+	}
+	if snapshotsBefore(r.Steps) > snapshotsBefore(before) {
+		if err := r.folder.writeSnapshot(r.average, r.Steps); err != nil {
+			return report, err
+		}
+	}
+	if r.Elapsed-r.savedAt >= r.settings.CheckpointEvery {
+		return report, r.save()
+	}
+	return report, nil
+}
+
+// snapshotsBefore counts the marks 1.25M, 2.5M, 5M, 10M and so on up to a step.
+func snapshotsBefore(steps int) int {
+	count := 0
+	for mark := 1_250_000; mark <= steps; mark *= 2 {
+		count++
+	}
+	return count
+}
+
+func (r *run) stamp(report *Update) {
+	spent := r.clock.now()
+	r.Elapsed = r.earlier + spent
+	rate := float64(r.Steps-r.began.Steps) / max(spent.Seconds(), 1e-9)
+	report.Seconds, report.StepsPerSecond = r.Elapsed.Round(time.Millisecond).Seconds(), float32(rate)
+	if r.Goal.Steps > 0 && rate > 0 {
+		report.Left = time.Duration(min(float64(max(r.Goal.Steps-r.Steps, 0))/rate, 1e9) * float64(time.Second))
+	}
+	if left := max(r.Goal.Elapsed-r.Elapsed, 0); r.Goal.Elapsed > 0 && (r.Goal.Steps == 0 || left < report.Left) {
+		report.Left = left
+	}
+}
+
+func (r *run) warnf(format string, args ...any) {
+	if r.options.OnWarning != nil {
+		r.options.OnWarning(fmt.Sprintf(format, args...))
+	}
+}
+
+func (r *run) warn() {
+	for _, warning := range r.guard.warnings {
+		r.warnf("update %d: %s", r.Update, warning)
+	}
+	r.guard.warnings = nil
+}
+
+// open takes the folder's files back to the checkpoint, and opens them.
+func (r *run) open() error {
+	if r.folder == nil {
+		return nil
+	}
+	edited, err := r.folder.writeConfig(r.settings)
+	if err != nil {
+		return err
+	}
+	if edited {
+		r.warnf("%s has been edited, which has no effect: a resumed run keeps its settings, and --init starts one with others", r.folder.path(configFile))
+	}
+	if err := r.folder.openMetrics(r.MetricsBytes); err != nil {
+		return err
+	}
+	r.trajectories, err = openTrajectories(r)
+	return err
+}
+
+// save writes everything that a checkpoint refers to, then the checkpoint, and
+// then what can be made again from it.
+func (r *run) save() error {
+	r.savedAt = r.Elapsed
+	if r.folder == nil {
+		return nil
+	}
+	r.trajectories.flush()
+	var err error
+	if r.MetricsBytes, err = r.folder.syncMetrics(); err != nil {
+		return err
+	}
+	if err := r.checkpoint(); err != nil {
+		return err
+	}
+	return r.folder.publish(r.trainer)
+}
+
+func (r *run) resumable(err error) error {
+	if r.folder == nil {
+		return err
+	}
+	return fmt.Errorf("%w; the last checkpoint in %s is whole, and can be resumed", err, r.folder.dir)
+}
+
+func (r *run) close() error {
+	var errs []error
+	if r.trainer != nil {
+		errs = append(errs, r.trainer.close())
+	}
+	r.trajectories.close()
+	if r.folder != nil {
+		errs = append(errs, r.folder.close())
+	}
+	return errors.Join(errs...)
+}

@@ -1,0 +1,259 @@
+package train
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/salvo/salvo/agents/policy"
+	"github.com/salvo/salvo/datasets"
+	"github.com/salvo/salvo/env"
+	"github.com/salvo/salvo/internal/rng"
+)
+
+// shard owns some of a run's games and one random stream. What it does in an
+// update depends on those and on the weights alone, never on who runs it.
+type shard struct {
+	index    int
+	settings *Settings
+	random   rng.Stream
+	tables   []*table
+	past     *member // the past self that new games meet
+	bench    bench
+
+	live    *env.Buffers
+	choices policy.Choices // for the rows of live
+	rows    []int32        // scratch
+	rivals  []*member      // scratch
+
+	rollout
+	recordNext bool // record the next game that starts
+	finished   []finishedGame
+	episodes   []*datasets.Episode
+
+	gradient []float32
+	stats    policy.Stats
+	err      error
+}
+
+// rollout is the learner's steps since the last update.
+type rollout struct {
+	steps   []step
+	samples policy.Samples
+	next    []future
+	order   []int32 // the steps to learn from
+
+	advantages, returns moments
+}
+
+// round is what the trainer tells every shard about an update.
+type round struct {
+	update    int
+	learner   *policy.Policy
+	league    *league
+	recordAll bool
+}
+
+func newShard(index int, s *Settings, variants []env.Config, weights int) (*shard, error) {
+	live, err := variants[0].NewBuffers(s.PPO.Games)
+	if err != nil {
+		return nil, err
+	}
+	rows, units := live.Rows(), live.Layout.Units
+	most := rows * s.PPO.Horizon
+	created := &shard{
+		index: index, settings: s, random: rng.New(s.Seed, shardStream, uint64(index)), bench: bench{},
+		live:    live,
+		choices: policy.Choices{Actions: make([]int32, rows*units), LogProbs: make([]float32, rows*units), Values: make([]float32, rows)},
+		rollout: rollout{
+			steps: make([]step, 0, most), next: make([]future, rows),
+			samples: policy.Samples{
+				Obs: env.NewBuffers(live.Layout, 0, most), Actions: make([]int32, most*units), LogProbs: make([]float32, most*units),
+				Advantages: make([]float32, most), Returns: make([]float32, most),
+			},
+		},
+		gradient: make([]float32, weights),
+	}
+	seats := s.Rules.Spec().Seats
+	for game := range s.PPO.Games {
+		config := variants[variantOf(index*s.PPO.Games+game, s.Vary)]
+		e, err := env.New(config, live.Slice(game*seats, (game+1)*seats))
+		if err != nil {
+			return nil, err
+		}
+		created.tables = append(created.tables, &table{env: e, rules: config.Rules, firstRow: game * seats, seats: seats})
+	}
+	return created, nil
+}
+
+// variantOf spreads the variants evenly over the tables; 0 is the plain rules.
+func variantOf(table int, vary VarySettings) int {
+	before, through := int(float64(table)*vary.Share), int(float64(table+1)*vary.Share)
+	if through == before || len(vary.Rules) == 0 {
+		return 0
+	}
+	return 1 + before%len(vary.Rules)
+}
+
+// collect plays the turns of one update and estimates their advantages.
+func (s *shard) collect(w *worker, r *round) error {
+	s.steps, s.finished, s.episodes = s.steps[:0], s.finished[:0], nil
+	s.choosePast(r)
+	for range s.settings.PPO.Horizon {
+		if err := s.playTurn(w, r); err != nil {
+			return err
+		}
+	}
+	if err := s.act(w, r.learner, s.actingRows(nil)); err != nil {
+		return err
+	}
+	for _, row := range s.rows {
+		s.next[row] = future{value: s.choices.Values[row]}
+	}
+	ppo, count := &s.settings.PPO, len(s.steps)
+	advantages, returns := s.samples.Advantages[:count], s.samples.Returns[:count]
+	estimate(s.steps, s.next, float32(ppo.Gamma), float32(ppo.Lambda), advantages, returns)
+	s.advantages, s.returns = momentsOf(advantages), momentsOf(returns)
+	standardise(advantages, s.advantages)
+	s.order = thin(s.order[:0], s.steps, advantages, returns, float32(ppo.Keep), &s.random)
+	return nil
+}
+
+// choosePast keeps one past self for a few updates, so that its seats can share
+// a batch.
+func (s *shard) choosePast(r *round) {
+	const updatesPerRival = 8
+	if s.past == nil || (r.update+s.index)%updatesPerRival == 0 {
+		s.past = troublesome(r.league.past, &s.random)
+	}
+}
+
+func (s *shard) playTurn(w *worker, r *round) error {
+	for _, t := range s.tables {
+		if !t.playing {
+			if err := s.deal(t, r); err != nil {
+				return err
+			}
+		}
+	}
+	if err := s.actRivals(w); err != nil {
+		return err
+	}
+	if err := s.act(w, r.learner, s.actingRows(nil)); err != nil {
+		return err
+	}
+	first := len(s.steps)
+	for _, row := range s.rows {
+		s.store(row)
+	}
+	for _, t := range s.tables {
+		if err := s.advance(w, t); err != nil {
+			return err
+		}
+	}
+	return s.settle(w, r, s.steps[first:])
+}
+
+// actingRows lists the acting seats of a rival, or of the learner for nil.
+func (s *shard) actingRows(rival *member) []int32 {
+	s.rows = s.rows[:0]
+	for _, t := range s.tables {
+		for seat := 0; t.playing && seat < t.seats; seat++ {
+			if s.live.Acting[t.firstRow+seat] && t.owner(seat) == rival {
+				s.rows = append(s.rows, int32(t.firstRow+seat))
+			}
+		}
+	}
+	return s.rows
+}
+
+func (s *shard) act(w *worker, p *policy.Policy, rows []int32) error {
+	if len(rows) == 0 {
+		return nil
+	}
+	network, err := w.network(p)
+	if err != nil {
+		return err
+	}
+	if err := network.Act(s.live, rows, &s.random, s.choices); err != nil {
+		if cause := findNaN(s.live, rows); cause != "" {
+			return fmt.Errorf("%s: %w", cause, err)
+		}
+		return err
+	}
+	return nil
+}
+
+// actRivals chooses for the rivals that are networks; the others are players.
+func (s *shard) actRivals(w *worker) error {
+	s.rivals = s.rivals[:0]
+	for _, t := range s.tables {
+		if !t.playing || t.rival == nil || t.rival.network == nil || slices.Contains(s.rivals, t.rival) {
+			continue
+		}
+		s.rivals = append(s.rivals, t.rival)
+		if err := s.act(w, t.rival.network, s.actingRows(t.rival)); err != nil {
+			return fmt.Errorf("%s: %w", t.rival.Name, err)
+		}
+	}
+	return nil
+}
+
+// store adds a row's observation and choice to the rollout.
+func (s *shard) store(row int32) {
+	index, units := len(s.steps), s.live.Layout.Units
+	from, to := s.live.Observation(int(row)), s.samples.Obs.Observation(index)
+	copy(to.Features, from.Features)
+	copy(to.Scalars, from.Scalars)
+	copy(to.Mask, from.Mask)
+	copy(s.samples.Actions[index*units:][:units], s.choices.Actions[int(row)*units:])
+	copy(s.samples.LogProbs[index*units:][:units], s.choices.LogProbs[int(row)*units:])
+	s.steps = append(s.steps, step{row: row, value: s.choices.Values[row]})
+}
+
+// settle gives the steps of the last turn their rewards and endings.
+func (s *shard) settle(w *worker, r *round, steps []step) error {
+	s.rows = s.rows[:0]
+	for i := range steps {
+		row := steps[i].row
+		steps[i].reward = s.live.Reward[row]
+		switch {
+		case s.live.Terminated[row]:
+			steps[i].end = terminated
+		case s.live.Truncated[row]:
+			steps[i].end = truncated
+			s.rows = append(s.rows, row)
+		}
+	}
+	if len(s.rows) == 0 {
+		return nil
+	}
+	if err := s.act(w, r.learner, s.rows); err != nil {
+		return err
+	}
+	for i := range steps {
+		if steps[i].end == truncated {
+			steps[i].finalValue = s.choices.Values[steps[i].row]
+		}
+	}
+	return nil
+}
+
+// learn computes the gradient of this shard's part of a minibatch.
+func (s *shard) learn(w *worker, learner *policy.Policy, minibatch int, loss policy.Loss) error {
+	if minibatch == 0 {
+		rng.Shuffle(&s.random, s.order)
+	}
+	parts := s.settings.PPO.Minibatches
+	rows := s.order[minibatch*len(s.order)/parts : (minibatch+1)*len(s.order)/parts]
+	if len(rows) == 0 {
+		clear(s.gradient)
+		s.stats = policy.Stats{}
+		return nil
+	}
+	network, err := w.network(learner)
+	if err != nil {
+		return err
+	}
+	s.stats, err = network.Gradient(s.samples, rows, loss, s.gradient)
+	return err
+}

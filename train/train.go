@@ -1,0 +1,133 @@
+// Package train learns a policy by self-play, with masked PPO and a league of
+// past selves and other agents.
+//
+// A run is split into shards, each with its own games and random stream, and
+// their gradients are added in a fixed order. So the settings and the number of
+// steps fix the weights to the bit, however many workers there are and however
+// often the run is stopped or killed. Outside programs as opponents void that
+// promise.
+package train
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/salvo/salvo/agents"
+	"github.com/salvo/salvo/agents/policy"
+	"github.com/salvo/salvo/internal/atomicfile"
+)
+
+// Options say where and for how long a run goes. Init aside, they have no
+// effect on what it learns.
+type Options struct {
+	// Dir is the run folder. If it is empty, the run writes no files.
+	Dir string
+	// Steps stops the run after the first update that brings its total to this
+	// many. For stops it after so much more time, not counting time asleep.
+	// With neither, a new run goes on until its context ends, and a resumed one
+	// keeps the limits that it had.
+	Steps int
+	For   time.Duration
+	// Workers is the number of cores to use, or 0 for all.
+	Workers int
+	// Init is the policy that a new run starts from, or nil for random weights.
+	Init *policy.Policy
+
+	// OnUpdate is called after each update. An error stops the run, which is saved.
+	OnUpdate func(Update) error
+	// OnWarning is told of trouble that does not stop the run.
+	OnWarning func(message string)
+
+	disk atomicfile.Disk
+}
+
+// Stop is the reason why a run stopped.
+type Stop string
+
+// The reasons to stop.
+const (
+	StepsReached Stop = "steps reached"
+	TimeUp       Stop = "time up"
+	Interrupted  Stop = "interrupted" // the context ended
+)
+
+// Result is a run as it stands when it stops.
+type Result struct {
+	Stop    Stop
+	Policy  *policy.Policy // the best so far
+	Updates int
+	Steps   int
+	Elapsed time.Duration // in the whole run
+	// Scores rate Policy against the scripted bots, as far as there was time.
+	Scores []Score
+}
+
+// Start begins a run. It refuses a folder that holds anything. If the context
+// ends, the run is saved and returns without an error.
+func Start(ctx context.Context, settings *Settings, options Options) (*Result, error) {
+	if err := settings.check(); err != nil {
+		return nil, err
+	}
+	opponents, err := findOpponents(settings.Rules, settings.League.Opponents)
+	if err != nil {
+		return nil, err
+	}
+	return start(ctx, settings, opponents, options)
+}
+
+func start(ctx context.Context, settings *Settings, opponents []agents.Agent, options Options) (result *Result, err error) {
+	if err := options.check(); err != nil {
+		return nil, err
+	}
+	t, err := newTrainer(settings, options.Init, opponents, options.Workers)
+	if err != nil {
+		return nil, err
+	}
+	r := &run{trainer: t, options: options, runState: runState{Goal: goal{options.Steps, options.For}}}
+	defer func() { err = errors.Join(err, r.close()) }()
+	if options.Dir != "" {
+		if r.folder, err = createFolder(options.Dir, options.disk); err != nil {
+			return nil, err
+		}
+		// The checkpoint comes first: a folder with anything in it can then be resumed.
+		if err := r.checkpoint(); err != nil {
+			return nil, err
+		}
+	}
+	return r.train(ctx)
+}
+
+// Resume goes on with the run in options.Dir from its newest whole checkpoint,
+// exactly as if it had never stopped.
+func Resume(ctx context.Context, options Options) (result *Result, err error) {
+	if err := options.check(); err != nil {
+		return nil, err
+	}
+	if options.Init != nil {
+		return nil, errors.New("a resumed run keeps its own weights: start a new run to begin from another policy")
+	}
+	r := &run{options: options}
+	if r.folder, err = openFolder(options.Dir, options.disk); err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, r.close()) }()
+	if err := r.restore(); err != nil {
+		return nil, err
+	}
+	if options.Steps > 0 || options.For > 0 {
+		r.Goal = goal{Steps: options.Steps}
+	}
+	if options.For > 0 {
+		r.Goal.Elapsed = r.Elapsed + options.For
+	}
+	return r.train(ctx)
+}
+
+func (o Options) check() error {
+	if o.Steps < 0 || o.For < 0 || o.Workers < 0 {
+		return fmt.Errorf("steps (%d), time (%v) and workers (%d) cannot be negative", o.Steps, o.For, o.Workers)
+	}
+	return nil
+}

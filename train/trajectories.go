@@ -1,0 +1,165 @@
+package train
+
+import (
+	"math"
+	"slices"
+
+	"github.com/salvo/salvo/agents/policy"
+	"github.com/salvo/salvo/datasets"
+	"github.com/salvo/salvo/env"
+	"github.com/salvo/salvo/internal/diskspace"
+)
+
+// trajectories writes training games to the run's dataset. Trouble with the disk
+// stops it, and never the run. Its methods do nothing on nil.
+type trajectories struct {
+	run    *run
+	writer *datasets.Writer // nil once stopped
+}
+
+// datasetState is where a checkpoint leaves the dataset.
+type datasetState struct {
+	Position datasets.Position
+	Bytes    int64 // before compression, so that it does not depend on how files were cut
+}
+
+func openTrajectories(r *run) (*trajectories, error) {
+	wanted := r.settings.Trajectories
+	if wanted.Keep == "none" {
+		return nil, nil
+	}
+	writer, err := datasets.Resume(r.folder.path(datasets.RunFolder),
+		datasets.Options{Env: r.settings.Env(), Format: datasets.Format(wanted.Format), Disk: r.options.disk}, r.Dataset.Position)
+	return &trajectories{run: r, writer: writer}, err
+}
+
+func (j *trajectories) active() bool { return j != nil && j.writer != nil }
+
+// request says which games of the next update to record. A sample follows one
+// game at a time, while it is within the budget's share for a run of this length.
+func (j *trajectories) request(t *trainer) (recordAll bool) {
+	if !j.active() {
+		return false
+	}
+	if t.settings.Trajectories.Keep == "all" {
+		return true
+	}
+	if float64(j.run.Dataset.Bytes) <= budgetShare(t.Update)*float64(j.budget()) && !slices.ContainsFunc(t.shards, (*shard).recording) {
+		t.shards[t.Update%len(t.shards)].recordNext = true
+	}
+	return false
+}
+
+// budgetShare gives each doubling of a run's length the same share, up to a
+// length beyond any night's.
+func budgetShare(updates int) float64 {
+	const first, last = 20, 1e7
+	return math.Log1p(float64(updates)/first) / math.Log1p(last/first)
+}
+
+func (j *trajectories) budget() int64 {
+	if wanted := j.run.settings.Trajectories; wanted.Keep == "sample" {
+		return int64(wanted.BudgetMB) * 1e6
+	}
+	return math.MaxInt64
+}
+
+// write adds the episodes of the last update, in the order of the shards.
+func (j *trajectories) write(t *trainer) {
+	for _, s := range t.shards {
+		for _, episode := range s.episodes {
+			if j.active() {
+				j.add(episode)
+			}
+		}
+		s.episodes = nil
+	}
+}
+
+func (j *trajectories) add(episode *datasets.Episode) {
+	const spare = 64 << 20
+	state, folder := &j.run.Dataset, j.run.folder
+	if episode.Size() > j.budget()-state.Bytes {
+		return
+	}
+	// Checkpoints matter more, so they keep room for several more of them.
+	if free, known := diskspace.Free(folder.dir); known && free < spare+episode.Size()+4*folder.checkpointSize {
+		j.stop("the disk is nearly full")
+		return
+	}
+	if err := j.writer.Add(episode); err != nil {
+		j.stop(err.Error())
+		return
+	}
+	state.Bytes += episode.Size()
+}
+
+func (j *trajectories) flush() {
+	if !j.active() {
+		return
+	}
+	var err error
+	if j.run.Dataset.Position, err = j.writer.Flush(); err != nil {
+		j.stop(err.Error())
+	}
+}
+
+func (j *trajectories) stop(reason string) {
+	j.run.warnf("no more trajectories are written, and training goes on: %s", reason)
+	j.run.Dataset.Position, _ = j.writer.Flush() // even after an error, this is what the dataset holds
+	j.close()
+}
+
+// close ignores errors, as nothing after the last flush is part of the run.
+func (j *trajectories) close() {
+	if j.active() {
+		_ = j.writer.Close()
+		j.writer = nil
+	}
+}
+
+func (s *shard) recording() bool {
+	return s.recordNext || slices.ContainsFunc(s.tables, func(t *table) bool { return t.playing && t.Recorded })
+}
+
+// noteDecisions adds what the networks chose to the last turn of a recorded game.
+func (s *shard) noteDecisions(t *table) {
+	record := t.env.Record()
+	if record == nil {
+		return
+	}
+	moves := record.Turns[len(record.Turns)-1]
+	for seat := range moves {
+		if owner := t.owner(seat); moves[seat].Orders != nil && (owner == nil || owner.network != nil) {
+			moves[seat].Decision = s.decision(s.choices, t.firstRow+seat).Clone()
+		}
+	}
+}
+
+func (s *shard) decision(choices policy.Choices, row int) *env.Decision {
+	units := s.live.Layout.Units
+	return &env.Decision{
+		Encoding: s.settings.Encoding.Name, Symmetry: s.settings.Encoding.Symmetry,
+		Actions: choices.Actions[row*units:][:units], LogProbs: choices.LogProbs[row*units:][:units], Value: choices.Values[row],
+	}
+}
+
+// encode turns a finished game into the rows of a dataset, by replay.
+func (s *shard) encode(w *worker, t *table) (err error) {
+	if w.encoder == nil {
+		if w.encoder, err = datasets.NewEncoder(s.settings.Env()); err != nil {
+			return err
+		}
+	}
+	record, updates := t.env.Record(), make([]int, t.seats)
+	record.Agents = make([]string, t.seats)
+	for seat := range t.seats {
+		record.Agents[seat], updates[seat] = learnerName, t.Began
+		if owner := t.owner(seat); owner != nil {
+			record.Agents[seat], updates[seat] = owner.Name, owner.Update
+		}
+	}
+	episode, err := w.encoder.Encode(record, updates)
+	s.episodes = append(s.episodes, episode)
+	return err
+}

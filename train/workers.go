@@ -1,0 +1,56 @@
+package train
+
+import (
+	"sync"
+	"sync/atomic"
+
+	"github.com/salvo/salvo/agents/policy"
+	"github.com/salvo/salvo/datasets"
+	"github.com/salvo/salvo/env"
+)
+
+// worker is the scratch space of one goroutine. It holds nothing that a result
+// depends on, so any worker may run any shard.
+type worker struct {
+	layout   env.Layout
+	capacity int
+	networks map[policy.Architecture]*policy.Network
+	encoder  *datasets.Encoder
+}
+
+// network returns the worker's network of a policy's shape, set to its weights.
+func (w *worker) network(p *policy.Policy) (*policy.Network, error) {
+	network := w.networks[p.Architecture]
+	if network == nil {
+		var err error
+		if network, err = p.NewNetwork(w.layout, w.capacity); err != nil {
+			return nil, err
+		}
+		w.networks[p.Architecture] = network
+	}
+	network.SetWeights(p.Weights)
+	return network, nil
+}
+
+// eachShard runs a job for every shard, spread over the workers, and returns
+// the error of the first shard that has one.
+func (t *trainer) eachShard(job func(*worker, *shard) error) error {
+	var next atomic.Int64
+	work := func(w *worker) {
+		for i := int(next.Add(1)) - 1; i < len(t.shards); i = int(next.Add(1)) - 1 {
+			t.shards[i].err = job(w, t.shards[i])
+		}
+	}
+	var running sync.WaitGroup
+	for _, w := range t.workers[1:] {
+		running.Go(func() { work(w) })
+	}
+	work(t.workers[0])
+	running.Wait()
+	for _, s := range t.shards {
+		if s.err != nil {
+			return s.err
+		}
+	}
+	return nil
+}
