@@ -33,6 +33,10 @@ func main() {
 		check(pass.Compile.Execute(file))
 		save(m, "amd64", declarations, must(printer.NewGoAsm(printer.Config{Name: "gen"}).Print(file)))
 	}
+	var m neon
+	m.WriteString(header + "#include \"textflag.h\"\n")
+	declarations := writeKernels(&m)
+	save(&m, "arm64", declarations, m.Bytes())
 }
 
 // writeKernels gives every kernel to the machine, and returns the Go source that
