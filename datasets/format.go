@@ -41,7 +41,14 @@ func (f Format) newWriter(to io.WriteSeeker, schema *arrow.Schema) (batchWriter,
 	}
 	properties := parquet.NewWriterProperties(
 		parquet.WithCompression(compress.Codecs.Snappy),
+		// Zstandard is dear to start, and repays that only on the largest column.
+		parquet.WithCompressionFor("features.list.element", compress.Codecs.Zstd),
+		parquet.WithCompressionLevel(1),
 		parquet.WithDictionaryDefault(false),
+		// Arrow v15 takes quadratic time over lists in version 1 pages. A version 2
+		// page must hold whole rows, which it only ensures if it never splits one.
+		parquet.WithDataPageVersion(parquet.DataPageV2),
+		parquet.WithDataPageSize(maxEpisodeBytes),
 		parquet.WithStats(false),
 		parquet.WithStatsFor(keyColumn, true), // lets any reader skip to an episode
 	)
