@@ -25,9 +25,7 @@ const (
 // printResult writes a result as tables, or as one JSON object.
 func printResult(w io.Writer, result *eval.Result, asJSON bool) error {
 	if asJSON {
-		encoder := json.NewEncoder(w)
-		encoder.SetIndent("", "  ")
-		return encoder.Encode(result)
+		return printJSON(w, result)
 	}
 	r := &resultPage{Result: result}
 	r.rank()
@@ -46,6 +44,13 @@ func printResult(w io.Writer, result *eval.Result, asJSON bool) error {
 	}
 	_, err := r.text.WriteTo(w)
 	return err
+}
+
+func printJSON(w io.Writer, value any) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
 }
 
 type resultPage struct {

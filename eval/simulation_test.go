@@ -85,7 +85,7 @@ func TestScoreIntervalsCover95Percent(t *testing.T) {
 }
 
 func TestScoreIntervalsStayHonestNearTheEnds(t *testing.T) {
-	// With 100 seeds, 0.963 is about the hardest case: a clean sweep just excludes it.
+	// With 100 seeds, a clean sweep just excludes 0.963.
 	checkCoverage(t, []float64{0.001, 0.01, 0.05, 0.963, 0.98, 1}, []int{100}, span{0.93, 1})
 }
 
