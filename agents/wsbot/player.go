@@ -15,6 +15,7 @@ import (
 	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/env/tyckiting"
 	"github.com/salvo/salvo/internal/child"
+	"github.com/salvo/salvo/internal/wire"
 )
 
 func init() {
@@ -30,9 +31,10 @@ func init() {
 // program is a command, and what its games so far have shown of its habits. All
 // players of one agent share it.
 type program struct {
-	command  child.Command
-	startup  *child.Startup
-	hangTime time.Duration // the least
+	command    child.Command
+	startup    *child.Startup
+	startPause time.Duration
+	hangTime   time.Duration // of further silence, after the silent rounds
 
 	ignoresStart atomic.Bool // it was given the pause after "start", and said nothing
 	answersStart atomic.Bool
@@ -44,7 +46,7 @@ func open(line string) (func(env.Rules) (env.Player, error), error) {
 	if err != nil {
 		return nil, err
 	}
-	shared := &program{command: command, startup: child.NewStartup(), hangTime: 3 * time.Second}
+	shared := &program{command: command, startup: child.NewStartup(), startPause: wire.StartPause, hangTime: 3 * time.Second}
 	return func(rules env.Rules) (env.Player, error) {
 		given, ok := rules.(*tyckiting.Rules)
 		if !ok {

@@ -106,7 +106,7 @@ func (s *session) awaitJoin(ctx context.Context, seat int) (wire.Arrival, error)
 // pauseAfterStart keeps an answer to "start" from passing for one to round 0.
 // The original always waits 200 ms; here only a program's first game does.
 func (s *session) pauseAfterStart(ctx context.Context) error {
-	pause := wire.StartPause
+	pause := s.program.startPause
 	if s.program.answersStart.Load() {
 		pause = startAnswerBy
 	} else if s.program.ignoresStart.Load() {

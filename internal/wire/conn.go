@@ -164,7 +164,7 @@ func (c *Conn) read(inbox chan<- Arrival) {
 	deliver(Request{Kind: Opened})
 	var text bytes.Buffer
 	for c.readMessage(&text) {
-		request := ParseRequest(text.Bytes())
+		request := parseRequest(text.Bytes())
 		signal(c.heard)
 		deliver(request)
 	}

@@ -54,10 +54,16 @@ func (r Request) Team(id, firstBot, bots int) original.Team {
 	return team
 }
 
-// ParseRequest reads a client's message. It decodes into maps, as JavaScript
-// does, because the original demands exact keys in exact letter case, and takes
-// 3.0 for an integer.
-func ParseRequest(text []byte) Request {
+func parseRequest(text []byte) Request {
+	if request, ok := quickActions(text); ok {
+		return request
+	}
+	return parseAnyRequest(text)
+}
+
+// parseAnyRequest decodes into maps, as JavaScript does, because the original
+// demands exact keys in exact letter case, and takes 3.0 for an integer.
+func parseAnyRequest(text []byte) Request {
 	var value any
 	if err := json.Unmarshal(text, &value); err != nil {
 		return Request{Kind: Garbled, Problem: fmt.Errorf("%s is not JSON", child.Excerpt(text))}

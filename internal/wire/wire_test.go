@@ -32,31 +32,49 @@ func TestOneFlawDiscardsTheWholeMessage(t *testing.T) {
 		withAction(`{"type":"move","botId":0,"pos":{"x":2147483648,"y":0}}`): "32-bit",
 		withAction(`{"type":"move","botId":0,"pos":{"x":0,"y":0,"z":0}}`):    "pos has the keys",
 	} {
-		if got := ParseRequest([]byte(text)); got.Kind != Acted || got.Problem == nil || !strings.Contains(got.Problem.Error(), want) {
+		if got := parseRequest([]byte(text)); got.Kind != Acted || got.Problem == nil || !strings.Contains(got.Problem.Error(), want) {
 			t.Errorf("%s: got %+v, want a problem with %q", text, got, want)
 		}
 	}
 }
 
 func TestNumbersAreReadAsJavaScriptReadsThem(t *testing.T) {
-	got := ParseRequest([]byte(` {"actions":[{"pos":{"y":-2147483648,"x":3.0},"botId":1e1,"type":"cannon"}],"roundId":1e30,"type":"actions"}`))
+	got := parseRequest([]byte(` {"actions":[{"pos":{"y":-2147483648,"x":3.0},"botId":1e1,"type":"cannon"}],"roundId":1e30,"type":"actions"}`))
 	want := tyckiting.Orders{{Kind: tyckiting.Cannon, Bot: 10, Pos: tyckiting.Hex{X: 3, Y: -1 << 31}}}
 	if got.Problem != nil || !reflect.DeepEqual(got.Actions, want) {
 		t.Errorf("got %+v", got)
 	}
 }
 
-func FuzzValidActionsSurviveARoundTrip(f *testing.F) {
-	f.Add([]byte(withAction(`{"type":"move","botId":4,"pos":{"x":-0,"y":2e3}}`)))
-	f.Add([]byte(`{"type":"join","teamName":"a","bots":[null,"b"]}`))
-	f.Fuzz(func(t *testing.T, text []byte) {
-		got := ParseRequest(text)
-		if got.Kind == Acted && got.Problem == nil {
-			if again := ParseRequest(Actions(got.Round, got.Actions)); !reflect.DeepEqual(got, again) {
-				t.Errorf("%+v became %+v", got, again)
-			}
+const pythonStyle = `{"roundId": 12, "actions": [{"botId": 4, "pos": {"y": -10, "x": 0}, "type": "move"}, ` +
+	`{"type":"cannon","botId":5,"pos":{"x":999999999,"y":7}}], "type": "actions"}`
+
+func checkQuickParser(t *testing.T, text []byte) (taken bool) {
+	t.Helper()
+	want := parseAnyRequest(text)
+	got, taken := quickActions(text)
+	if taken && !reflect.DeepEqual(got, want) {
+		t.Fatalf("%s: got %+v, want %+v", text, got, want)
+	}
+	return taken
+}
+
+func TestTheQuickParserAgreesWithThePlainOne(t *testing.T) {
+	if !checkQuickParser(t, []byte(pythonStyle)) || !checkQuickParser(t, Actions(3, nil)) {
+		t.Fatal("it gave up on an ordinary message")
+	}
+	for at := range len(pythonStyle) {
+		for _, piece := range append(strings.Split(`{}[],:"-09.exy `, ""), "") {
+			checkQuickParser(t, []byte(pythonStyle[:at]+piece+pythonStyle[at:]))
+			checkQuickParser(t, []byte(pythonStyle[:at]+piece+pythonStyle[at+1:]))
 		}
-	})
+	}
+}
+
+func FuzzRequests(f *testing.F) {
+	f.Add([]byte(pythonStyle))
+	f.Add([]byte(`{"type":"join","teamName":"a","bots":[null,"b"]}`))
+	f.Fuzz(func(t *testing.T, text []byte) { checkQuickParser(t, text) })
 }
 
 func TestTheDefaultIsLoopbackInBothFamilies(t *testing.T) {
