@@ -144,7 +144,7 @@ func (i *Info) checkSize(rows int) error {
 
 // check makes sure that the sizes agree with one another.
 func (i *Info) check() error {
-	if len(i.Shape) == 0 || min(slices.Min(i.Shape), i.Units, i.Actions) < 1 || min(i.Scalars, i.Turns) < 0 || i.Rows <= i.Turns {
+	if len(i.Shape) == 0 || min(slices.Min(i.Shape), i.Units, i.Actions, i.Rows) < 1 || min(i.Scalars, i.Turns) < 0 {
 		return fmt.Errorf("impossible sizes: shape %v, %d scalars, %d units, %d actions, %d turns in %d rows",
 			i.Shape, i.Scalars, i.Units, i.Actions, i.Turns, i.Rows)
 	}
@@ -181,6 +181,9 @@ func (e *Episode) record() (*env.Record, error) {
 	rules, err := game.ParseRules([]byte(e.Rules))
 	if err != nil {
 		return nil, err
+	}
+	if most := rules.Spec().MaxTurns; e.Turns > most {
+		return nil, fmt.Errorf("it has %d turns, and its rules allow %d", e.Turns, most)
 	}
 	record := &env.Record{Rules: rules, Seed: e.Seed, Agents: slices.Clone(e.Agents), Turns: make([][]env.Move, e.Turns)}
 	if e.Start != "" {
