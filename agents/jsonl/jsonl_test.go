@@ -59,7 +59,7 @@ func newPlayer(t *testing.T, rules env.Rules, command string) *player {
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { env.ClosePlayer(made) })
+	t.Cleanup(func() { _ = env.ClosePlayer(made) })
 	return made.(*player)
 }
 

@@ -42,7 +42,7 @@ func newPuppet(t *testing.T, habits string) *player {
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { env.ClosePlayer(made) })
+	t.Cleanup(func() { _ = env.ClosePlayer(made) })
 	made.(*player).program.startPause = loopTime
 	return made.(*player)
 }
@@ -102,8 +102,7 @@ func TestOddHabitsAreNoFaultAndKeepTheStep(t *testing.T) {
 func TestOnlyTheFirstGameWaitsForAnAnswerToStart(t *testing.T) {
 	t.Parallel()
 	p := newPuppet(t, "")
-	play(t, p)
-	if !p.program.ignoresStart.Load() || p.program.answersStart.Load() {
+	if _, fault := play(t, p); fault != nil || !p.program.ignoresStart.Load() || p.program.answersStart.Load() {
 		t.Error("the next game would pause again")
 	}
 }

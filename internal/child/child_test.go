@@ -167,12 +167,20 @@ func TestCloseKillsGrandchildren(t *testing.T) {
 }
 
 func TestGrandchildrenDieWithAKilledParent(t *testing.T) {
-	if os.Getenv("BE_PARENT") != "" {
-		fmt.Println(receivePID(t, script(t, `sleep 60 & echo $!; wait`)))
+	if text := os.Getenv("PARENT_OF"); text != "" {
+		fmt.Println(receivePID(t, script(t, text)))
 		time.Sleep(time.Minute)
 	}
+	killParentOf(t, `sleep 60 & echo $!; wait`)
+	if _, err := exec.LookPath("timeout"); err == nil && runtime.GOOS == "linux" { // it makes a group of its own
+		killParentOf(t, `timeout 60 sh -c 'echo $$; exec sleep 60' & wait`)
+	}
+}
+
+func killParentOf(t *testing.T, text string) {
+	t.Helper()
 	parent := exec.Command(os.Args[0], "-test.run", t.Name())
-	parent.Env = append(os.Environ(), "BE_PARENT=1")
+	parent.Env = append(os.Environ(), "PARENT_OF="+text)
 	output, err := parent.StdoutPipe()
 	if err != nil {
 		t.Fatal(err)

@@ -32,10 +32,17 @@ func startFamily(cmd *exec.Cmd) (kill func(), err error) {
 	}, nil
 }
 
-// guardScript reads a group's id, and kills the group when its input ends,
-// which the kernel sees to however salvo dies. Linux's parent-death signal
-// would reach the program but not its children.
-const guardScript = `read group || exit; read never; kill -s KILL -- "-$group"`
+// guardScript reads a leader's id and waits for the end of its input, which the
+// kernel sees to however salvo dies. Then it kills the leader's group and, where
+// there is a /proc, the rest of its session. Linux's parent-death signal would
+// reach the program but not its children.
+const guardScript = `
+read leader || exit
+read never
+kill -s KILL -- "-$leader"
+for file in /proc/[0-9]*/stat; do
+	read -r stat < "$file" && set -- ${stat##*) } && [ "$4" = "$leader" ] && kill -s KILL "${stat%% *}"
+done`
 
 // guard is nil on a system that has no /bin/sh.
 type guard struct {
@@ -53,9 +60,9 @@ func startGuard() *guard {
 	return &guard{cmd, input}
 }
 
-func (g *guard) watch(group int) {
+func (g *guard) watch(leader int) {
 	if g != nil {
-		fmt.Fprintln(g.input, group)
+		fmt.Fprintln(g.input, leader)
 	}
 }
 

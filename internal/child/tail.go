@@ -11,9 +11,9 @@ import (
 const (
 	tailBytes = 64 << 10
 
-	// What a fault quotes.
-	faultLines   = 12
-	faultBytes   = 1200
+	// What a fault quotes: enough to reach the message above a stack trace.
+	faultLines   = 24
+	faultBytes   = 2400
 	excerptBytes = 120
 )
 

@@ -176,8 +176,8 @@ func (c *testClient) drain() (messages []any) {
 	}
 }
 
-// idleThrough answers every round with no actions, and returns the "end" messages.
-func idleThrough(rounds int, players ...*testClient) (ends []object) {
+// idleThrough answers every round with no actions, up to the "end".
+func idleThrough(rounds int, players ...*testClient) {
 	for round := range rounds + 1 {
 		for _, player := range players {
 			player.t.Helper()
@@ -186,7 +186,6 @@ func idleThrough(rounds int, players ...*testClient) (ends []object) {
 		}
 	}
 	for _, player := range players {
-		ends = append(ends, player.expect("end"))
+		player.expect("end")
 	}
-	return ends
 }
