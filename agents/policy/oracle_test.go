@@ -22,13 +22,15 @@ func widen(x []float32) []float64 {
 }
 
 func (o oracle) apply(l layer, x []float64) []float64 {
-	y := make([]float64, l.Out)
-	for out := range y {
-		y[out] = o.weights[l.Offset+l.In*l.Stride()+out]
-		for in := range l.In {
-			y[out] += x[in] * o.weights[l.Offset+in*l.Stride()+out]
+	weights, stride := o.weights[l.Offset:], l.Stride()
+	y := slices.Clone(weights[l.In*stride:][:l.Out])
+	for in, input := range x[:l.In] {
+		for out, weight := range weights[in*stride:][:l.Out] {
+			y[out] += input * weight
 		}
-		if l != o.head() {
+	}
+	if l != o.head() {
+		for out := range y {
 			y[out] = max(y[out], 0)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"hash"
 	"hash/fnv"
 	"reflect"
+	"runtime"
 	"slices"
 	"unsafe"
 
@@ -106,6 +107,8 @@ func point(t *tensor.Dense, data []float32) {
 // does neither, but takes instructions that it gives no way to get.
 func (g *Graph) compile() func() error {
 	machine := gorgonia.NewTapeMachine(g.expr)
+	// The finaliser only serves CUDA, and would keep the graph alive for ever.
+	runtime.SetFinalizer(machine, nil)
 	return runOn(machine.Run, reflect.ValueOf(machine.Prog()).Elem().FieldByName("instructions"))
 }
 
