@@ -12,6 +12,12 @@ var monstersEncoding = env.Encoding{
 	New: func(_ env.Rules, symmetric bool) (env.Encoder, error) {
 		return &encoder{symmetric: symmetric, orders: make(Orders, TeamSize)}, nil
 	},
+	// Games are short, and a quick win is worth no more than a slow one. Random
+	// openings keep self-play from settling on a few lines.
+	Training: []string{
+		"ppo.gamma=1", "ppo.lambda=0.6",
+		"vary.rules=opening_moves=1,opening_moves=2,opening_moves=4", "vary.share=0.5",
+	},
 }
 
 type encoder struct {
