@@ -88,17 +88,10 @@ func (b *Board) copyFrom(other *Board) {
 	copy(b.Strength, other.Strength)
 }
 
-func (s size) check() error {
-	if min(s.width, s.height) < 1 || max(s.width, s.height) > MaxSide {
-		return fmt.Errorf("the map is %d x %d, and each side must be from 1 to %d", s.width, s.height, MaxSide)
-	}
-	return nil
-}
-
 // check vets a board that comes from outside.
 func (b *Board) check() error {
-	if err := b.size().check(); err != nil {
-		return err
+	if min(b.Width, b.Height) < 1 || max(b.Width, b.Height) > MaxSide {
+		return fmt.Errorf("the map is %d x %d, and each side must be from 1 to %d", b.Width, b.Height, MaxSide)
 	}
 	for _, plane := range []struct {
 		name   string

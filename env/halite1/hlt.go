@@ -13,17 +13,18 @@ import (
 const replayVersion = 11
 
 // replayFile is the original's .hlt file, in the order of its keys. The large
-// arrays stay as text, for code that is faster than reflection.
+// arrays stay as text, for code that is faster than reflection. The counts are
+// floats because other programs save 30 as 30.0.
 type replayFile struct {
 	Frames      json.RawMessage `json:"frames"` // [frame][y][x] = [owner, strength]
-	Height      int             `json:"height"`
+	Height      float64         `json:"height"`
 	Moves       json.RawMessage `json:"moves"` // [turn][y][x]
-	NumFrames   int             `json:"num_frames"`
-	NumPlayers  int             `json:"num_players"`
+	NumFrames   float64         `json:"num_frames"`
+	NumPlayers  float64         `json:"num_players"`
 	PlayerNames []string        `json:"player_names"`
 	Productions json.RawMessage `json:"productions"` // [y][x]
-	Version     int             `json:"version"`
-	Width       int             `json:"width"`
+	Version     float64         `json:"version"`
+	Width       float64         `json:"width"`
 }
 
 // failedStartName is the only trace in a file of a bot that never started.
@@ -66,7 +67,7 @@ func writeReplay(w io.Writer, record *env.Record) error {
 }
 
 func (f *replayFile) addFrame(game *state) {
-	if game.turn < f.NumFrames {
+	if game.turn < int(f.NumFrames) {
 		return // failures to start ended the game without a turn
 	}
 	board := &game.board
@@ -83,7 +84,7 @@ func (f *replayFile) addFrame(game *state) {
 
 func (f *replayFile) finish(game *state, agents []string) {
 	f.Frames, f.Moves = append(f.Frames, ']'), append(f.Moves, ']')
-	f.Width, f.Height, f.NumPlayers = game.board.Width, game.board.Height, game.rules.Players
+	f.Width, f.Height, f.NumPlayers = float64(game.board.Width), float64(game.board.Height), float64(game.rules.Players)
 	f.Productions = appendGrid(nil, game.board.size(), func(text []byte, site int) []byte {
 		return appendNumber(text, game.board.Production[site])
 	})

@@ -2,6 +2,7 @@ package halite1
 
 import (
 	"fmt"
+	"math"
 
 	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/internal/jsondiff"
@@ -33,33 +34,41 @@ func parseReplay(text []byte) (*replay, error) {
 	if err := file.checkHeader(); err != nil {
 		return nil, err
 	}
-	r := &replay{size: size{file.Width, file.Height}, names: file.PlayerNames, frameCount: file.NumFrames}
-	rows, columns := axis{file.Height, "height"}, axis{file.Width, "width"}
+	r := &replay{size: size{int(file.Width), int(file.Height)}, names: file.PlayerNames, frameCount: int(file.NumFrames)}
+	rows, columns := axis{r.height, "height"}, axis{r.width, "width"}
 	var err error
 	if r.productions, err = readArray("productions", file.Productions, rows, columns); err != nil {
 		return nil, err
 	}
-	if r.frames, err = readArray("frames", file.Frames, axis{file.NumFrames, "num_frames"}, rows, columns, axis{2, "[owner, strength]"}); err != nil {
+	if r.frames, err = readArray("frames", file.Frames, axis{r.frameCount, "num_frames"}, rows, columns, axis{2, "[owner, strength]"}); err != nil {
 		return nil, err
 	}
-	r.moves, err = readArray("moves", file.Moves, axis{file.NumFrames - 1, "num_frames"}, rows, columns)
+	r.moves, err = readArray("moves", file.Moves, axis{r.frameCount - 1, "num_frames"}, rows, columns)
 	return r, err
 }
 
 func (f *replayFile) checkHeader() error {
-	switch {
-	case f.Version == 0:
-		return fmt.Errorf("the key \"version\" is missing or 0, and must be %d", replayVersion)
-	case f.Version != replayVersion:
-		return fmt.Errorf("the replay has version %d, and only version %d can be read", f.Version, replayVersion)
-	case f.NumPlayers < 1 || f.NumPlayers > MaxPlayers:
-		return fmt.Errorf("num_players is %d, and must be from 1 to %d", f.NumPlayers, MaxPlayers)
-	case len(f.PlayerNames) != f.NumPlayers:
-		return fmt.Errorf("player_names has %d entries, but num_players is %d", len(f.PlayerNames), f.NumPlayers)
-	case f.NumFrames < 1:
-		return fmt.Errorf("num_frames is %d, and must be at least 1", f.NumFrames)
+	if f.Version == 0 {
+		return fmt.Errorf(`the key "version" is missing or 0, and must be %d`, replayVersion)
 	}
-	return size{f.Width, f.Height}.check()
+	if f.Version != replayVersion {
+		return fmt.Errorf("the replay has version %v, and only version %d can be read", f.Version, replayVersion)
+	}
+	for _, count := range []struct {
+		key         string
+		value, most float64
+	}{
+		{"width", f.Width, MaxSide}, {"height", f.Height, MaxSide}, {"num_players", f.NumPlayers, MaxPlayers},
+		{"num_frames", f.NumFrames, float64(size{MaxSide, MaxSide}.turnLimit() + 1)},
+	} {
+		if count.value < 1 || count.value > count.most || count.value != math.Trunc(count.value) {
+			return fmt.Errorf("%s is %v, and must be a whole number from 1 to %v", count.key, count.value, count.most)
+		}
+	}
+	if len(f.PlayerNames) != int(f.NumPlayers) {
+		return fmt.Errorf("player_names has %d entries, but num_players is %v", len(f.PlayerNames), f.NumPlayers)
+	}
+	return nil
 }
 
 func (r *replay) frame(index int) []uint8 { return r.frames[2*index*r.sites():][:2*r.sites()] }

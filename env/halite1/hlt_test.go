@@ -114,13 +114,21 @@ func TestUnusedProductionIsHeldToItsTwin(t *testing.T) {
 	wantError(t, err, "productions[0][0] has production 4 and productions[0][3] has 5")
 }
 
+func TestAnExtraSiteOfAPlayerThatNeverStartedIsCaught(t *testing.T) {
+	file := must(parseReplay(recorded("3p_18x18_init_failure.hlt.gz")))
+	file.frame(0)[2*20] = 2
+	_, err := file.verify()
+	wantError(t, err, "frames[0][1][2] has owner 2")
+}
+
 func TestBrokenFilesAreExplained(t *testing.T) {
 	good := string(recorded(shortestGame))
 	for _, c := range [][3]string{
 		{`"version":11`, `"version":12`, "version 12"},
 		{`"version":11`, `"version":"11"`, "version"},
-		{`"num_frames":2`, `"num_frames":2000000000`, "frames has 2 entries, but num_frames calls for 2000000000"},
+		{`"num_frames":2`, `"num_frames":1000`, "frames has 2 entries, but num_frames calls for 1000"},
 		{`"width":4`, `"width":3`, "productions[0] has more than the 3 entries that width calls for"},
+		{`"width":4`, `"width":4.5`, "width is 4.5, and must be a whole number"},
 		{`"width":4`, `"width":4000`, "from 1 to 128"},
 		{`"num_players":2`, `"num_players":3`, "player_names has 2 entries"},
 		{`"moves"`, `"mouves"`, `"moves" is missing`},
@@ -154,7 +162,7 @@ func TestResavedFilesReadTheSame(t *testing.T) {
 	if err := json.Indent(&pretty, text, "", "\t"); err != nil {
 		t.Fatal(err)
 	}
-	resaved := strings.NewReplacer("\n", "\r\n", "180", "1.80e2", "94", "94.0", `"height"`, `"seed": 1, "height"`).Replace(pretty.String())
+	resaved := strings.NewReplacer("\n", "\r\n", "180", "1.80e2", "94", "94.0", `"height": 4`, `"seed": 1, "height": 4.0`).Replace(pretty.String())
 	if got, want := must(readReplay([]byte(resaved))), must(readReplay(text)); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}

@@ -1,6 +1,10 @@
 package halite1
 
-import "fmt"
+import (
+	"fmt"
+	"maps"
+	"slices"
+)
 
 // checkTwins finds damage to a first frame that leaves no trace in play, such
 // as in the production of a site that nobody took. The generator gives every
@@ -9,11 +13,11 @@ import "fmt"
 func checkTwins(start *Board, players int) error {
 	var damage error
 	for _, layout := range possibleTilings(start.size(), players) {
-		switch odd, site, twin := oddCells(start, layout); {
-		case odd == 0:
+		switch odd, fits := oddCells(start, layout, players); {
+		case fits && len(odd) == 0:
 			return nil
-		case odd == 1 && layout.tile.sites() > 2:
-			damage = twinError(start, site, twin)
+		case fits && len(odd) == 1 && layout.tile.sites() > 2:
+			damage = slices.Collect(maps.Values(odd))[0]
 		}
 	}
 	return damage
@@ -34,30 +38,34 @@ func possibleTilings(whole size, players int) (layouts []tiling) {
 	return layouts
 }
 
-// oddCells counts the cells of the tile whose copies differ, and returns two
-// such copies. All are odd if the players do not start where the layout says.
-func oddCells(board *Board, layout tiling) (odd, site, twin int) {
-	first, differs := map[int]int{}, map[int]bool{}
-	for here, owner := range board.Owner {
-		cell, starter := layout.locate(here%board.Width, here/board.Width)
-		if owner != 0 && owner != starter {
-			return len(board.Owner), 0, 0
+// oddCells words, for each cell of the tile whose copies differ, one difference.
+// Fits is false if the players do not start where the layout says.
+func oddCells(board *Board, layout tiling, players int) (odd map[int]error, fits bool) {
+	odd, first := map[int]error{}, map[int]int{}
+	for site, owner := range board.Owner {
+		cell, starter := layout.locate(site%board.Width, site/board.Width)
+		if int(starter) > players {
+			starter = 0
 		}
-		there, seen := first[cell]
+		twin, seen := first[cell]
 		if !seen {
-			first[cell] = here
-		} else if board.Production[here] != board.Production[there] || board.Strength[here] != board.Strength[there] {
-			differs[cell], site, twin = true, there, here
+			twin, first[cell] = site, site
+		}
+		switch {
+		case starter != 0 && owner != starter:
+			return nil, false
+		case owner != starter:
+			odd[cell] = fmt.Errorf("frames[0]%s has owner %d, but no player starts there", board.size().place(site), owner)
+		case board.Production[site] != board.Production[twin]:
+			odd[cell] = twinError("productions", "production", board.size(), board.Production, twin, site)
+		case board.Strength[site] != board.Strength[twin]:
+			odd[cell] = twinError("frames[0]", "strength", board.size(), board.Strength, twin, site)
 		}
 	}
-	return len(differs), site, twin
+	return odd, true
 }
 
-func twinError(board *Board, site, twin int) error {
-	key, what, values := "productions", "production", board.Production
-	if values[site] == values[twin] {
-		key, what, values = "frames[0]", "strength", board.Strength
-	}
+func twinError(key, what string, whole size, values Plane, site, twin int) error {
 	return fmt.Errorf("%s%s has %s %d and %s%s has %d, but the map's symmetry makes them equal",
-		key, board.size().place(site), what, values[site], key, board.size().place(twin), values[twin])
+		key, whole.place(site), what, values[site], key, whole.place(twin), values[twin])
 }

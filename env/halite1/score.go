@@ -61,8 +61,8 @@ func (s *state) soloScore() float64 {
 }
 
 var rewardTerms = []env.Term{
-	{Name: "wealth", Weight: 0.2, About: "relative growth of own strength plus 40 turns of own production"},
-	{Name: "rival_wealth", Weight: -0.05, About: "the same for all rivals together"},
+	{Name: "wealth", Weight: 0.5, About: "relative growth of own strength plus 40 turns of own production"},
+	{Name: "rival_wealth", Weight: -0.2, About: "the same for all rivals together"},
 	{Name: "territory", Weight: 0.5, About: "change in own share of the map's sites"},
 	{Name: "production", Weight: 0, About: "change in own share of the map's production"},
 }
