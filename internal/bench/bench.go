@@ -43,7 +43,7 @@ type measurer func(ctx context.Context, least time.Duration) (count int, used ti
 
 type part struct {
 	part, name, unit string
-	measure measurer
+	measure          measurer
 }
 
 // Game measures each part of a game for at least the given CPU time.
