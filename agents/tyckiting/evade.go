@@ -42,8 +42,18 @@ func (c *caution) learn(bot, damage int) {
 
 // cost is the damage to expect from a number of guns. Prior is that of one gun
 // before anything is known.
-func (r record) cost(guns, prior, w int) int {
-	return (r.damage + w*prior) * guns / (r.guns + w*certain)
+func (r record) cost(guns, prior int) int {
+	const priorGuns = 3
+	return (r.damage + priorGuns*prior) * guns / (r.guns + priorGuns*certain)
+}
+
+// risks holds, in thousandths of a hit point, the damage that one gun of the
+// default size is first assumed to do to a bot that stands, and the saving for
+// which the bot gives up its action.
+var risks = [alarms]struct{ standing, enough int }{
+	shaken:   {290, 200},
+	detected: {250, -100},
+	damaged:  {580, -100},
 }
 
 // evade orders the dodges, and lists the other bots as idle.
@@ -76,17 +86,22 @@ func (h *hunter) evade(view *game.View) {
 }
 
 func (h *hunter) answer(bot int) answer {
-	given, prior := answer{alarm: detected, guns: h.enemyGuns()}, h.p.StayPrior
+	given := answer{guns: h.enemyGuns()}
 	switch {
 	case h.report.exposed[bot]:
+		given.alarm = detected
 	case h.report.damage[bot] > 0:
-		given.alarm, prior = damaged, h.p.HitStayPrior
+		given.alarm = damaged
+	case h.caution.answers[bot].alarm.faded() == shaken:
+		given.alarm = shaken
 	default:
 		return answer{}
 	}
-	scale := h.rules.Cannon + 1
-	saved := h.caution.stood[given.alarm].cost(given.guns, prior*scale/4, h.p.PriorW) - h.caution.dodged[given.alarm].cost(given.guns, h.p.DodgePrior*scale/4, h.p.PriorW)
-	given.dodged = saved > h.p.Action-300+h.stream.IntN(h.p.Noise) && h.stream.IntN(1000) >= h.p.Base-100
+	const dodging, noise = 20, 145
+	risk, blast := risks[given.alarm], h.rules.Cannon+1
+	saved := h.caution.stood[given.alarm].cost(given.guns, risk.standing*blast/2) -
+		h.caution.dodged[given.alarm].cost(given.guns, dodging*blast/2)
+	given.dodged = saved > risk.enough+h.stream.IntN(noise)
 	return given
 }
 
@@ -103,8 +118,9 @@ func (h *hunter) enemyGuns() int {
 }
 
 // refuge picks a far cell at random, with a leaning away from the edge, which
-// takes escapes away, and from other bots, which one scan or blast could cover.
+// takes escapes away, and from team mates, which one scan or blast could cover.
 func (h *hunter) refuge(place int) game.Hex {
+	const noise, perShortfall, perEdgeRing, perCloseness = 100, 57, 47, 18
 	from := h.places[place]
 	best, most := from, -1<<30
 	for _, step := range h.tracker.habits.steps[1:] {
@@ -112,14 +128,11 @@ func (h *hunter) refuge(place int) game.Hex {
 		if !h.tracker.survey.passable(cell) {
 			continue
 		}
-		appeal := h.stream.IntN(100) - 100*(h.rules.Move-step.Len()) - 25*max(cell.Len()+h.rules.Move-h.rules.FieldRadius, 0)
+		appeal := h.stream.IntN(noise) - perShortfall*(h.rules.Move-step.Len()) - perEdgeRing*max(cell.Len()+h.rules.Move-h.rules.FieldRadius, 0)
 		for i := 0; i < len(h.places) && appeal > most; i++ {
 			if i != place {
-				appeal -= 8 * max(2*h.rules.Radar+1-cell.Dist(h.places[i]), 0)
+				appeal -= perCloseness * max(2*h.rules.Radar+1-cell.Dist(h.places[i]), 0)
 			}
-		}
-		for i := 0; i < len(h.tracker.contacts) && appeal > most; i++ {
-			appeal -= 8 * max(h.rules.See+h.rules.Move+1-cell.Dist(h.tracker.contacts[i].last), 0)
 		}
 		if appeal > most {
 			best, most = cell, appeal

@@ -46,7 +46,8 @@ func (g *gunnery) spread(cell game.Hex, amount int) {
 
 // best adds chance to the worths, so that the pattern turns unpredictably. It
 // never picks a shot that would harm a friend.
-func (g *gunnery) best(stream *rng.Stream, noise int) (target game.Hex, worth int) {
+func (g *gunnery) best(stream *rng.Stream) (target game.Hex, worth int) {
+	const noise = 890 // in thousandths
 	most := 0
 	for _, cell := range g.worth.cells {
 		plain := g.worth.at(cell)
@@ -67,7 +68,8 @@ func (g *gunnery) harm(target game.Hex) (damage int) {
 	return damage
 }
 
-func (g *gunnery) fired(target game.Hex, discount int) {
+func (g *gunnery) fired(target game.Hex) {
+	const discount = 230 // in thousandths
 	for i := range g.prey {
 		if s := &g.prey[i]; s.cell.Dist(target) <= g.rules.Cannon {
 			less := s.chance * discount / 1000

@@ -10,15 +10,24 @@ import (
 // plays the same game on every processor.
 const certain = 1 << 12
 
-// alarm is what an enemy bot has just learnt of us.
+// alarm is what a bot has just learnt of the other team.
 type alarm uint8
 
 const (
-	calm alarm = iota
+	calm   alarm = iota
+	shaken       // nothing, but it was detected or damaged a round earlier
 	detected
 	damaged
 	alarms
 )
+
+// faded is the alarm of a bot that learns nothing new in the next round.
+func (a alarm) faded() alarm {
+	if a > shaken {
+		return shaken
+	}
+	return calm
+}
 
 // stride is a class of moves that bots tend to treat alike.
 type stride uint8
@@ -69,9 +78,10 @@ type habits struct {
 // expectedStrides is what the hunter assumes at the start, in hundredths of an
 // observed move.
 var expectedStrides = [alarms][strides]int{
-	calm:     {stays: 340, short: 10, straight: 25, bent: 25},
-	detected: {stays: 60, short: 30, straight: 105, bent: 105},
-	damaged:  {stays: 40, short: 30, straight: 115, bent: 115},
+	calm:     {stays: 2000, short: 10, straight: 25, bent: 25},
+	shaken:   {stays: 50, short: 10, straight: 50, bent: 50},
+	detected: {stays: 13, short: 48, straight: 105, bent: 105},
+	damaged:  {stays: 26, short: 48, straight: 115, bent: 115},
 }
 
 func newHabits(move int) habits {
@@ -90,16 +100,33 @@ func (h *habits) reset() {
 	}
 }
 
+// learn counts a move that was observed exactly.
 func (h *habits) learn(a alarm, step game.Hex) {
-	i := slices.Index(h.steps, step)
-	if i < 0 {
-		return
+	if i := slices.Index(h.steps, step); i >= 0 {
+		h.fade(a)
+		h.seen[a][i] += 100
+		h.update(a)
 	}
-	for other := range h.steps { // old moves fade, since enemies adapt too
-		h.seen[a][other] -= h.seen[a][other] / 32
+}
+
+// learnStanding counts a move of which only the chance is known that it was
+// none at all.
+func (h *habits) learnStanding(a alarm, chance int) {
+	const weight = 70
+	h.fade(a)
+	moving := weight * (certain - chance)
+	h.seen[a][0] += weight * chance / certain
+	for i := 1; i < len(h.steps); i++ {
+		h.seen[a][i] += (moving*h.chances[a][i]/max(certain-h.standing(a), 1) + certain/2) / certain
 	}
-	h.seen[a][i] += 100
 	h.update(a)
+}
+
+// fade lets old moves count for less, since enemies adapt too.
+func (h *habits) fade(a alarm) {
+	for i := range h.steps {
+		h.seen[a][i] -= h.seen[a][i] / 32
+	}
 }
 
 func (h *habits) update(a alarm) {

@@ -2,19 +2,25 @@ package tyckiting
 
 import game "github.com/salvo/salvo/env/tyckiting"
 
-var P = Params{1500, 400, 1000, 500, 500, 100, 700, 300, 300, 250, 500, 150, 300, 400, 200, 3, 300, 300}
-
-type Params struct {
-	StayPrior, DodgePrior, HitStayPrior, Action, Noise, Base,
-	TrackFirst, TrackMore, Refind, Search, Discount, AimNoise, Focus, TrackLone, Suppress, PriorW, Suspect, Calm int
-}
+// What a scan is worth beside a shot, in thousandths of a hit point. These and
+// the hunter's other numbers were tuned by play against its own variants and
+// against two briefly trained policies.
+const (
+	worthPinned     = 50   // of a contact that has just echoed: all guns fire instead
+	worthHit        = 1080 // of one that a hit has only narrowed down
+	worthShaken     = 360  // of one that the last volley missed
+	worthCalm       = 35   // of an older one
+	worthSecondScan = 510  // the most for any scan after the round's first
+	worthProbe      = 250  // of an echo that may be an asteroid's
+	worthSearch     = 47   // of unexplored cells, while an enemy is unaccounted for
+	worthPatrol     = 5    // of the same, when none is
+)
 
 // hunter reads each round into a picture of where its enemies may be, moves the
 // bots that are in danger, and gives each of the others the shot or scan that
 // is worth most. Worth is counted in thousandths of a hit point.
 type hunter struct {
 	*team
-	p       Params
 	report  report
 	tracker tracker
 	sweep   sweep
@@ -30,7 +36,7 @@ type hunter struct {
 
 func newHunter(t *team) tactics {
 	rules, field := &t.rules, grid{t.rules.FieldRadius}
-	return &hunter{p: P,
+	return &hunter{
 		team: t, report: newReport(rules), tracker: newTracker(rules, field), sweep: newSweep(field, rules.Radar),
 		gunnery: newGunnery(rules, field), caution: newCaution(rules),
 		places: make([]game.Hex, 0, rules.Bots), idle: make([]int, 0, rules.Bots), tracked: make([]bool, rules.Bots),
@@ -68,12 +74,12 @@ func (h *hunter) attack() {
 	h.takeAim()
 	clear(h.tracked)
 	for _, bot := range h.idle {
-		target, shot := h.gunnery.best(&h.stream, h.p.AimNoise)
+		target, shot := h.gunnery.best(&h.stream)
 		contact, track := h.bestTrack()
 		suspect, probe := h.bestProbe()
-		search := 20
+		search := worthPatrol
 		if len(h.tracker.contacts) < h.enemies {
-			search = h.p.Search
+			search = worthSearch
 		}
 		switch max(shot, track, probe, search) {
 		case shot:
@@ -92,23 +98,29 @@ func (h *hunter) takeAim() {
 	h.gunnery.reset(h.places)
 	for i := range h.tracker.contacts {
 		c := &h.tracker.contacts[i]
-		worth := 1000
-		if c.enemy != anyone { // a kill takes an action from the enemy for good
-			full := h.rules.StartHP * certain
-			worth += h.p.Focus * min(full-h.tracker.hp[c.enemy], full) / full
-		}
-		if c.alarm == calm {
-			worth += h.p.Calm - 300
+		worth := h.prize(c)
+		if c.alarm <= shaken {
+			worth -= 170 // the older the trace, the more its chances flatter it
 		}
 		h.gunnery.expect(c.spots, worth)
 	}
+}
+
+// prize is the worth of a hit point of a contact's. It rises as the bot weakens,
+// since a kill takes an action from the enemy for good.
+func (h *hunter) prize(c *contact) int {
+	if c.enemy == anyone {
+		return 1000
+	}
+	full := h.rules.StartHP * certain
+	return 1000 + 3700*min(full-h.tracker.hp[c.enemy], full)/full
 }
 
 func (h *hunter) fire(bot int, target game.Hex) {
 	h.order(game.Cannon, bot, target)
 	h.report.shotOf[bot%h.rules.Bots] = 1 << len(h.report.shots)
 	h.report.shots = append(h.report.shots, target)
-	h.gunnery.fired(target, h.p.Discount)
+	h.gunnery.fired(target)
 }
 
 func (h *hunter) scan(bot int, centre game.Hex) {
@@ -125,31 +137,34 @@ func (h *hunter) slack(contact int) int {
 	return max(h.rules.Radar-h.tracker.contacts[contact].reach, 0)
 }
 
-// bestTrack is the contact that is most worth a scan. A scan also keeps its
-// target dodging instead of firing.
+// bestTrack is the contact that is most worth a scan.
 func (h *hunter) bestTrack() (best, most int) {
 	for i := range h.tracker.contacts {
 		if h.tracked[i] {
 			continue
 		}
-		c, worth := &h.tracker.contacts[i], h.p.TrackMore
-		switch {
-		case c.alarm == calm:
-			worth = h.p.Refind
-		case len(h.idle) == 1:
-			worth = h.p.TrackLone - 200
-		case len(h.report.observed) == 0:
-			worth = h.p.TrackFirst
-		}
-		worth += (h.p.Suppress-200)*(certain-h.tracker.habits.standing(detected))/certain + h.stream.IntN(50)
-		if c.enemy != anyone {
-			worth += 30 * min(h.rules.StartHP*certain-h.tracker.hp[c.enemy], h.rules.StartHP*certain) / (h.rules.StartHP * certain)
+		c := &h.tracker.contacts[i]
+		worth := scanWorth(c) * h.prize(c) / 1000
+		if len(h.report.observed) > 0 {
+			worth = min(worth, worthSecondScan)
 		}
 		if worth > most {
 			best, most = i, worth
 		}
 	}
 	return best, most
+}
+
+func scanWorth(c *contact) int {
+	switch {
+	case c.alarm == calm:
+		return worthCalm
+	case c.alarm == shaken:
+		return worthShaken
+	case c.exact:
+		return worthPinned
+	}
+	return worthHit
 }
 
 // trackingCentre leans towards a second contact if that brings both in range,
@@ -171,7 +186,7 @@ func (h *hunter) bestProbe() (suspect game.Hex, worth int) {
 	for i := len(survey.suspects) - 1; i >= 0 && len(h.tracker.contacts) < h.enemies; i-- {
 		cell := survey.suspects[i]
 		if !h.report.covers(cell) && h.report.shotsOn(cell) == 0 {
-			return cell, h.p.Suspect
+			return cell, worthProbe
 		}
 	}
 	return suspect, 0

@@ -1,45 +1,11 @@
 package tyckiting
 
 import (
+	"math/bits"
 	"slices"
 
 	game "github.com/salvo/salvo/env/tyckiting"
 )
-
-// spot is a cell with the chance that an enemy is on it.
-type spot struct {
-	cell   game.Hex
-	chance int
-}
-
-const (
-	mostSpots = 96
-	anyone    = -1
-)
-
-// contact is an enemy bot that the hunter has some trace of.
-type contact struct {
-	// spots is where it is once a round has been read, and where it will be once
-	// its move has been predicted. What their chances leave is "nearby".
-	spots []spot
-	last  game.Hex // the middle of where it was last found
-	reach int      // how far from last it may be, if it only moved when alarmed
-	age   int      // rounds since it was found
-	exact bool     // it was found on last itself
-	alarm alarm
-	enemy int // its index in its team, or anyone until a hit tells
-
-	found bool // in the round being read
-}
-
-func (c *contact) chanceAt(cell game.Hex) int {
-	for _, s := range c.spots {
-		if s.cell == cell {
-			return s.chance
-		}
-	}
-	return 0
-}
 
 // tracker keeps at most one contact for each living enemy.
 type tracker struct {
@@ -49,13 +15,14 @@ type tracker struct {
 	contacts []contact // those beyond its length keep their buffers
 	blast    []game.Hex
 	chances  tally
+	standing tally
 	hp       []int // an estimate for each enemy, times certain
 }
 
 func newTracker(rules *game.Rules, field grid) tracker {
 	t := tracker{
 		rules: rules, survey: newSurvey(field, rules.Asteroids > 0), habits: newHabits(min(rules.Move, 2*field.radius)),
-		contacts: make([]contact, rules.Bots), blast: stepsOf(min(rules.Cannon, 2*field.radius)), chances: newTally(field), hp: make([]int, rules.Bots),
+		contacts: make([]contact, rules.Bots), blast: stepsOf(min(rules.Cannon, 2*field.radius)), chances: newTally(field), standing: newTally(field), hp: make([]int, rules.Bots),
 	}
 	for i := range t.contacts {
 		t.contacts[i].spots = make([]spot, 0, mostSpots)
@@ -144,20 +111,23 @@ func (t *tracker) fit(c *contact, cell game.Hex) int {
 func (t *tracker) pin(c *contact, cell game.Hex, now alarm) {
 	if c.exact && c.age == 1 {
 		t.habits.learn(c.alarm, cell.Sub(c.last))
-	} else if c.alarm == calm && len(c.spots) > 0 {
-		t.learnCalm(c, cell)
+	} else {
+		c.spots = slices.DeleteFunc(c.spots, func(s spot) bool { return s.cell != cell })
+		t.learn(c, certain/256)
 	}
-	c.spots = append(c.spots[:0], spot{cell, certain})
+	c.spots = append(c.spots[:0], spot{cell: cell, chance: certain})
 	c.last, c.reach, c.age, c.exact, c.alarm, c.found = cell, 0, 0, true, now, true
 }
 
-// learnCalm notes whether a bot that nothing alarmed stayed where it had gone.
-func (t *tracker) learnCalm(c *contact, cell game.Hex) {
-	steps := t.habits.steps
-	if c.chanceAt(cell) > 0 {
-		t.habits.learn(calm, steps[0])
-	} else {
-		t.habits.learn(calm, steps[len(steps)-1])
+// learn passes on how likely it is that the contact stood still, now that its
+// spots have been narrowed down. Elsewhere is the chance left outside them.
+func (t *tracker) learn(c *contact, elsewhere int) {
+	stood := 0
+	for _, s := range c.spots {
+		stood += s.stood
+	}
+	if !c.fresh && c.age <= 3 {
+		t.habits.learnStanding(c.alarm, min(certain*stood/max(c.total()+elsewhere, 1), certain))
 	}
 }
 
@@ -166,11 +136,9 @@ func (t *tracker) matchHit(r *report, enemy int, shots volley) {
 	c := t.victim(r, enemy, shots)
 	if c == nil {
 		c = t.add()
-		for i, shot := range r.shots {
-			for _, offset := range t.blast {
-				if cell := shot.Add(offset); shots&-shots == 1<<i && t.survey.passable(cell) {
-					c.spots = append(c.spots, spot{cell, 1})
-				}
+		for _, offset := range t.blast {
+			if cell := r.shots[bits.TrailingZeros64(uint64(shots))].Add(offset); t.survey.passable(cell) {
+				c.spots = append(c.spots, spot{cell: cell, chance: 1})
 			}
 		}
 	}
@@ -224,10 +192,8 @@ func (t *tracker) settle(c *contact) {
 		t.pin(c, c.spots[0].cell, damaged)
 		return
 	}
-	total := 0
-	for _, s := range c.spots {
-		total += s.chance
-	}
+	t.learn(c, 0)
+	total := c.total()
 	for i := range c.spots {
 		c.spots[i].chance = c.spots[i].chance * certain / total
 	}
@@ -235,51 +201,36 @@ func (t *tracker) settle(c *contact) {
 	c.age, c.exact, c.found = 0, false, true
 }
 
-// centre puts last on the spot that is nearest to all the others.
-func (c *contact) centre() {
-	var sum game.Hex
-	for _, s := range c.spots {
-		sum = sum.Add(s.cell)
-	}
-	n := len(c.spots)
-	off := func(cell game.Hex) int { return sum.Dist(game.Hex{X: cell.X * n, Y: cell.Y * n}) }
-	c.last, c.reach = c.spots[0].cell, 0
-	for _, s := range c.spots {
-		if off(s.cell) < off(c.last) {
-			c.last = s.cell
-		}
-	}
-	for _, s := range c.spots {
-		c.reach = max(c.reach, s.cell.Dist(c.last))
-	}
-}
-
 // ruleOut removes the spots that were observed or shelled in vain, and reports
 // whether the contact is still worth keeping.
 func (t *tracker) ruleOut(c *contact, r *report) bool {
-	left := certain
-	c.spots = slices.DeleteFunc(c.spots, func(s spot) bool {
-		empty := r.covers(s.cell) || r.shotsOn(s.cell) != 0
-		if empty {
-			left -= s.chance
-		}
-		return empty
-	})
-	for i := range c.spots {
-		c.spots[i].chance = c.spots[i].chance * certain / max(left, 1)
-	}
-	c.alarm = calm
-	searched := slices.ContainsFunc(r.observed, func(d disc) bool { return d.centre.Dist(c.last) <= max(d.radius-c.reach, 0) })
 	const patience = 30
-	return !searched && c.age < patience
+	elsewhere := certain - c.total()
+	c.spots = slices.DeleteFunc(c.spots, func(s spot) bool { return r.covers(s.cell) || r.shotsOn(s.cell) != 0 })
+	left := c.total()
+	if left+elsewhere < certain*9/10 {
+		t.learn(c, elsewhere)
+	}
+	for i := range c.spots {
+		c.spots[i].chance = c.spots[i].chance * certain / max(left+elsewhere, 1)
+	}
+	searched := slices.ContainsFunc(r.observed, func(d disc) bool { return d.centre.Dist(c.last) <= max(d.radius-c.reach, 0) })
+	c.exact, c.alarm = false, c.alarm.faded()
+	if left <= elsewhere {
+		return !searched && c.age < patience
+	}
+	c.centre()
+	return c.age < patience
 }
 
 // predict spreads an alarmed bot over its moves. A calm one mostly stays, so
 // its spots only fade.
 func (t *tracker) predict(c *contact) {
+	c.fresh = false
 	if c.alarm == calm {
 		for i := range c.spots {
-			c.spots[i].chance = c.spots[i].chance * t.habits.standing(calm) / certain
+			left := c.spots[i].chance * t.habits.standing(calm) / certain
+			c.spots[i].chance, c.spots[i].stood = left, left
 		}
 		return
 	}
@@ -292,15 +243,17 @@ func (t *tracker) predict(c *contact) {
 				total += chance
 			}
 		}
+		t.standing.add(s.cell, s.chance*t.habits.standing(c.alarm))
 	}
 	c.spots, c.reach = c.spots[:0], c.reach+t.rules.Move
 	share := (certain << 24) / total
 	for _, cell := range t.chances.cells {
 		if chance := t.chances.at(cell) * share >> 24; chance >= certain/256 && len(c.spots) < mostSpots {
-			c.spots = append(c.spots, spot{cell, chance})
+			c.spots = append(c.spots, spot{cell, chance, t.standing.at(cell) * share >> 24})
 		}
 	}
 	t.chances.reset()
+	t.standing.reset()
 }
 
 // add returns a blank contact, in place of the oldest if there is no room.
@@ -310,7 +263,7 @@ func (t *tracker) add() *contact {
 	}
 	t.contacts = t.contacts[:len(t.contacts)+1]
 	c := &t.contacts[len(t.contacts)-1]
-	*c = contact{spots: c.spots[:0], enemy: anyone, alarm: detected}
+	*c = contact{spots: c.spots[:0], enemy: anyone, fresh: true}
 	return c
 }
 
