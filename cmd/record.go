@@ -11,8 +11,6 @@ import (
 	"github.com/salvo/salvo/datasets"
 	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/eval"
-	"github.com/salvo/salvo/internal/settings"
-	"github.com/salvo/salvo/internal/textfile"
 )
 
 func init() { commands = append(commands, newRecordCommand) }
@@ -54,7 +52,7 @@ func (f *recordFlags) run(c *cobra.Command, args []string) error {
 	if err := f.check(); err != nil {
 		return err
 	}
-	config, err := f.envConfig(args[0])
+	config, err := f.envConfig(args[0], nil)
 	if err != nil {
 		return err
 	}
@@ -69,7 +67,7 @@ func (f *recordFlags) run(c *cobra.Command, args []string) error {
 	if err := options.Check(); err != nil {
 		return wrongCall(err)
 	}
-	if err := f.followPolicies(c, &config, options.Agents); err != nil {
+	if config, err = f.followPolicies(c, config, options.Agents); err != nil {
 		return err
 	}
 	sink, err := f.newSink(config, func(err error) error { return err })
@@ -81,28 +79,22 @@ func (f *recordFlags) run(c *cobra.Command, args []string) error {
 
 // followPolicies takes what the user has not set from the first policy, and
 // warns of policies whose decisions cannot be kept.
-func (f *recordFlags) followPolicies(c *cobra.Command, config *env.Config, seated []agents.Agent) error {
+func (f *recordFlags) followPolicies(c *cobra.Command, config env.Config, seated []agents.Agent) (env.Config, error) {
 	learned := slices.DeleteFunc(slices.Clone(seated), func(a agents.Agent) bool { return a.Policy == nil })
 	if len(learned) == 0 {
-		return nil
+		return config, nil
 	}
-	if f.encoding == "" && !f.settings.sets("encoding.name") {
-		config.Encoding = learned[0].Policy.Encoding
-	}
-	if !f.settings.sets("encoding.symmetry") {
-		config.Symmetry = learned[0].Policy.Symmetry
-	}
-	_, encoding, err := config.Resolve()
+	config, err := f.envConfig(config.Rules.Spec().Game, learned[0].Policy)
 	if err != nil {
-		return err
+		return config, err
 	}
 	for _, agent := range slices.CompactFunc(learned, func(a, b agents.Agent) bool { return a.Name == b.Name }) {
-		if p := agent.Policy; p.Encoding != encoding.Name || p.Symmetry != config.Symmetry {
+		if p := agent.Policy; p.Encoding != config.Encoding || p.Symmetry != config.Symmetry {
 			warnf(c, "%s plays in encoding %s with symmetry %t, and the dataset does not: its log_prob and value will be 0",
 				printable(agent.Name), p.Encoding, p.Symmetry)
 		}
 	}
-	return nil
+	return config, nil
 }
 
 var errRecordedEnough = errors.New("enough games are recorded")
@@ -143,15 +135,4 @@ func encodeGame(game eval.Game) func(*datasets.Encoder) (*datasets.Episode, erro
 		}
 		return episode, nil
 	}
-}
-
-// sets reports whether --config or --set names a key. It follows envConfig,
-// which has reported their errors.
-func (f *settingsFlags) sets(key string) bool {
-	changes, _ := settings.ParseAssignments("--set", f.assignments)
-	if text, err := textfile.Read(f.file, 1<<20); err == nil {
-		inFile, _ := settings.ParseTOML(f.file, text)
-		changes = append(changes, inFile...)
-	}
-	return slices.ContainsFunc(changes, func(c settings.Change) bool { return settings.Fold(c.Key) == settings.Fold(key) })
 }

@@ -9,9 +9,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/salvo/salvo/agents/policy"
 	"github.com/salvo/salvo/datasets"
 	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/internal/ordered"
+	"github.com/salvo/salvo/train"
 )
 
 // mostEpisodesAtOnce bounds memory. More would only wait for the one writer.
@@ -43,16 +45,17 @@ func (f *datasetFlags) check() error {
 	return nil
 }
 
-func (f *datasetFlags) envConfig(game string) (env.Config, error) {
-	config, err := f.settings.envConfig(game)
+// envConfig takes the default encoding and symmetry from a policy, if it has one.
+func (f *datasetFlags) envConfig(game string, follow *policy.Policy) (env.Config, error) {
+	sources := f.settings.sources()
+	if sources.Init = follow; f.encoding != "" {
+		sources.Set = append(slices.Clone(sources.Set), "encoding.name="+f.encoding)
+	}
+	settings, err := loadSettings(sources, game, train.Sources.Settings)
 	if err != nil {
-		return config, err
+		return env.Config{}, err
 	}
-	config.Encoding = cmp.Or(f.encoding, config.Encoding)
-	if _, _, err := config.Resolve(); err != nil {
-		return config, wrongCall(err)
-	}
-	return config, nil
+	return settings.Env(), nil
 }
 
 // datasetSink writes episodes that are made in parallel, and sums them up.

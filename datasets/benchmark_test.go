@@ -4,18 +4,10 @@ import (
 	"testing"
 
 	"github.com/salvo/salvo/agents"
-	_ "github.com/salvo/salvo/builtin"
 	"github.com/salvo/salvo/datasets"
 	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/internal/cputime"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 // BenchmarkDataset takes each game's last bot against itself through each stage.
 func BenchmarkDataset(b *testing.B) {

@@ -17,6 +17,7 @@ const saveVersion = 1
 // history holds the actions since Reset as varints, in the order played.
 type history struct {
 	actions    []byte
+	begun      bool
 	incomplete bool // a start position or raw orders were used, which actions cannot repeat
 }
 
@@ -28,7 +29,7 @@ func newHistory(spec Spec, layout Layout) history {
 	return history{actions: make([]byte, 0, min(turns*spec.Seats*layout.Units*bytesPerAction, mostReserved))}
 }
 
-func (h *history) reset() { h.actions, h.incomplete = h.actions[:0], false }
+func (h *history) reset() { h.actions, h.begun, h.incomplete = h.actions[:0], true, false }
 
 func (h *history) add(actions []int32) {
 	for _, action := range actions {
@@ -38,6 +39,9 @@ func (h *history) add(actions []int32) {
 
 // Save returns the game in progress, for [Env.Restore].
 func (e *Env) Save() ([]byte, error) {
+	if !e.history.begun {
+		return nil, ErrDone
+	}
 	if e.history.incomplete {
 		return nil, errors.New("only a game played with Reset and Step can be saved: record this one instead")
 	}
@@ -50,8 +54,16 @@ func (e *Env) Save() ([]byte, error) {
 // Restore returns to a saved game by playing it again. The environment needs
 // the config of the one that saved it, and the same kind of player in each
 // seat. Outside programs need not repeat themselves, so their games cannot be
-// restored.
+// restored. After an error no game is under way.
 func (e *Env) Restore(saved []byte) error {
+	err := e.restore(saved)
+	if err != nil {
+		e.done, e.history.begun = true, false
+	}
+	return err
+}
+
+func (e *Env) restore(saved []byte) error {
 	if len(saved) == 0 || saved[0] != saveVersion {
 		return fmt.Errorf("this is not a saved game of version %d", saveVersion)
 	}
