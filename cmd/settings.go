@@ -22,7 +22,9 @@ func addSettingsFlags(c *cobra.Command) *settingsFlags {
 	return f
 }
 
-func (f *settingsFlags) sources() train.Sources { return train.Sources{File: f.file, Set: f.assignments} }
+func (f *settingsFlags) sources() train.Sources {
+	return train.Sources{File: f.file, Set: f.assignments}
+}
 
 // envConfig returns the rules, encoding and reward weights that the flags ask for.
 func (f *settingsFlags) envConfig(game string) (env.Config, error) {

@@ -40,16 +40,18 @@ func tracksActionNames() []string {
 func (e *tracksEncoder) maskTargets(mask *[tracksActions]bool) {
 	for i, c := range e.contacts[:min(len(e.contacts), radarContacts)] {
 		mask[firstRadar+i] = true
+		inland := c.anchor().Len()+nearRadius <= e.rules.FieldRadius
 		for shown := 0; i < shotContacts && shown < nearCells; shown++ {
-			mask[firstShot+i*nearCells+shown] = e.rules.inField(e.near(c.anchor(), shown))
+			mask[firstShot+i*nearCells+shown] = inland || e.rules.inField(e.near(c.anchor(), shown))
 		}
 	}
 	mask[sweepAction] = true
 }
 
 func (e *tracksEncoder) maskMoves(mask []bool, from Hex) {
+	open := e.rules.Asteroids == 0 && from.Len()+nearRadius <= e.rules.FieldRadius
 	for shown := 1; shown < discSize(min(e.rules.Move, nearRadius)); shown++ {
-		mask[shown] = e.evidence.passable(e.near(from, shown))
+		mask[shown] = open || e.evidence.passable(e.near(from, shown))
 	}
 }
 
@@ -101,7 +103,7 @@ func (e *tracksEncoder) radarOn(target *contact) (site Hex, worthwhile bool) {
 	var chances window
 	var uncovered float32
 	for _, c := range e.contacts {
-		if c.anchor().Dist(target.anchor()) > windowRadius+c.extent.radius {
+		if !c.extent.touches(area{target.anchor(), min(nearRadius+e.rules.Radar, windowRadius)}) {
 			continue
 		}
 		for _, place := range c.cloud {
@@ -127,23 +129,30 @@ func (e *tracksEncoder) onRadar(cell Hex) bool {
 }
 
 func (e *tracksEncoder) bestSite(chances *window, target *contact) Hex {
+	const mostFromStaleness = 0.06
 	// Cells that were never scanned count as if one more enemy were spread over the field.
 	perStaleness := 1 / float32(neverScanned*discSize(e.rules.FieldRadius))
-	for i := 1; i < len(chances); i++ {
-		chances[i] += chances[i-1]
-	}
-	reach := min(target.extent.radius, 3)
+	reach := min(max(target.extent.radius, 1), nearRadius)
 	radius := min(e.rules.Radar, windowRadius-reach-1)
-	site, best := e.own[0].pos, float32(-1)
-	for _, offset := range cloudOffsets[:discSize(reach)] {
+	// Running sums along the rows give a disc's total in one subtraction a row.
+	far := reach + radius
+	for x := -far; x <= far; x++ {
+		for y := -far; y <= far; y++ {
+			at := windowIndex(Hex{x, y})
+			chances[at] += chances[at-1]
+		}
+	}
+	site, best := target.anchor(), float32(-1)
+	for _, offset := range nearOffsets[:discSize(reach)] {
 		// Trying the sites in the round's symmetry spreads ties over all directions.
 		offset = e.shown.apply(offset)
 		var worth float32
-		for y := offset.Y - radius; y <= offset.Y+radius; y++ {
-			first, last := area{offset, radius}.columns(y)
-			worth += chances[windowIndex(Hex{last, y})] - chances[windowIndex(Hex{first - 1, y})]
+		for dy, at := -radius, windowIndex(offset); dy <= radius; dy++ {
+			first, last := area{Hex{}, radius}.columns(dy)
+			row := at + dy*windowSide
+			worth += chances[row+last] - chances[row+first-1]
 		}
-		if cell := target.anchor().Add(offset); worth > best-0.1 && e.rules.inField(cell) {
+		if cell := target.anchor().Add(offset); worth > best-mostFromStaleness && e.rules.inField(cell) {
 			if worth += float32(perStaleness * float32(e.search.staleness(cell))); worth > best {
 				site, best = cell, worth
 			}

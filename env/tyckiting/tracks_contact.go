@@ -79,15 +79,30 @@ func (c *contact) pin(found *fix) {
 	}
 }
 
-// narrow keeps the places that the evidence allows.
-func (c *contact) narrow(e *evidence) {
-	kept := c.cloud[:0]
+// narrow clears the places where a contact that was neither found nor hit would
+// have been. It reports whether anything reached the cloud.
+func (c *contact) narrow(e *evidence) (informed bool) {
+	for _, shot := range e.shots {
+		informed = c.clearArea(shot.area) || informed
+	}
+	for _, scan := range e.scans {
+		informed = c.clearArea(scan) || informed
+	}
+	return informed
+}
+
+func (c *contact) clearArea(empty area) bool {
+	if !empty.touches(c.extent) {
+		return false
+	}
+	kept := 0
 	for _, place := range c.cloud {
-		if e.allows(place.cell(), c.enemy) {
-			kept = append(kept, place)
+		if c.cloud[kept] = place; !empty.covers(place.cell()) {
+			kept++
 		}
 	}
-	c.cloud = kept
+	c.cloud = c.cloud[:kept]
+	return true
 }
 
 // confine moves the cloud into the blast of a shot that hit the contact. Places
@@ -140,83 +155,4 @@ func nearestCell(x, y float64) Hex {
 		roundY = -roundX - roundZ
 	}
 	return Hex{int(roundX), int(roundY)}
-}
-
-// window is a grid of chances round an anchor, with room for a cloud to spread.
-type window [windowSide * windowSide]float32
-
-const (
-	windowRadius = cloudRadius + nearRadius
-	windowSide   = 2*windowRadius + 1
-)
-
-func windowIndex(offset Hex) int { return (offset.Y+windowRadius)*windowSide + offset.X + windowRadius }
-
-// nearInWindow holds the differences in index that nearOffsets make.
-var nearInWindow = func() (steps [nearCells]int) {
-	for i, offset := range nearOffsets {
-		steps[i] = windowIndex(offset) - windowIndex(Hex{})
-	}
-	return steps
-}()
-
-// forecast moves the cloud on by a round, given the chance of each near step.
-// Bots do not aim off the field or at asteroids, so those steps are shared out
-// among the others.
-func (c *contact) forecast(e *evidence, steps *[nearCells]float32) {
-	const leak = 0.02 // the chance that it does something unforeseen
-	var moved, stayed window
-	var mass float32
-	reach := 0
-	for _, place := range c.cloud {
-		offset := place.cell().Sub(c.anchor())
-		if offset.Len() > cloudRadius {
-			continue
-		}
-		at := windowIndex(offset)
-		stayed[at] = place.weight * steps[0]
-		for i := 1; i < nearCells; i++ {
-			moved[at+nearInWindow[i]] += float32(place.weight * steps[i])
-		}
-		mass += place.weight
-		reach = max(reach, offset.Len())
-	}
-	c.extent.radius = min(reach+nearRadius, cloudRadius)
-	offsets := cloudOffsets[:discSize(c.extent.radius)]
-	var landed float32
-	for _, offset := range offsets {
-		if at := windowIndex(offset); e.passable(c.anchor().Add(offset)) {
-			landed += moved[at]
-		} else {
-			moved[at] = 0
-		}
-	}
-	scale := mass * (1 - steps[0]) / max(landed, 1e-9)
-	c.cloud = c.cloud[:0]
-	for _, offset := range offsets {
-		at := windowIndex(offset)
-		if stayed[at] += float32(moved[at] * scale); stayed[at] > 0 {
-			c.cloud = append(c.cloud, chanceOf(c.anchor().Add(offset), stayed[at]))
-		}
-	}
-	c.elsewhere = max(1-mass, leak)
-	c.appraise(&stayed, min(e.rules.Cannon, nearRadius))
-}
-
-// appraise works out what a shot at each near offset is expected to do, as a
-// share of a direct hit.
-func (c *contact) appraise(chances *window, blast int) {
-	var shares [nearCells]float32
-	cells := discSize(blast)
-	for i, offset := range nearOffsets[:cells] {
-		shares[i] = float32(blast+1-offset.Len()) / float32(blast+1)
-	}
-	for target, step := range nearInWindow {
-		at := windowIndex(Hex{}) + step
-		var worth float32
-		for i, share := range shares[:cells] {
-			worth += float32(share * chances[at+nearInWindow[i]])
-		}
-		c.shotWorth[target] = worth
-	}
 }

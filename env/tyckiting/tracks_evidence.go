@@ -210,18 +210,3 @@ func (e *evidence) allows(cell Hex, enemy int) bool {
 	}
 	return true
 }
-
-// touches reports whether any scan or shot reached into an area.
-func (e *evidence) touches(a area) bool {
-	for _, shot := range e.shots {
-		if shot.centre.Dist(a.centre) <= shot.radius+a.radius {
-			return true
-		}
-	}
-	for _, scan := range e.scans {
-		if scan.centre.Dist(a.centre) <= scan.radius+a.radius {
-			return true
-		}
-	}
-	return false
-}

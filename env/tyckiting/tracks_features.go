@@ -277,7 +277,7 @@ func (e *tracksEncoder) describeHabits(out *habitFeatures) {
 	}
 	out.dodgesSeen, out.staysSeen = h.dodges[stayed].confidence(), h.punishes[stayed].confidence()
 	out.movesSeen = (h.punishes[straightStep].confidence() + h.punishes[bentStep].confidence()) / 2
-	out.keepsCourse, out.keepsMoving = h.keepsCourse.mean(0), h.keepsMoving.mean(0.2)
+	out.keepsCourse, out.keepsMoving = h.keepsCourse.mean(0), h.keepsMoving.mean(usuallyKeepsMoving)
 	out.trails = [2]float32{damage(h.trails[0]), damage(h.trails[1])}
 	out.follows = h.follows.mean(0.5) - 0.5
 }

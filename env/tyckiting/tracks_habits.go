@@ -22,6 +22,13 @@ func kindOfStep(step Hex) stepKind {
 	}
 }
 
+var nearKinds = func() (kinds [nearCells]stepKind) {
+	for i, offset := range nearOffsets {
+		kinds[i] = kindOfStep(offset)
+	}
+	return kinds
+}()
+
 // tally is a mean that slowly forgets, so that it follows an enemy that changes
 // its ways.
 type tally struct{ sum, count float32 }
@@ -47,6 +54,8 @@ type habits struct {
 	follows  tally            // it finds our bot again in the next round
 }
 
+const usuallyKeepsMoving = 0.2
+
 var usualDodges = [stepKinds]float32{stayed: 0.25, shortStep: 0.1, straightStep: 0.325, bentStep: 0.325}
 
 // noteDodge learns from a contact that had a fix in the round before, and whose
@@ -69,8 +78,8 @@ func (h *habits) noteCourse(before, after Hex) {
 	h.keepsCourse.add(float32(dot) / float32(2*before.Len()*after.Len()))
 }
 
-// steps gives the chance of each near step for a contact. A bot that has not
-// been found lately has little reason to move.
+// steps gives the chance of each near step for a contact. A bot that was not
+// found in the last round has less reason to move.
 func (h *habits) steps(c *contact, longestMove int) (steps [nearCells]float32) {
 	const cellsOfEachKind = 6
 	var kinds [stepKinds]float32
@@ -83,11 +92,11 @@ func (h *habits) steps(c *contact, longestMove int) (steps [nearCells]float32) {
 	}
 	moves := total
 	if c.alertAge > 0 {
-		moves = min(total, h.keepsMoving.mean(0.2)/float32(min(c.alertAge, 3)))
+		moves = min(total, h.keepsMoving.mean(usuallyKeepsMoving))
 	}
 	steps[0] = 1 - moves
 	for i := 1; i < nearCells && total > 0; i++ {
-		steps[i] = moves * kinds[kindOfStep(nearOffsets[i])] / (total * cellsOfEachKind)
+		steps[i] = moves * kinds[nearKinds[i]] / (total * cellsOfEachKind)
 	}
 	return steps
 }

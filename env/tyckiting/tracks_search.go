@@ -9,12 +9,12 @@ import (
 // searchMap holds the rounds since each cell was last scanned, one byte a cell,
 // and works on eight cells at a time.
 type searchMap struct {
-	rules   *Rules
-	stale   []byte // 0 outside the field
-	inField []byte // 1 inside it
+	rules *Rules
+	stale []byte // from justScanned to 128, and 0 outside the field
 }
 
 const (
+	justScanned = 1
 	// neverScanned is the age that cells start with: well above that of a cell
 	// scanned during the first sweep, so that the sweep finishes first.
 	neverScanned = 40
@@ -24,27 +24,29 @@ const (
 
 func newSearchMap(rules *Rules) searchMap {
 	size := (rules.side()*rules.side()/8 + 2) * 8 // a whole word can be read at any cell
-	m := searchMap{rules: rules, stale: make([]byte, size), inField: make([]byte, size)}
-	fillArea(rules, m.inField, area{Hex{}, rules.FieldRadius}, 1)
-	return m
+	return searchMap{rules: rules, stale: make([]byte, size)}
 }
 
-func (m *searchMap) reset() { fillArea(m.rules, m.stale, area{Hex{}, m.rules.FieldRadius}, neverScanned) }
+func (m *searchMap) reset() {
+	fillArea(m.rules, m.stale, area{Hex{}, m.rules.FieldRadius}, neverScanned)
+}
 
-// age adds a round to every cell, up to 128.
+// age adds a round to every byte from 1 to 127.
 func (m *searchMap) age() {
-	for i := 0; i < len(m.stale); i += 8 {
-		word := binary.LittleEndian.Uint64(m.stale[i:])
-		young := ^word >> 7 & byteOnes
-		binary.LittleEndian.PutUint64(m.stale[i:], word+young&binary.LittleEndian.Uint64(m.inField[i:]))
+	const lowBits = 0x7f * byteOnes
+	for rest := m.stale; len(rest) >= 8; rest = rest[8:] {
+		word := binary.LittleEndian.Uint64(rest)
+		binary.LittleEndian.PutUint64(rest, word+(word&lowBits+lowBits)>>7&byteOnes)
 	}
 }
 
 // staleness adds up the ages of the cells that a radar would cover.
 func (m *searchMap) staleness(centre Hex) int {
-	disc, total := area{centre, m.rules.Radar}, 0
-	for y := max(centre.Y-disc.radius, -m.rules.FieldRadius); y <= min(centre.Y+disc.radius, m.rules.FieldRadius); y++ {
-		for from, to := disc.gridRow(m.rules, y); from < to; from += 8 {
+	disc, field, total := area{centre, m.rules.Radar}, m.rules.FieldRadius, 0
+	for y := max(centre.Y-disc.radius, -field); y <= min(centre.Y+disc.radius, field); y++ {
+		first, last := disc.columns(y)
+		origin := m.rules.gridIndex(Hex{0, y})
+		for from, to := origin+max(first, -field), origin+min(last, field)+1; from < to; from += 8 {
 			word := binary.LittleEndian.Uint64(m.stale[from:]) << (8 * max(8-(to-from), 0))
 			total += int((word&evenBytes + word>>8&evenBytes) * 0x0001000100010001 >> 48)
 		}
@@ -98,19 +100,16 @@ func (a area) columns(y int) (first, last int) {
 	return a.centre.X - a.radius - min(dy, 0), a.centre.X + a.radius - max(dy, 0)
 }
 
-// gridRow gives the half-open range of grid indices of the area's row y, cut to
-// the field.
-func (a area) gridRow(rules *Rules, y int) (from, to int) {
-	first, last := a.columns(y)
-	fieldFirst, fieldLast := area{Hex{}, rules.FieldRadius}.columns(y)
-	origin := rules.gridIndex(Hex{0, y})
-	return origin + max(first, fieldFirst), origin + min(last, fieldLast) + 1
-}
+func (a area) touches(other area) bool { return a.centre.Dist(other.centre) <= a.radius+other.radius }
 
+// fillArea sets the part of an area that lies in the field.
 func fillArea[T ~byte](rules *Rules, grid []T, a area, value T) {
 	for y := max(a.centre.Y-a.radius, -rules.FieldRadius); y <= min(a.centre.Y+a.radius, rules.FieldRadius); y++ {
-		for from, to := a.gridRow(rules, y); from < to; from++ {
-			grid[from] = value
+		first, last := a.columns(y)
+		fieldFirst, fieldLast := area{Hex{}, rules.FieldRadius}.columns(y)
+		origin := rules.gridIndex(Hex{0, y})
+		for x := max(first, fieldFirst); x <= min(last, fieldLast); x++ {
+			grid[origin+x] = value
 		}
 	}
 }

@@ -33,10 +33,10 @@ func TestStalenessMatchesThePlainSum(t *testing.T) {
 		for round := range 150 {
 			scan, site, want := area{rules.randomCell(&random), round % 2}, rules.randomCell(&random), 0
 			search.age()
-			fillArea(rules, search.stale, scan, 0)
+			fillArea(rules, search.stale, scan, justScanned)
 			for cell, age := range ages {
 				if ages[cell] = min(age+1, 128); scan.covers(cell) {
-					ages[cell] = 0
+					ages[cell] = justScanned
 				}
 				if site.Dist(cell) <= rules.Radar {
 					want += ages[cell]

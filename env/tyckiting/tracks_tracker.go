@@ -52,7 +52,7 @@ func (t *tracker) update(view *View) {
 	t.habits.remember(t.own, view)
 	t.search.age()
 	for _, scan := range t.evidence.scans {
-		fillArea(t.rules, t.search.stale, scan, 0)
+		fillArea(t.rules, t.search.stale, scan, justScanned)
 	}
 	for _, c := range t.contacts {
 		c.fixAge++
@@ -66,6 +66,10 @@ func (t *tracker) update(view *View) {
 	}
 	t.prune()
 	for _, c := range t.contacts {
+		if c.alertAge > 1 {
+			c.fade(&t.evidence, t.habits.keepsMoving.mean(usuallyKeepsMoving)/4)
+			continue
+		}
 		steps := t.habits.steps(c, t.rules.Move)
 		c.forecast(&t.evidence, &steps)
 	}
@@ -109,7 +113,7 @@ func (t *tracker) likelihood(c *contact, found *fix) float32 {
 		return 2
 	}
 	likelihood := c.chanceAt(found.cell)
-	if found.ground == openSpace && c.anchor().Dist(found.cell) <= c.extent.radius+max(t.rules.Move-nearRadius, 0) {
+	if found.ground == openSpace && c.anchor().Dist(found.cell) <= c.extent.radius+t.rules.Move {
 		likelihood += c.elsewhere / cloudCells
 	}
 	return likelihood
@@ -196,14 +200,14 @@ func (t *tracker) likeliestVictim(enemy int) *contact {
 // weigh brings a contact's cloud and hp in line with the round's evidence.
 func (t *tracker) weigh(c *contact) {
 	e := &t.evidence
-	informed := c.hit || e.touches(c.extent)
+	informed := c.hit
 	switch {
 	case c.fixAge == 0:
 	case c.hit:
 		first := slices.IndexFunc(e.shots, func(shot shotResult) bool { return shot.victims.has(c.enemy) })
 		c.confine(e, e.shots[first].area)
-	case informed:
-		c.narrow(e)
+	default:
+		informed = c.narrow(e)
 	}
 	c.settle()
 	c.suspect = c.enemy == unknownEnemy && e.terrainAt(c.fix) != openSpace
