@@ -35,7 +35,7 @@ func newPlayers(t testing.TB, rules env.Rules, names ...string) []env.Player {
 		if err != nil {
 			t.Fatal(err)
 		}
-		t.Cleanup(func() { env.ClosePlayer(player) })
+		t.Cleanup(func() { _ = env.ClosePlayer(player) })
 		players = append(players, player)
 	}
 	return players

@@ -29,7 +29,7 @@ func TestTheConsolePlaysEverySeatOfGameAfterGame(t *testing.T) {
 	var input, want strings.Builder
 	for n := range 2 {
 		_, record := playGame(t, rules, newPlayers(t, rules, "random", "random"), env.NthSeed(5, n))
-		record.Replay(func(state env.State, _ []env.Orders) error {
+		_, err := record.Replay(func(state env.State, _ []env.Orders) error {
 			for seat := 0; seat < rules.Players && !state.Over(); seat++ {
 				view := state.View(seat).(*game.View)
 				line, _ := json.Marshal(map[string]any{"observation": view, "configuration": rules.Configuration()})
@@ -38,6 +38,9 @@ func TestTheConsolePlaysEverySeatOfGameAfterGame(t *testing.T) {
 			}
 			return nil
 		})
+		if err != nil {
+			t.Fatal(err)
+		}
 	}
 	if got, err := converse(t, "random", "\ufeff"+input.String()); err != nil || got != want.String() {
 		t.Errorf("got %v and\n%s\nwant\n%s", err, got, &want)

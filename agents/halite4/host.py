@@ -49,9 +49,9 @@ def prepare(source: str, seed: int) -> None:
 
 def load(source: str, path: str) -> Any:
     """Runs the file, and returns the last callable that it defines."""
-    sys.path.append(os.path.dirname(path))
+    sys.path += [os.path.dirname(path), os.getcwd()]
     names: dict[str, Any] = {}
-    exec(compile(source, path, "exec", dont_inherit=True), names)
+    exec(compile(source, path, "exec", dont_inherit=True), names)  # noqa: S102 - running the bot is the job
     callables = [value for value in names.values() if callable(value)]
     if not callables:
         raise SystemExit(f"{path} defines no function: a submission ends with one such as agent(obs, config)")
@@ -84,7 +84,7 @@ def main() -> None:
             if agent is None:
                 agent = load(source, configuration["__raw_path__"])
             print(ask(agent, request, configuration), file=answers, flush=True)
-        except Exception as error:
+        except Exception as error:  # noqa: BLE001 - any error of the bot is its fault
             traceback.print_exc()
             if isinstance(error, ModuleNotFoundError):
                 print(f"Install it for {sys.executable}, or set SALVO_PYTHON to a Python that has it.")

@@ -48,7 +48,8 @@ func openSubmission(path string) (func(env.Rules) (env.Player, error), error) {
 	if s.python, err = child.New(python, "-c", hostScript); err != nil {
 		return nil, fmt.Errorf("%w: set %s to the path of a Python 3", err, pythonVariable)
 	}
-	s.python = s.python.WithEnvironment("PYTHONHASHSEED=0", "PYTHONIOENCODING=utf-8")
+	// The safe path keeps a bot called random.py from hiding the standard module.
+	s.python = s.python.WithEnvironment("PYTHONSAFEPATH=1", "PYTHONHASHSEED=0", "PYTHONIOENCODING=utf-8")
 	return s.newPlayer, nil
 }
 

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"strconv"
 )
 
 func differs(what string, recorded, derived any) error {
@@ -107,7 +108,7 @@ func compareUnits(kind string, recorded, derived []Ship) error {
 
 func compareStanding(recorded status, reward json.RawMessage, seat *seat) error {
 	if recorded != seat.status() {
-		return differs("the status", cmp.Or(excerpt(recorded), "missing"), seat.status())
+		return differs("the status", strconv.Quote(excerpt(recorded)), seat.status())
 	}
 	return compareReward(reward, seat)
 }
@@ -141,7 +142,7 @@ func (e *episode) compareResult(final *state) error {
 	}
 	for i, recorded := range e.Statuses {
 		if derived := final.seats[i].status(); recorded != derived {
-			return differs(fmt.Sprintf("statuses[%d]", i), excerpt(recorded), derived)
+			return differs(fmt.Sprintf("statuses[%d]", i), strconv.Quote(excerpt(recorded)), derived)
 		}
 	}
 	return nil

@@ -38,14 +38,17 @@ func writeEpisode(w io.Writer, record *env.Record) error {
 	if err != nil {
 		return err
 	}
-	out := bufio.NewWriter(w) // it keeps its first error for Flush
+	out := bufio.NewWriter(w)
 	separator := string(header[:len(header)-1]) + `,"steps":[`
 	var entries []writtenEntry
 	final, err := record.Replay(func(played env.State, orders []env.Orders) error {
 		entries = played.(*state).entries(orders)
-		out.WriteString(separator)
+		text, err := json.Marshal(entries)
+		if err == nil {
+			_, err = fmt.Fprintf(out, "%s%s", separator, text)
+		}
 		separator = ","
-		return writeJSON(out, entries)
+		return err
 	})
 	if err != nil {
 		return err
@@ -120,13 +123,5 @@ func writeResult(out *bufio.Writer, last []writtenEntry) error {
 		return err
 	}
 	_, err = fmt.Fprintf(out, "],%s\n", text[1:])
-	return err
-}
-
-func writeJSON(w io.Writer, value any) error {
-	text, err := json.Marshal(value)
-	if err == nil {
-		_, err = w.Write(text)
-	}
 	return err
 }

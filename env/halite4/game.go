@@ -25,5 +25,11 @@ func init() {
 		About:   "24 channels over the board, with a ship slot and a shipyard slot in each cell",
 		Version: 1,
 		New:     newEncoder,
+		// An observation is 42 KB and many units share one reward, so the network,
+		// the batches and the reach of a reward are all small.
+		Training: []string{
+			"net.width=16", "ppo.shards=4", "ppo.games=4", "ppo.horizon=16", "ppo.minibatches=4",
+			"ppo.learning_rate=1e-3", "ppo.entropy=0.02", "ppo.gamma=0.97", "ppo.lambda=0.7",
+		},
 	})
 }

@@ -184,7 +184,7 @@ func (s *state) judge() {
 		case !seat.playing:
 		case seat.failure != "":
 			s.confiscate(player)
-			seat.playing, seat.reward, seat.now = false, math.Inf(-1), assets{}
+			seat.playing, seat.reward, seat.now = false, math.Inf(-1), assets{spent: seat.now.spent}
 		case player.beaten(&s.rules):
 			seat.playing, seat.reward = false, float64(s.step-s.rules.EpisodeSteps-1)
 		default:

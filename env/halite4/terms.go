@@ -2,21 +2,25 @@ package halite4
 
 import "github.com/salvo/salvo/env"
 
-// Each term is the turn's change in the worth of one kind of asset, in thousands
-// of halite. All but the bank lose their worth by the last turn, so over a full
-// game they add up to a constant: they only pay sooner what the bank pays later.
-// Mining earns at once and unloading earns the rest; a lost ship costs at once;
-// a ship bought early earns a little, and one bought late costs.
+// Terms are in thousands of halite. Income less spending is the change in the
+// bank. The next three are changes in the worth of assets that are worthless by
+// the last turn, so over a full game they add up to a constant: they only pay
+// early what the bank pays late.
+//
+// By default spending counts for less than income. A new policy loses its ships
+// so fast that, at their true price, it stops building before it learns to mine.
 var rewardTerms = []env.Term{
-	{Name: "bank", About: "change in the bank, in thousands of halite", Weight: 0.2},
-	{Name: "cargo", About: "change in the cargo afloat, whose worth fades over the last 20 turns", Weight: 0.12},
-	{Name: "ships", About: "change in the fleet at its price, which fades over the second half of the game", Weight: 0.25},
-	{Name: "shipyards", About: "change in shipyards: the first at its price with a ship's, each later one at half the last; fades likewise", Weight: 0.25},
-	{Name: "rivals", About: "change in the sum of those four, averaged over the rivals; weigh it below 0 to reward harming them"},
+	{Name: "income", About: "halite banked, in thousands", Weight: 2},
+	{Name: "spending", About: "halite paid for ships and shipyards", Weight: -0.5},
+	{Name: "cargo", About: "change in the cargo afloat, whose worth fades over the last 20 turns", Weight: 1.2},
+	{Name: "ships", About: "change in the fleet at its price, which fades over the second half of the game", Weight: 1.2},
+	{Name: "shipyards", About: "change in shipyards: the first at its price with a ship's, each later one at half the last; fades likewise", Weight: 1.2},
+	{Name: "rivals", About: "change in the rivals' mean bank and assets; below 0, it rewards harming them"},
 }
 
 const (
-	bankTerm = iota
+	incomeTerm = iota
+	spendingTerm
 	cargoTerm
 	shipsTerm
 	shipyardsTerm
@@ -27,6 +31,7 @@ const (
 type assets struct {
 	bank, cargo      float64
 	ships, shipyards int
+	spent            float64 // since the start
 }
 
 func (p *Player) assets() assets {
@@ -37,14 +42,15 @@ func (p *Player) assets() assets {
 	return held
 }
 
-// worth values each kind of asset in halite, at a step.
+// worth gives, in halite, the amounts of which the terms are the changes.
 func (r *Rules) worth(held assets, step int) [rivalsTerm]float64 {
 	const cargoFadeTurns = 20
 	left := float64(r.turns() - step)
 	unitFade := min(1, 2*left/float64(r.turns()))
 	shipyards := 2 - 2/float64(uint64(1)<<min(held.shipyards, 60)) // 1 + 1/2 + 1/4 ...
 	return [rivalsTerm]float64{
-		bankTerm:      held.bank,
+		incomeTerm:    held.bank + held.spent,
+		spendingTerm:  held.spent,
 		cargoTerm:     float64(held.cargo * min(1, left/cargoFadeTurns)),
 		shipsTerm:     float64(float64(held.ships*r.SpawnCost) * unitFade),
 		shipyardsTerm: float64(shipyards * float64(r.SpawnCost+r.ConvertCost) * unitFade),
@@ -58,6 +64,8 @@ func (s *state) Terms(seat int, terms []float32) {
 		for term := range now {
 			if change := (now[term] - before[term]) / 1000; i == seat {
 				terms[term] = float32(change)
+			} else if term == spendingTerm {
+				rivals -= change
 			} else {
 				rivals += change
 			}

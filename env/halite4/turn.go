@@ -154,6 +154,7 @@ func (s *state) spawn(seat *seat, player *Player) {
 		cell := &s.cells[yard.Pos]
 		if cell.spawning && player.Bank >= cost {
 			player.Bank -= cost
+			seat.now.spent += cost
 			player.Ships = append(player.Ships, Ship{ID: s.nextID(), Pos: yard.Pos})
 			seat.actions = append(seat.actions, Stay)
 		}
@@ -167,6 +168,7 @@ func (s *state) convert(i int, ship Ship) float64 {
 	player := &s.players[i]
 	player.Shipyards = append(player.Shipyards, Shipyard{ID: s.nextID(), Pos: ship.Pos})
 	s.cells[ship.Pos].shipyard, s.halite[ship.Pos] = int8(i+1), 0
+	s.seats[i].now.spent += float64(s.rules.ConvertCost)
 	left := ship.Cargo - float64(s.rules.ConvertCost)
 	player.Bank += min(left, 0)
 	return max(left, 0)
