@@ -2,6 +2,7 @@ package datasets
 
 import (
 	"bytes"
+	"encoding/binary"
 	"os"
 	"path/filepath"
 	"strings"
@@ -42,6 +43,17 @@ func TestBrokenFilesAreNamed(t *testing.T) {
 	}
 	_, err := Open(t.TempDir())
 	refused(t, err, "is not a dataset")
+}
+
+func TestADamagedLengthInAnArrowFooterDoesNotExhaustMemory(t *testing.T) {
+	dir := write(t, Arrow, encodeSome(1), 1)
+	path := firstFile(dir, stepsTable, Arrow)
+	data, fields := must(os.ReadFile(path)), 1+len(stepColumns(make([]string, 2)))
+	footer := data[len(data)-10-int(binary.LittleEndian.Uint32(data[len(data)-10:])):]
+	copy(footer[bytes.Index(footer, []byte{byte(fields), 0, 0, 0}):], []byte{0xff, 0xff, 0xff, 0xff})
+	succeed(t, os.WriteFile(path, data, 0o666))
+	_, err := readAll(dir)
+	refused(t, err, "its footer is unreadable")
 }
 
 func TestNewerVersionsAreRefusedByName(t *testing.T) {

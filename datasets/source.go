@@ -37,6 +37,9 @@ func openSource(f *os.File) (source, error) {
 	}
 	switch string(magic[:]) {
 	case "ARRO":
+		if err := checkArrowFooter(f); err != nil {
+			return nil, fmt.Errorf("damaged or incomplete Arrow file: %w", err)
+		}
 		reader, err := ipc.NewFileReader(f, ipc.WithAllocator(cappedAllocator{memory.DefaultAllocator}))
 		if err != nil {
 			return nil, fmt.Errorf("damaged or incomplete Arrow file: %w", err)
