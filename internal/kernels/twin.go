@@ -14,11 +14,29 @@ var twin = set{
 // the sum twice goes wrong if the first rounding lands between two float32s.
 func fma(a, b, c float32) float32 {
 	sum := float64(a)*float64(b) + float64(c)
-	const belowHalf = 1<<28 - 1
-	if math.Float64bits(sum)&belowHalf != 0 {
-		return float32(sum)
+	if mayTie(sum) {
+		return fmaNearTie(float64(a)*float64(b), float64(c), sum)
 	}
-	return fmaNearTie(float64(a)*float64(b), float64(c), sum)
+	return float32(sum)
+}
+
+func mayTie(sum float64) bool { return math.Float64bits(sum)&(1<<28-1) == 0 }
+
+// fmaGroup is sums += a*b, with fma's common cases in line.
+func fmaGroup(sums *[Group]float32, a float32, b *[Group]float32) {
+	if a == 0 || a == 1 { // the product is exact
+		for j := range sums {
+			sums[j] += a * b[j]
+		}
+		return
+	}
+	for j := range sums {
+		if sum := float64(a)*float64(b[j]) + float64(sums[j]); mayTie(sum) {
+			sums[j] = fma(a, b[j], sums[j])
+		} else {
+			sums[j] = float32(sum)
+		}
+	}
 }
 
 // fmaNearTie nudges the sum towards what its rounding lost, which settles a tie.
@@ -46,10 +64,7 @@ func multiplyGo(p *Product) {
 			}
 			for s := range p.segments() {
 				for k := range p.Steps {
-					a := p.A[i*p.ARow+s*p.ASegment+k*p.AStep]
-					for j, b := range p.B[s*p.BSegment+k*p.BStep+first:][:Group] {
-						sums[j] = fma(a, b, sums[j])
-					}
+					fmaGroup(&sums, p.A[i*p.ARow+s*p.ASegment+k*p.AStep], (*[Group]float32)(p.B[s*p.BSegment+k*p.BStep+first:]))
 				}
 			}
 			for j, sum := range sums {
