@@ -13,6 +13,10 @@ var tracksEncoding = env.Encoding{
 	About:   "one row of features a bot, with actions relative to the enemies that the team follows",
 	Version: 1,
 	New:     newTracksEncoder,
+	Training: []string{
+		"ppo.entropy=0.02", "ppo.lambda=0.7", "ppo.keep=0.6",
+		"vary.rules=asteroids=10,fieldRadius=9,asteroids=25,fieldRadius=19 asteroids=8",
+	},
 }
 
 // tracksEncoder shows a tracker's memory to a network that all bots share.
