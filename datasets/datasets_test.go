@@ -51,9 +51,9 @@ type network struct {
 	decision env.Decision
 }
 
-func newNetwork(rules env.Rules) (env.Player, error) {
+func newNetwork(rules env.Rules) *network {
 	encoder := must(toygame.Encoding().New(rules, true))
-	return &network{encoder: encoder, obs: encoder.Layout().NewObservation()}, nil
+	return &network{encoder: encoder, obs: encoder.Layout().NewObservation()}
 }
 
 func (n *network) Reset(seed uint64)       { n.encoder.Reset(seed); n.random = rng.New(seed, 1) }
@@ -85,7 +85,7 @@ func (f flaky) Act(ctx context.Context, view env.View) (env.Orders, error) {
 // playRecord plays a network, a flaky random bot and sharp ones.
 func playRecord(rules env.Rules, seed uint64) *env.Record {
 	record := &env.Record{Rules: rules, Agents: []string{"network", "zufällig"}}
-	players := []env.Player{must(newNetwork(rules)), flaky{must(toygame.NewRandom(rules))}}
+	players := []env.Player{newNetwork(rules), flaky{must(toygame.NewRandom(rules))}}
 	for len(players) < rules.Spec().Seats {
 		players, record.Agents = append(players, must(toygame.NewSharp(rules))), append(record.Agents, "sharp")
 	}

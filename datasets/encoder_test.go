@@ -49,7 +49,8 @@ func TestAGameWorkedByHand(t *testing.T) {
 
 func TestObservationsAreThoseThatTheNetworkSaw(t *testing.T) {
 	for _, e := range encodeSome(10) {
-		record, player := must(e.Record()), must(newNetwork(must(e.Record()).Rules)).(*network)
+		record := must(e.Record())
+		player := newNetwork(record.Rules)
 		player.Reset(env.SeatSeed(e.Seed, 0))
 		rows := 0
 		must(record.Replay(func(state env.State, _ []env.Orders) error {
