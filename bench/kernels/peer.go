@@ -5,10 +5,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"os"
 	"os/exec"
 
-	"github.com/salvo/salvo/internal/kernels"
+	"github.com/salvo/salvo/bench/internal/torch"
 )
 
 //go:embed peer.py
@@ -22,11 +21,7 @@ type peer struct {
 }
 
 func startPeer(python string) (*peer, error) {
-	command := exec.Command(python, "-c", script)
-	command.Stderr, command.Env = os.Stderr, os.Environ()
-	if kernels.Name() == "avx2" {
-		command.Env = append(command.Env, "ATEN_CPU_CAPABILITY=avx2", "MKL_ENABLE_INSTRUCTIONS=AVX2", "ONEDNN_MAX_CPU_ISA=AVX2")
-	}
+	command := torch.Command(python, script)
 	requests, err := command.StdinPipe()
 	if err != nil {
 		return nil, err

@@ -1,0 +1,19 @@
+// Package torch starts the PyTorch side of a benchmark.
+package torch
+
+import (
+	"os"
+	"os/exec"
+
+	"github.com/salvo/salvo/internal/kernels"
+)
+
+// Command runs a Python script, held to AVX2 if salvo's kernels are.
+func Command(python, script string, args ...string) *exec.Cmd {
+	command := exec.Command(python, append([]string{"-c", script}, args...)...)
+	command.Stderr, command.Env = os.Stderr, os.Environ()
+	if kernels.Name() == "avx2" {
+		command.Env = append(command.Env, "ATEN_CPU_CAPABILITY=avx2", "MKL_ENABLE_INSTRUCTIONS=AVX2", "ONEDNN_MAX_CPU_ISA=AVX2")
+	}
+	return command
+}
