@@ -89,6 +89,7 @@ func (f *evalFlags) run(c *cobra.Command, args []string) error {
 	if err := printResult(c.OutOrStdout(), result, f.asJSON); err != nil {
 		return err
 	}
+	noteOpponentsMet(c, options.Agents)
 	hints := c.OutOrStdout()
 	if f.asJSON {
 		hints = c.ErrOrStderr()

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"slices"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -63,6 +64,21 @@ func findAgents(c *cobra.Command, rules env.Rules, names ...string) ([]agents.Ag
 		found[i] = known[name]
 	}
 	return found, nil
+}
+
+// noteOpponentsMet says which scores are against a training opponent, as those
+// flatter a policy.
+func noteOpponentsMet(c *cobra.Command, players []agents.Agent) {
+	said := map[string]bool{}
+	for _, learned := range players {
+		for _, rival := range players {
+			note := fmt.Sprintf("note: %s met %s in training\n", printable(learned.Name), rival.Name)
+			if learned.Policy != nil && slices.Contains(learned.Policy.Opponents, rival.Name) && !said[note] {
+				said[note] = true
+				fmt.Fprint(c.ErrOrStderr(), note)
+			}
+		}
+	}
 }
 
 func findAgent(c *cobra.Command, rules env.Rules, name string) (agents.Agent, error) {

@@ -3,6 +3,7 @@ package cmd
 import (
 	"fmt"
 	"io"
+	"strings"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
@@ -52,7 +53,8 @@ func listGame(w io.Writer, game *env.Game) error {
 		if err != nil {
 			return err
 		}
-		fmt.Fprintf(w, "  agent\t%s\tthe built-in trained policy; it met %s\n", champion.Name, champion.Policy.Notes["opponents"])
+		met := strings.Join(append([]string{"itself"}, champion.Policy.Opponents...), ", ")
+		fmt.Fprintf(w, "  agent\t%s\tthe built-in policy, trained against %s\n", champion.Name, met)
 	}
 	for _, scheme := range agents.Schemes(game.Name) {
 		fmt.Fprintf(w, "  agent\t%s:%s\t%s\n", scheme.Prefix, scheme.Argument, scheme.About)

@@ -175,7 +175,7 @@ func reportRun(c *cobra.Command, display *trainingDisplay, dir string, result *t
 	fmt.Fprintf(out, "Saved %s after %s steps and %v (%s).\n",
 		filepath.Join(dir, agents.RunPolicy), shortCount(float64(result.Steps)), result.Elapsed.Round(time.Second), result.Stop)
 	for _, score := range result.Scores {
-		met := map[bool]string{true: "met in this run", false: "not met in this run"}[score.Met]
+		met := map[bool]string{true: "met in training", false: "not met in training"}[score.Met]
 		fmt.Fprintf(out, "  against %-12s %.3f (%.3f to %.3f) in %d games, %s\n", score.Against, score.Score, score.Low, score.High, score.Games, met)
 	}
 	if result.Stop == train.Interrupted {

@@ -45,7 +45,7 @@ type Score struct {
 	Score   float64 `json:"score"`
 	Low     float64 `json:"low"`
 	High    float64 `json:"high"`
-	Met     bool    `json:"met"` // the agent is an opponent in this run
+	Met     bool    `json:"met"` // the policy has met the agent in training
 }
 
 // summarise passes the games of a rollout to the league, and starts the report.

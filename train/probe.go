@@ -81,7 +81,7 @@ func (p *prober) rate(ctx context.Context, rated *policy.Policy, budget time.Dur
 		}
 		p.costs[i] = min(time.Since(began), patience*allowed) / time.Duration(result.Games)
 		if own := result.Agents[0]; err == nil {
-			met := p.settings.League.Share > 0 && slices.Contains(p.settings.League.Opponents, bot.Name)
+			met := slices.Contains(rated.Opponents, bot.Name)
 			scores = append(scores, Score{Against: bot.Name, Games: result.Games, Score: own.Score, Low: own.Low, High: own.High, Met: met})
 		}
 	}

@@ -168,8 +168,9 @@ func TestInitStartsFromAPolicy(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got := mustStart(t, settings, Options{Steps: 1, Init: start}).Policy; !slices.Equal(got.Weights, start.Weights) {
-		t.Error("a run that learns nothing did not keep its starting weights")
+	got := mustStart(t, settings, Options{Steps: 1, Init: start}).Policy
+	if !slices.Equal(got.Weights, start.Weights) || !slices.Equal(got.Opponents, []string{"random"}) {
+		t.Errorf("a run that learns nothing lost its starting weights, or their opponents: %v", got.Opponents)
 	}
 	if _, err := Start(t.Context(), tiny(t), Options{Steps: 1, Init: start}); err == nil || !strings.Contains(err.Error(), "net.") {
 		t.Errorf("another width got %v", err)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"runtime"
+	"slices"
 
 	"github.com/salvo/salvo/agents"
 	"github.com/salvo/salvo/agents/policy"
@@ -52,6 +53,7 @@ func newTrainer(s *Settings, start *policy.Policy, opponents []agents.Agent, wor
 			return nil, err
 		}
 	}
+	learner.Opponents = opponentsMet(s, start)
 	t := &trainer{
 		settings: s, learner: learner, average: clonePolicy(learner), optimizer: newAdam(len(learner.Weights)),
 		league: league{leagueState: leagueState{Current: payoff{}, NextUpdate: s.League.Every}},
@@ -74,6 +76,25 @@ func adopt(learner, start *policy.Policy) error {
 	}
 	copy(learner.Weights, start.Weights)
 	return nil
+}
+
+// opponentsMet includes those of the policy that the run starts from. Paths and
+// commands stay out of a file that may be shared.
+func opponentsMet(s *Settings, start *policy.Policy) []string {
+	var met []string
+	if start != nil {
+		met = slices.Clone(start.Opponents)
+	}
+	for _, name := range s.League.Opponents {
+		isBot := slices.ContainsFunc(agents.Bots(s.game()), func(bot agents.Bot) bool { return bot.Name == name })
+		if !isBot && name != agents.Champion {
+			name = "other agents"
+		}
+		if s.League.Share > 0 && !slices.Contains(met, name) {
+			met = append(met, name)
+		}
+	}
+	return met
 }
 
 // hire makes the shards and their workers.

@@ -31,6 +31,9 @@ func (p *Policy) metadata() (map[string]string, error) {
 		"encoding": encoding.Name, "encoding_version": strconv.Itoa(encoding.Version),
 		"symmetry": strconv.FormatBool(p.Symmetry), "architecture": string(architecture),
 	}
+	if len(p.Opponents) > 0 {
+		metadata["opponents"] = strings.Join(p.Opponents, ",")
+	}
 	for key, note := range p.Notes {
 		metadata[notePrefix+key] = note
 	}
@@ -44,6 +47,9 @@ func fromMetadata(metadata map[string]string) (*Policy, error) {
 		return nil, err
 	}
 	p := &Policy{Encoding: metadata["encoding"]}
+	if met := metadata["opponents"]; met != "" {
+		p.Opponents = strings.Split(met, ",")
+	}
 	if p.Rules, err = game.ParseRules([]byte(metadata["rules"])); err != nil {
 		return nil, err
 	}

@@ -27,6 +27,8 @@ type Policy struct {
 	// Weights holds layer after layer: a row for each input, then the biases.
 	// Rows are padded to a multiple of 16 with zeros, whose gradient is zero.
 	Weights []float32
+	// Opponents are the agents that it met in training, besides itself.
+	Opponents []string
 	// Notes are kept in the file, and mean nothing to the policy.
 	Notes map[string]string
 }

@@ -12,6 +12,10 @@ var planesEncoding = env.Encoding{
 	About:   "channels over the whole field, with a move, a scan and a shot for every cell",
 	Version: 1,
 	New:     newPlanesEncoder,
+	Training: []string{
+		"net.width=16", "ppo.shards=4", "ppo.games=4", "ppo.horizon=16", "ppo.minibatches=4",
+		"ppo.learning_rate=5e-3", "ppo.entropy=0.01",
+	},
 }
 
 // actionKinds is the number of actions that point at each cell. Action 0 points
