@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"runtime"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -37,7 +38,7 @@ func newServeCommand() *cobra.Command {
 		Long: `Run a Space Tyckiting server with the original's flags, messages, timing and log.
 A game starts when two clients have joined, or one if there is an --opponent.
 
-Rules come from the defaults, then --config, --file, --set and the flags.`,
+Rules come from the defaults, then --config, --start, --file, --set and the flags.`,
 		Example: `  salvo serve tyckiting -l game.json
   salvo serve tyckiting --opponent hunter --keep-alive --overdrive true
   salvo serve tyckiting --host 0.0.0.0 -p 4000 -f config.json --rule-asteroids 10`,
@@ -86,6 +87,10 @@ func (f *serveFlags) serve(c *cobra.Command) error {
 		return fmt.Errorf("%w: choose another --port or --host", err)
 	}
 	defer listener.Close()
+	if options.Opponent == nil {
+		// A round is a chain of short steps, and waking other threads for them costs more than they do.
+		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	}
 	fmt.Fprintln(c.ErrOrStderr(), "listening on", strings.Join(listener.URLs(), " and "))
 	err = server.Serve(c.Context(), listener, options)
 	if f.keepAlive && errors.Is(err, context.Canceled) {

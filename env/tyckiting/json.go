@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/salvo/salvo/internal/original"
 	"github.com/salvo/salvo/internal/suggest"
 )
 
@@ -52,24 +53,23 @@ func (k *ActionKind) UnmarshalText(text []byte) error {
 
 // MarshalJSON writes the fields that the event's kind sets, as the original
 // does.
-func (e Event) MarshalJSON() ([]byte, error) {
-	text := append(append(append(make([]byte, 0, 64), `{"event":"`...), e.Kind.String()...), '"')
-	field := func(before string, value int) { text = strconv.AppendInt(append(text, before...), int64(value), 10) }
+func (e Event) MarshalJSON() ([]byte, error) { return e.appendJSON(make([]byte, 0, 64)), nil }
+
+func (e Event) appendJSON(text []byte) []byte {
+	text = append(append(append(text, `{"event":"`...), e.Kind.String()...), '"')
 	if e.Kind.hasSource() {
-		field(`,"source":`, e.Source)
+		text = original.AppendInt(text, `,"source":`, e.Source)
 	}
 	if e.Kind.hasBot() {
-		field(`,"botId":`, e.Bot)
+		text = original.AppendInt(text, `,"botId":`, e.Bot)
 	}
 	if e.Kind.hasPos() {
-		field(`,"pos":{"x":`, e.Pos.X)
-		field(`,"y":`, e.Pos.Y)
-		text = append(text, '}')
+		text = original.Pos(e.Pos).Append(append(text, `,"pos":`...))
 	}
 	if e.Kind == EventDamaged {
-		field(`,"damage":`, e.Damage)
+		text = original.AppendInt(text, `,"damage":`, e.Damage)
 	}
-	return append(text, '}'), nil
+	return append(text, '}')
 }
 
 // UnmarshalJSON needs the fields that the event's kind sets, and ignores others.

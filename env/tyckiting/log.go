@@ -2,7 +2,6 @@ package tyckiting
 
 import (
 	"encoding/json"
-	"slices"
 
 	"github.com/salvo/salvo/internal/original"
 )
@@ -16,16 +15,6 @@ type startEntry struct {
 	Config *Rules          `json:"config"`
 }
 
-type roundEntry struct {
-	Type      string          `json:"type"`
-	Round     int             `json:"roundId"`
-	Config    *Rules          `json:"config"`
-	Teams     original.Roster `json:"teams"`
-	Asteroids []Hex           `json:"asteroids"`
-	Events    []Event         `json:"events"`
-	Actions   []Action        `json:"actions"`
-}
-
 type endEntry struct {
 	Type   string          `json:"type"`
 	Teams  original.Roster `json:"teams"`
@@ -34,18 +23,32 @@ type endEntry struct {
 
 // LogStart returns the first entry of the original's log. Call it before the
 // first Step.
-func (s *State) LogStart() json.RawMessage { return encode(startEntry{"start", s.teams(), &s.rules}) }
+func (s *State) LogStart() json.RawMessage {
+	return original.Marshal(startEntry{"start", s.teams(), &s.rules})
+}
 
 // LogRound returns the original's log entry for the round last resolved.
 func (s *State) LogRound() json.RawMessage {
-	entry := roundEntry{"round", s.round, &s.rules, s.teams(), s.asteroids, make([]Event, len(s.events)), slices.Clone(s.actions)}
-	for i, event := range s.events {
-		entry.Events[i] = event.Renumber(entry.Teams.ID)
+	if s.configText == nil {
+		s.configText = original.Marshal(&s.rules)
 	}
-	for i, action := range s.actions {
-		entry.Actions[i].Bot = entry.Teams.ID(action.Bot)
-	}
-	return encode(entry)
+	teams := s.teams()
+	text := make([]byte, 0, 320+200*len(s.bots)+20*len(s.asteroids)+64*len(s.events))
+	text = original.AppendInt(text, `{"type":"round","roundId":`, s.round)
+	text = append(append(text, `,"config":`...), s.configText...)
+	text = original.AppendList(text, `,"teams":`, teams[:], original.Team.Append)
+	text = original.AppendList(text, `,"asteroids":`, s.asteroids, func(cell Hex, text []byte) []byte {
+		return original.Pos(cell).Append(text)
+	})
+	text = original.AppendList(text, `,"events":`, s.events, func(event Event, text []byte) []byte {
+		return event.Renumber(teams.ID).appendJSON(text)
+	})
+	text = original.AppendList(text, `,"actions":`, s.actions, func(action Action, text []byte) []byte {
+		text = append(append(text, `{"type":"`...), action.Kind.String()...)
+		text = original.AppendInt(text, `","botId":`, teams.ID(action.Bot))
+		return append(original.Pos(action.Pos).Append(append(text, `,"pos":`...)), '}')
+	})
+	return append(text, '}')
 }
 
 // LogEnd returns the last entry of the original's log, once the game is over.
@@ -54,7 +57,7 @@ func (s *State) LogEnd() json.RawMessage {
 	if s.winner != noWinner {
 		entry.Winner = entry.Teams[s.winner].ID
 	}
-	return encode(entry)
+	return original.Marshal(entry)
 }
 
 // teams returns the roster with the bots as they are now.
@@ -72,13 +75,4 @@ func (s *State) teams() original.Roster {
 
 func usualRoster(bots int, first, second string) *original.Roster {
 	return &original.Roster{original.NewTeam(first, 0, 0, bots), original.NewTeam(second, 1, bots, bots)}
-}
-
-// encode is for values of our own, all of which JSON can hold.
-func encode(value any) json.RawMessage {
-	text, err := json.Marshal(value)
-	if err != nil {
-		panic(err)
-	}
-	return text
 }

@@ -80,7 +80,7 @@ func readStart(first, second json.RawMessage) (*State, *env.Record, error) {
 		return nil, nil, fmt.Errorf("round 0: %w", err)
 	}
 	names := []string{start.Teams[0].Name, start.Teams[1].Name}
-	return state, &env.Record{Rules: given.Config, Start: encode(start), Agents: names}, nil
+	return state, &env.Record{Rules: given.Config, Start: original.Marshal(start), Agents: names}, nil
 }
 
 func readRound(state *State, record *env.Record, entry json.RawMessage) error {
@@ -123,7 +123,7 @@ func checkEnd(state *State, rest []json.RawMessage) error {
 // decodeEntry checks the entry's type first, since a wrong one explains any
 // other fault.
 func decodeEntry(entry json.RawMessage, kind string, target any) error {
-	if err := compareEntry(entry, encode(map[string]string{"type": kind})); err != nil {
+	if err := compareEntry(entry, original.Marshal(map[string]string{"type": kind})); err != nil {
 		return err
 	}
 	err := json.Unmarshal(entry, target)

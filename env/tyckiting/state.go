@@ -33,6 +33,8 @@ type State struct {
 	ordered  []bool // scratch: the bot has an action
 	detected []int  // scratch: bots that gave an echo
 	taken    []bool // scratch: the grid's cells that hold something
+
+	configText []byte // the rules as JSON, once a log has needed them
 }
 
 const noWinner = -1

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"testing"
 
 	"github.com/coder/websocket"
@@ -56,6 +57,7 @@ func BenchmarkOverdrive(b *testing.B) {
 			if logged {
 				options.Logs, _ = NewLogs(filepath.Join(b.TempDir(), "game.json"))
 			}
+			defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1)) // as the command does
 			began := cputime.Now()
 			for b.Loop() {
 				serveScanners(b, options)

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"net"
+	"net/http"
 	"path/filepath"
 	"testing"
 	"time"
@@ -82,9 +84,9 @@ type testClient struct {
 	socket *websocket.Conn
 }
 
-func (s *testServer) dial() *testClient {
+func (s *testServer) dial(options *websocket.DialOptions) *testClient {
 	s.t.Helper()
-	socket, _, err := websocket.Dial(s.t.Context(), fmt.Sprintf("ws://127.0.0.1:%d/any/path", s.port), nil)
+	socket, _, err := websocket.Dial(s.t.Context(), fmt.Sprintf("ws://127.0.0.1:%d/any/path", s.port), options)
 	if err != nil {
 		s.t.Fatal(err)
 	}
@@ -93,9 +95,21 @@ func (s *testServer) dial() *testClient {
 	return &testClient{s.t, socket}
 }
 
+// dialRaw returns the TCP connection of a client that has been greeted.
+func (s *testServer) dialRaw() (raw net.Conn) {
+	s.t.Helper()
+	transport := &http.Transport{DialContext: func(ctx context.Context, network, address string) (_ net.Conn, err error) {
+		raw, err = new(net.Dialer).DialContext(ctx, network, address)
+		return raw, err
+	}}
+	s.dial(&websocket.DialOptions{HTTPClient: &http.Client{Transport: transport}}).expect("connected")
+	_ = raw.SetDeadline(time.Now().Add(time.Minute))
+	return raw
+}
+
 func (s *testServer) connect() *testClient {
 	s.t.Helper()
-	c := s.dial()
+	c := s.dial(nil)
 	c.expect("connected")
 	return c
 }

@@ -70,7 +70,7 @@ func TestRecordedClientsGetTheRecordedMessagesAndLog(t *testing.T) {
 				if err != nil {
 					t.Fatal(err)
 				}
-				team := &recording{s.dial(), bytes.Split(bytes.TrimSpace(text), []byte("\n"))}
+				team := &recording{s.dial(nil), bytes.Split(bytes.TrimSpace(text), []byte("\n"))}
 				team.advance()
 				if teams = append(teams, team); len(teams) == 1 { // red must have joined before blue does
 					team.say(`{"type":"spectate"}`)

@@ -1,7 +1,10 @@
 package server
 
 import (
+	"bytes"
+	"errors"
 	"fmt"
+	"io"
 	"net"
 	"os"
 	"path/filepath"
@@ -91,6 +94,11 @@ func TestRudeClientsDisturbNothing(t *testing.T) {
 			flooder.say("%s", flood)
 		}
 		flooder.drain()
+	}
+	ponger := s.dialRaw()
+	_, _ = ponger.Write(bytes.Repeat([]byte{0x8a, 0x80, 0, 0, 0, 0}, 20_000)) // empty, masked pongs
+	if _, err := io.Copy(io.Discard, ponger); errors.Is(err, os.ErrDeadlineExceeded) {
+		t.Error("a flood of pongs was put up with")
 	}
 	nameless := s.connect()
 	for _, text := range []string{"hello", "", "null", "[]", strings.Repeat("[", 60_000), `{"type":{}}`, `{"type":"join","teamName":7}`} {

@@ -154,6 +154,7 @@ func (l *Listener) handle(w http.ResponseWriter, r *http.Request) {
 	conn.socket, err = websocket.Accept(w, r, &websocket.AcceptOptions{
 		InsecureSkipVerify: true, // the library's test would trust a rebound DNS name, and refuse some stock clients
 		OnPingReceived:     func(context.Context, []byte) bool { return conn.allow(1) },
+		OnPongReceived:     func(context.Context, []byte) { conn.allow(1) },
 	})
 	if err != nil {
 		return // Accept has answered

@@ -3,7 +3,7 @@
 package wire
 
 import (
-	"encoding/json"
+	"fmt"
 	"time"
 
 	"github.com/salvo/salvo/env/tyckiting"
@@ -37,7 +37,7 @@ type RivalBot struct {
 
 // Connected is the server's greeting.
 func Connected(teamID int, rules *tyckiting.Rules) []byte {
-	return encode(struct {
+	return original.Marshal(struct {
 		Type   string           `json:"type"`
 		TeamID int              `json:"teamId"`
 		Config *tyckiting.Rules `json:"config"`
@@ -45,7 +45,7 @@ func Connected(teamID int, rules *tyckiting.Rules) []byte {
 }
 
 func refusal(text string) []byte {
-	return encode(struct {
+	return original.Marshal(struct {
 		Type string `json:"type"`
 		Data string `json:"data"`
 	}{"error", text})
@@ -53,7 +53,7 @@ func refusal(text string) []byte {
 
 // Join is a client's request for a seat.
 func Join(name string) []byte {
-	return encode(struct {
+	return original.Marshal(struct {
 		Type     string `json:"type"`
 		TeamName string `json:"teamName"`
 	}{"join", name})
@@ -61,7 +61,7 @@ func Join(name string) []byte {
 
 // Actions is a client's answer to a round.
 func Actions(round int, orders tyckiting.Orders) []byte {
-	return encode(struct {
+	return original.Marshal(struct {
 		Type    string           `json:"type"`
 		Round   int              `json:"roundId"`
 		Actions tyckiting.Orders `json:"actions"`
@@ -70,12 +70,14 @@ func Actions(round int, orders tyckiting.Orders) []byte {
 
 // Narrator words one team's views as the original's messages.
 type Narrator struct {
-	rules  *tyckiting.Rules
 	roster *original.Roster
 	you    original.Team
 	rivals [1]Rival
 	events []tyckiting.Event
 	random rng.Stream
+
+	configText []byte
+	rivalsText []byte // nil when it is out of date
 }
 
 // NewNarrator takes names and ids from the roster. The seed shuffles events.
@@ -86,43 +88,42 @@ func NewNarrator(rules *tyckiting.Rules, roster *original.Roster, seat int, seed
 	for _, bot := range other.Bots {
 		rival.Bots = append(rival.Bots, RivalBot{ID: bot.ID, Name: bot.Name, TeamID: other.ID})
 	}
-	return &Narrator{rules: rules, roster: roster, you: own, rivals: [1]Rival{rival}, events: []tyckiting.Event{}, random: rng.New(seed)}
+	return &Narrator{roster: roster, you: own, rivals: [1]Rival{rival}, random: rng.New(seed), configText: original.Marshal(rules)}
 }
 
 func (n *Narrator) look(view *tyckiting.View) {
 	for i, bot := range view.Bots {
 		n.you.Bots[i].Set(original.Pos(bot.Pos), bot.HP)
-		n.rivals[0].Bots[i].Alive = view.EnemyAlive[i]
+		if enemy := &n.rivals[0].Bots[i]; enemy.Alive != view.EnemyAlive[i] {
+			enemy.Alive, n.rivalsText = view.EnemyAlive[i], nil
+		}
+	}
+	if n.rivalsText == nil {
+		n.rivalsText = original.Marshal(n.rivals)
 	}
 }
 
 // Start takes the view of round 0, in which nothing has moved yet.
 func (n *Narrator) Start(view *tyckiting.View) []byte {
 	n.look(view)
-	return encode(struct {
-		Type   string           `json:"type"`
-		You    original.Team    `json:"you"`
-		Config *tyckiting.Rules `json:"config"`
-		Rivals [1]Rival         `json:"otherTeams"`
-	}{"start", n.you, n.rules, n.rivals})
+	return fmt.Appendf(nil, `{"type":"start","you":%s,"config":%s,"otherTeams":%s}`, n.you.Append(nil), n.configText, n.rivalsText)
 }
 
 // Events tells of a round.
 func (n *Narrator) Events(view *tyckiting.View) []byte {
 	n.look(view)
-	n.events = n.events[:0]
-	for _, event := range view.Events {
-		n.events = append(n.events, event.Renumber(n.roster.ID))
-	}
+	n.events = append(n.events[:0], view.Events...)
 	rng.Shuffle(&n.random, n.events)
-	return encode(struct {
-		Type   string            `json:"type"`
-		Round  int               `json:"roundId"`
-		Config *tyckiting.Rules  `json:"config"`
-		You    original.Team     `json:"you"`
-		Rivals [1]Rival          `json:"otherTeams"`
-		Events []tyckiting.Event `json:"events"`
-	}{"events", view.Round, n.rules, n.you, n.rivals, n.events})
+	text := make([]byte, 0, 128+len(n.configText)+3*len(n.rivalsText)+64*len(n.events))
+	text = original.AppendInt(text, `{"type":"events","roundId":`, view.Round)
+	text = append(append(text, `,"config":`...), n.configText...)
+	text = n.you.Append(append(text, `,"you":`...))
+	text = append(append(text, `,"otherTeams":`...), n.rivalsText...)
+	text = original.AppendList(text, `,"events":`, n.events, func(event tyckiting.Event, text []byte) []byte {
+		item, _ := event.Renumber(n.roster.ID).MarshalJSON() // it cannot fail
+		return append(text, item...)
+	})
+	return append(text, '}')
 }
 
 // End follows the last Events, and takes the team's own score.
@@ -133,18 +134,9 @@ func (n *Narrator) End(score float64) []byte {
 	} else if score < 0.5 {
 		winner = n.rivals[0].ID
 	}
-	return encode(struct {
+	return original.Marshal(struct {
 		Type   string        `json:"type"`
 		You    original.Team `json:"you"`
 		Winner int           `json:"winnerTeamId"`
 	}{"end", n.you, winner})
-}
-
-// encode is for values of our own, all of which JSON can hold.
-func encode(message any) []byte {
-	text, err := json.Marshal(message)
-	if err != nil {
-		panic(err)
-	}
-	return text
 }

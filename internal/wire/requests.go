@@ -172,7 +172,7 @@ func coordinate(what string, value any) (int, error) {
 	return int(number), nil
 }
 
-func show(value any) string { return child.Excerpt(encode(value)) }
+func show(value any) string { return child.Excerpt(original.Marshal(value)) }
 
 // Renumber returns a copy of a list with its bot ids passed through a function.
 func Renumber(orders tyckiting.Orders, id func(int) int) tyckiting.Orders {
