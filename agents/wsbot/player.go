@@ -35,9 +35,11 @@ type program struct {
 	startup    *child.Startup
 	startPause time.Duration
 	hangTime   time.Duration // of further silence, after the silent rounds
+	exitTime   time.Duration // to save its state after a game, or to finish its stack trace
 
 	ignoresStart atomic.Bool // it was given the pause after "start", and said nothing
 	answersStart atomic.Bool
+	echoesIDs    atomic.Bool // its roundId was the round's in its last whole game
 	lingers      atomic.Bool // it did not exit after its last game
 }
 
@@ -46,7 +48,7 @@ func open(line string) (func(env.Rules) (env.Player, error), error) {
 	if err != nil {
 		return nil, err
 	}
-	shared := &program{command: command, startup: child.NewStartup(), startPause: wire.StartPause, hangTime: 3 * time.Second}
+	shared := &program{command: command, startup: child.NewStartup(), startPause: wire.StartPause, hangTime: 3 * time.Second, exitTime: time.Second}
 	return func(rules env.Rules) (env.Player, error) {
 		given, ok := rules.(*tyckiting.Rules)
 		if !ok {
@@ -75,7 +77,7 @@ func (p *player) Reset(seed uint64) {
 func (p *player) Act(ctx context.Context, view env.View) (env.Orders, error) {
 	own := view.(*tyckiting.View)
 	if p.session == nil {
-		p.session = &session{program: p.program, rules: p.rules}
+		p.session = &session{program: p.program, rules: p.rules, pace: pace{idsChange: p.program.echoesIDs.Load()}}
 		p.session.end(p.session.begin(ctx, own, p.seed))
 	}
 	p.session.took = 0

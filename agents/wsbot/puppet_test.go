@@ -15,7 +15,7 @@ import (
 
 func TestMain(m *testing.M) {
 	if len(os.Args) > 2 && os.Args[1] == "puppet" {
-		puppet{habits: os.Args[3:]}.play(os.Args[2])
+		(&puppet{habits: os.Args[3:]}).play(os.Args[2])
 		return
 	}
 	m.Run()
@@ -28,21 +28,22 @@ type puppet struct {
 	socket *websocket.Conn
 	round  int
 	bot    int
+	held   func() // a late answer, which goes out when the next round is told
 }
 
-func (p puppet) does(habit string) bool {
+func (p *puppet) does(habit string) bool {
 	return slices.Contains(p.habits, habit) || slices.Contains(p.habits, fmt.Sprint(habit, "@", p.round))
 }
 
-func (p puppet) say(text string) {
+func (p *puppet) say(text string) {
 	_ = p.socket.Write(context.Background(), websocket.MessageText, []byte(text))
 }
 
-func (p puppet) scan(id, x int) {
+func (p *puppet) scan(id, x int) {
 	p.say(fmt.Sprintf(`{"type":"actions","roundId":%d,"actions":[{"type":"radar","botId":%d,"pos":{"x":%d,"y":0}}]}`, id, p.bot, x))
 }
 
-func (p puppet) play(address string) {
+func (p *puppet) play(address string) {
 	fmt.Fprintln(os.Stderr, "puppet here")
 	switch {
 	case p.does("unloadable"):
@@ -50,7 +51,7 @@ func (p puppet) play(address string) {
 	case p.does("absent"):
 		time.Sleep(time.Minute)
 	case p.does("sleepy"):
-		time.Sleep(2 * loopTime)
+		time.Sleep(time.Second)
 	}
 	socket, _, err := websocket.Dial(context.Background(), "ws://"+address, nil)
 	for p.socket = socket; err == nil; {
@@ -79,14 +80,18 @@ func (p *puppet) hear(text []byte) {
 			p.scan(0, -1)
 		}
 	case "events":
+		if p.held != nil {
+			p.held()
+			p.held = nil
+		}
 		p.answer()
 	case "end":
 		fmt.Fprintln(os.Stderr, "winner", message.WinnerTeamID)
 	}
 }
 
-func (p puppet) answer() {
-	id := p.round
+func (p *puppet) answer() {
+	id, round := p.round, p.round
 	switch {
 	case p.does("constant"):
 		id = 0
@@ -110,7 +115,9 @@ func (p puppet) answer() {
 	case p.does("invalid"):
 		p.say(`{"type":"actions","roundId":0,"actions":null}`)
 	case p.does("late"):
-		time.Sleep(loopTime * 5 / 4)
+		p.held = func() { p.scan(id, round) }
+	case p.does("slow"):
+		time.Sleep(50 * time.Millisecond)
 		p.scan(id, p.round)
 	case p.does("twice"):
 		p.scan(id, p.round)

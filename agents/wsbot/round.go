@@ -31,7 +31,7 @@ type pace struct {
 
 	lastID     int
 	identified bool // lastID is set
-	idsChange  bool
+	idsChange  bool // until then, an old id may be a constant one
 	idsLead    bool // an id was above its round, so ids are no echo
 	idsLag     bool // an answer with an old id was the only one, so ids are no echo
 
@@ -45,11 +45,13 @@ func (p *pace) settles(id int) bool {
 	p.idsChange = p.idsChange || p.identified && id != p.lastID
 	p.idsLead = p.idsLead || id > p.round
 	p.lastID, p.identified = id, true
-	if echoes := !p.idsLead && !p.idsLag; echoes && (id == p.round || p.idsChange) {
+	if p.mayEcho() && (id == p.round || p.idsChange) {
 		return id == p.round
 	}
 	return p.owed <= 0
 }
+
+func (p *pace) mayEcho() bool { return !p.idsLead && !p.idsLag }
 
 // playRound tells of a round, and returns the list that the original would hold
 // when it resolves the next.

@@ -14,8 +14,7 @@ import (
 )
 
 const (
-	exitTime      = time.Second           // to save its state after a game, or to finish its stack trace
-	lingerTime    = 50 * time.Millisecond // the same, for a program that has shown that it stays
+	lingerTime    = 50 * time.Millisecond // the exitTime of a program that has shown that it stays
 	startAnswerBy = time.Second           // for a program known to answer "start"
 )
 
@@ -108,7 +107,7 @@ func (s *session) awaitJoin(ctx context.Context, seat int) (wire.Arrival, error)
 func (s *session) pauseAfterStart(ctx context.Context) error {
 	pause := s.program.startPause
 	if s.program.answersStart.Load() {
-		pause = startAnswerBy
+		pause = max(pause, startAnswerBy)
 	} else if s.program.ignoresStart.Load() {
 		return nil
 	}
@@ -151,7 +150,7 @@ func (s *session) nextActions(ctx context.Context, timeUp <-chan time.Time) (wir
 			s.ignored = arrival.Problem
 		case arrival.Problem != nil:
 			return wire.Request{}, s.process.Fail(env.FaultNonsense, "in round %d: %v", s.round, arrival.Problem)
-		case s.process.Wait(exitTime):
+		case s.process.Wait(s.program.exitTime):
 			return wire.Request{}, s.process.Fail(env.FaultCrash, "it ended with %s in round %d", s.process.Status(), s.round)
 		default:
 			return wire.Request{}, s.process.Fail(env.FaultCrash, "it closed its connection in round %d", s.round)
@@ -163,7 +162,8 @@ func (s *session) finish(final *tyckiting.View, score float64) {
 	s.conn.Send(s.narrator.Events(final))
 	s.conn.Send(s.narrator.End(score))
 	s.listener.Close()
-	patience := exitTime
+	s.program.echoesIDs.Store(s.idsChange && s.mayEcho())
+	patience := s.program.exitTime
 	if s.program.lingers.Load() {
 		patience = lingerTime
 	}

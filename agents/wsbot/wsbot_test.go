@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -17,22 +18,48 @@ import (
 )
 
 const (
-	loopTime = 600 * time.Millisecond // wide enough for a busy machine
-	inStep   = "[0 1 2 3 4 5]"
+	never  = time.Minute // a wait that is not meant to run out
+	inStep = "[0 1 2 3 4 5]"
 )
 
-type idle struct{}
+// timekeeper is the puppet's opponent. It gives no orders, and lets time run out
+// only in the rounds that need it, so that a busy machine changes nothing.
+type timekeeper struct {
+	rules  *tyckiting.Rules
+	habits []string
+}
 
-func (idle) Reset(uint64)                                      {}
-func (idle) Act(context.Context, env.View) (env.Orders, error) { return nil, nil }
+func (timekeeper) Reset(uint64) {}
+
+func (k timekeeper) Act(_ context.Context, view env.View) (env.Orders, error) {
+	now, limit := puppet{habits: k.habits, round: view.(*tyckiting.View).Round}, never
+	for then := now; then.round >= 0; then.round-- {
+		if then.does("hang") {
+			limit = time.Millisecond
+		}
+	}
+	switch {
+	case now.does("late") || now.does("skip") || now.does("slow") || now.does("mistype"):
+		limit = time.Millisecond
+	case now.does("behind") && now.round == 2: // it must be heard, and then waited out
+		limit = 2 * time.Second
+	}
+	k.rules.LoopTime = int(limit.Milliseconds())
+	return nil, nil
+}
 
 func shortRules() *tyckiting.Rules {
 	rules := tyckiting.DefaultRules()
-	rules.MaxCount, rules.LoopTime = 6, int(loopTime.Milliseconds())
+	rules.MaxCount, rules.LoopTime = 6, int(never.Milliseconds())
 	return rules
 }
 
-func newPuppet(t *testing.T, habits string) *player {
+type testPlayer struct {
+	*player
+	habits []string
+}
+
+func newPuppet(t *testing.T, habits string) testPlayer {
 	t.Helper()
 	agent, err := agents.Find(tyckiting.Name, "exec:"+peers.Line(os.Args[0])+"puppet {host}:{port} "+habits)
 	if err != nil {
@@ -43,15 +70,22 @@ func newPuppet(t *testing.T, habits string) *player {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = env.ClosePlayer(made) })
-	made.(*player).program.startPause = loopTime
-	return made.(*player)
+	p := testPlayer{made.(*player), strings.Fields(habits)}
+	p.program.startPause = time.Millisecond
+	if slices.Contains(p.habits, "eager") {
+		p.program.startPause = never
+	}
+	if !slices.Contains(p.habits, "linger") {
+		p.program.exitTime = never
+	}
+	return p
 }
 
 // play seats the puppet second, and returns the x of its scan in each turn.
-func play(t *testing.T, p *player) (scans string, fault *env.Fault) {
+func play(t *testing.T, p testPlayer) (scans string, fault *env.Fault) {
 	t.Helper()
 	record := &env.Record{Rules: p.rules}
-	outcome, err := env.Play(t.Context(), p.rules.NewState(), []env.Player{idle{}, p}, 1, record)
+	outcome, err := env.Play(t.Context(), p.rules.NewState(), []env.Player{timekeeper{p.rules, p.habits}, p.player}, 1, record)
 	var xs []int
 	if err == nil {
 		_, err = record.Replay(func(state env.State, _ []env.Orders) error {
@@ -72,7 +106,7 @@ func play(t *testing.T, p *player) (scans string, fault *env.Fault) {
 }
 
 // together runs cases at once: they spend their time waiting.
-func together[V any](t *testing.T, cases map[string]V, run func(t *testing.T, p *player, want V)) {
+func together[V any](t *testing.T, cases map[string]V, run func(t *testing.T, p testPlayer, want V)) {
 	t.Parallel()
 	var running sync.WaitGroup
 	for habits, want := range cases {
@@ -87,12 +121,12 @@ func TestOddHabitsAreNoFaultAndKeepTheStep(t *testing.T) {
 		"constant": inStep, "eager constant": inStep, "ahead": inStep, "behind": inStep,
 		"late@2": "[0 1 1 3 4 5]", "constant late@2": "[0 1 1 3 4 5]", "ahead late@2": "[0 1 1 3 4 5]",
 		"skip@2 skip@3": "[0 1 1 1 4 5]", "skip@5": "[0 1 2 3 4 4]", "eager skip@0": "[-1 1 2 3 4 5]",
-	}, func(t *testing.T, p *player, want string) {
+	}, func(t *testing.T, p testPlayer, want string) {
 		for game := range 2 {
 			if scans, fault := play(t, p); scans != want || fault != nil {
 				t.Errorf("game %d: scans %s with fault %v, want %s", game, scans, fault, want)
 			}
-			if got := string(p.Stderr()); !strings.HasPrefix(got, "puppet here\nwinner -1\n") {
+			if got := string(p.Stderr()); !strings.HasPrefix(got, "puppet here\nwinner -1\n") && !p.program.lingers.Load() {
 				t.Errorf("game %d: stderr is %q", game, got)
 			}
 		}
@@ -118,6 +152,16 @@ func TestAMissedAnswerToStartIsMadeUpFor(t *testing.T) {
 	}
 }
 
+// In a first game, the second answer to round 0 looks like that of a bot whose roundId is always 0.
+func TestABotThatAnswersTwiceIsInStepOnceItIsKnown(t *testing.T) {
+	t.Parallel()
+	p := newPuppet(t, "twice")
+	play(t, p)
+	if scans, fault := play(t, p); scans != inStep || fault != nil {
+		t.Errorf("scans %s with fault %v", scans, fault)
+	}
+}
+
 func TestFaultsAreNamedWithStderr(t *testing.T) {
 	type failure struct {
 		kind          env.FaultKind
@@ -133,10 +177,12 @@ func TestFaultsAreNamedWithStderr(t *testing.T) {
 		"ramble@1":   {env.FaultNonsense, "more than 64 KiB", "[0 0 0 0 0 0]"},
 		"mistype":    {env.FaultNonsense, "no known type", "[]"},
 		"invalid@1":  {env.FaultNonsense, "round 1 is invalid: actions is `null`", "[0 0 2 3 4 5]"},
-	}, func(t *testing.T, p *player, want failure) {
-		p.program.hangTime = 0
-		if strings.HasSuffix(t.Name(), "absent") {
-			p.program.startup.Patient = loopTime
+	}, func(t *testing.T, p testPlayer, want failure) {
+		switch {
+		case slices.Contains(p.habits, "absent"):
+			p.program.startup.Patient = time.Millisecond
+		case strings.HasPrefix(p.habits[0], "hang"):
+			p.program.hangTime = 0
 		}
 		scans, fault := play(t, p)
 		if fault == nil || fault.Kind != want.kind || !strings.Contains(fault.Detail, want.detail) || scans != want.scans {
@@ -147,8 +193,8 @@ func TestFaultsAreNamedWithStderr(t *testing.T) {
 
 func TestABotThatIsAlwaysLateIsReported(t *testing.T) {
 	t.Parallel()
-	p := newPuppet(t, "late")
-	p.rules.LoopTime, p.rules.MaxCount = 1, lateRounds
+	p := newPuppet(t, "slow")
+	p.program.hangTime, p.rules.MaxCount = never, 2*lateRounds
 	if _, fault := play(t, p); fault == nil || fault.Kind != env.FaultTimeout || !strings.Contains(fault.Detail, "rules.loopTime") {
 		t.Errorf("got %v", fault)
 	}
@@ -179,11 +225,10 @@ func TestResetAndCancellingEndTheProcess(t *testing.T) {
 
 func TestManyPlayersOfOneAgentPlayAtOnce(t *testing.T) {
 	first := newPuppet(t, "")
-	first.rules.LoopTime = 60_000
 	var running sync.WaitGroup
 	for range 24 {
 		running.Go(func() {
-			p := &player{program: first.program, rules: first.rules}
+			p := testPlayer{player: &player{program: first.program, rules: shortRules()}}
 			defer p.Close()
 			if scans, fault := play(t, p); scans != inStep || fault != nil {
 				t.Errorf("scans %s with fault %v", scans, fault)
