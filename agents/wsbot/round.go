@@ -7,6 +7,7 @@ import (
 
 	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/env/tyckiting"
+	"github.com/salvo/salvo/internal/child"
 	"github.com/salvo/salvo/internal/wire"
 )
 
@@ -62,7 +63,7 @@ func (s *session) playRound(ctx context.Context, view *tyckiting.View) (env.Orde
 	defer func() { s.took = time.Since(began) }()
 	s.conn.Send(s.narrator.Events(view))
 
-	heard, err := s.awaitAnswer(ctx, time.After(wire.RoundTime(s.rules)))
+	heard, err := s.awaitAnswer(ctx, child.NewDeadline(wire.RoundTime(s.rules)))
 	switch {
 	case !errors.Is(err, errTimeUp):
 		s.owed, s.silent = 0, 0
@@ -80,9 +81,9 @@ func (s *session) playRound(ctx context.Context, view *tyckiting.View) (env.Orde
 	return s.orders(), s.noteLate()
 }
 
-func (s *session) awaitAnswer(ctx context.Context, timeUp <-chan time.Time) (heard bool, err error) {
+func (s *session) awaitAnswer(ctx context.Context, deadline *child.Deadline) (heard bool, err error) {
 	for ; ; heard = true {
-		answer, err := s.nextActions(ctx, timeUp)
+		answer, err := s.nextActions(ctx, deadline)
 		if err != nil {
 			return heard, err
 		}
@@ -103,7 +104,7 @@ func (s *session) awaitAnswer(ctx context.Context, timeUp <-chan time.Time) (hea
 // this round, and counts for the next.
 func (s *session) awaitLife(ctx context.Context) (env.Orders, error) {
 	limit, inTime := max(s.program.hangTime, wire.RoundTime(s.rules)), s.orders()
-	answer, err := s.nextActions(ctx, time.After(limit))
+	answer, err := s.nextActions(ctx, child.NewDeadline(limit))
 	switch since := s.round + 1 - s.silent; {
 	case errors.Is(err, errTimeUp) && s.ignored != nil:
 		return nil, s.process.Fail(env.FaultNonsense, "it sent no actions from round %d on, and %v", since, s.ignored)

@@ -74,8 +74,7 @@ func (s *session) begin(ctx context.Context, view *tyckiting.View, seed uint64) 
 
 // awaitJoin greets every connection, since a program may probe the port first.
 func (s *session) awaitJoin(ctx context.Context, seat int) (wire.Arrival, error) {
-	limit := s.program.startup.Limit()
-	timeUp, undone := time.After(limit), "connect"
+	deadline, undone := child.NewDeadline(s.program.startup.Limit()), "connect"
 	if !s.program.command.Mentions("port") {
 		undone += " (the command needs {port}, to tell it where)"
 	}
@@ -93,9 +92,11 @@ func (s *session) awaitJoin(ctx context.Context, seat int) (wire.Arrival, error)
 			}
 		case <-s.process.Exited():
 			return wire.Arrival{}, s.process.Fail(env.FaultStart, "it ended with %s, and did not %s", s.process.Status(), undone)
-		case <-timeUp:
-			s.program.startup.Hung()
-			return wire.Arrival{}, s.process.Fail(env.FaultStart, "it had %v, and did not %s", limit, undone)
+		case <-deadline.C:
+			if deadline.Passed() {
+				s.program.startup.Hung()
+				return wire.Arrival{}, s.process.Fail(env.FaultStart, "it had %v, and did not %s", deadline, undone)
+			}
 		case <-ctx.Done():
 			return wire.Arrival{}, ctx.Err()
 		}
@@ -111,7 +112,7 @@ func (s *session) pauseAfterStart(ctx context.Context) error {
 	} else if s.program.ignoresStart.Load() {
 		return nil
 	}
-	answer, err := s.nextActions(ctx, time.After(pause))
+	answer, err := s.nextActions(ctx, child.NewDeadline(pause))
 	s.program.answersStart.Store(err == nil)
 	if errors.Is(err, errTimeUp) {
 		s.program.ignoresStart.Store(true)
@@ -124,7 +125,7 @@ func (s *session) pauseAfterStart(ctx context.Context) error {
 }
 
 // nextActions returns the next "actions" message, valid or not, or errTimeUp.
-func (s *session) nextActions(ctx context.Context, timeUp <-chan time.Time) (wire.Request, error) {
+func (s *session) nextActions(ctx context.Context, deadline *child.Deadline) (wire.Request, error) {
 	for {
 		var arrival wire.Arrival
 		select {
@@ -132,8 +133,11 @@ func (s *session) nextActions(ctx context.Context, timeUp <-chan time.Time) (wir
 		default:
 			select {
 			case arrival = <-s.listener.Inbox():
-			case <-timeUp:
-				return wire.Request{}, errTimeUp
+			case <-deadline.C:
+				if deadline.Passed() {
+					return wire.Request{}, errTimeUp
+				}
+				continue
 			case <-ctx.Done():
 				return wire.Request{}, ctx.Err()
 			}

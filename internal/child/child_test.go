@@ -108,6 +108,19 @@ func TestFailuresAreNamed(t *testing.T) {
 	}
 }
 
+func TestAStallOfOurOwnIsNoFault(t *testing.T) {
+	stalled := func(limit time.Duration) *Deadline {
+		return &Deadline{C: time.After(0), limit: limit, due: time.Now().Add(-time.Minute)}
+	}
+	if got, err := script(t, "sleep 0.05; echo answer").receive(t.Context(), stalled(patience)); string(got) != "answer" {
+		t.Errorf("got %q, %v", got, err)
+	}
+	_, err := script(t, "sleep 60").receive(t.Context(), stalled(time.Millisecond))
+	if fault, ok := errors.AsType[*env.Fault](err); !ok || fault.Kind != env.FaultTimeout {
+		t.Errorf("a hung program got %v", err)
+	}
+}
+
 func TestCancellingIsNoFault(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()

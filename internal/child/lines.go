@@ -90,57 +90,69 @@ func (l *Lines) write() {
 
 // Send writes text, which holds its own line ends, within a time limit.
 func (l *Lines) Send(ctx context.Context, text []byte, limit time.Duration) error {
+	return l.send(ctx, text, NewDeadline(limit))
+}
+
+// Receive returns the next line, without its LF or CRLF, within a time limit.
+func (l *Lines) Receive(ctx context.Context, limit time.Duration) ([]byte, error) {
+	return l.receive(ctx, NewDeadline(limit))
+}
+
+// Exchange is Send and then Receive, with one time limit for both.
+func (l *Lines) Exchange(ctx context.Context, text []byte, limit time.Duration) ([]byte, error) {
+	deadline := NewDeadline(limit)
+	if err := l.send(ctx, text, deadline); err != nil {
+		return nil, err
+	}
+	return l.receive(ctx, deadline)
+}
+
+func (l *Lines) send(ctx context.Context, text []byte, deadline *Deadline) error {
 	select {
 	case <-l.closed:
 		return l.gone("input")
 	default:
 	}
 	l.outgoing <- text
-	select {
-	case err := <-l.written:
-		if err != nil {
+	for {
+		select {
+		case err := <-l.written:
+			if err != nil {
+				return l.gone("input")
+			}
+			return nil
+		case <-l.closed:
 			return l.gone("input")
+		case <-deadline.C:
+			if deadline.Passed() {
+				return l.Fail(env.FaultTimeout, "it did not read its input within %v", deadline)
+			}
+		case <-ctx.Done():
+			l.Close()
+			return ctx.Err()
 		}
-		return nil
-	case <-l.closed:
-		return l.gone("input")
-	case <-time.After(limit):
-		return l.Fail(env.FaultTimeout, "it did not read its input within %v", limit.Round(time.Millisecond))
-	case <-ctx.Done():
-		l.Close()
-		return ctx.Err()
 	}
 }
 
-// Receive returns the next line, without its LF or CRLF, within a time limit.
-func (l *Lines) Receive(ctx context.Context, limit time.Duration) ([]byte, error) {
-	return l.receive(ctx, limit, limit)
-}
-
-// Exchange is Send and then Receive, with one time limit for both.
-func (l *Lines) Exchange(ctx context.Context, text []byte, limit time.Duration) ([]byte, error) {
-	began := time.Now()
-	if err := l.Send(ctx, text, limit); err != nil {
-		return nil, err
-	}
-	return l.receive(ctx, limit-time.Since(began), limit)
-}
-
-func (l *Lines) receive(ctx context.Context, left, limit time.Duration) ([]byte, error) {
-	select {
-	case line, ok := <-l.incoming:
-		switch {
-		case ok:
-			return line, nil
-		case errors.Is(l.readErr, bufio.ErrTooLong):
-			return nil, l.Fail(env.FaultNonsense, "it wrote a line of more than %d bytes", l.maxLine)
+func (l *Lines) receive(ctx context.Context, deadline *Deadline) ([]byte, error) {
+	for {
+		select {
+		case line, ok := <-l.incoming:
+			switch {
+			case ok:
+				return line, nil
+			case errors.Is(l.readErr, bufio.ErrTooLong):
+				return nil, l.Fail(env.FaultNonsense, "it wrote a line of more than %d bytes", l.maxLine)
+			}
+			return nil, l.gone("output")
+		case <-deadline.C:
+			if deadline.Passed() {
+				return nil, l.Fail(env.FaultTimeout, "it gave no answer within %v (does it flush each line?)", deadline)
+			}
+		case <-ctx.Done():
+			l.Close()
+			return nil, ctx.Err()
 		}
-		return nil, l.gone("output")
-	case <-time.After(left):
-		return nil, l.Fail(env.FaultTimeout, "it gave no answer within %v (does it flush each line?)", limit.Round(time.Millisecond))
-	case <-ctx.Done():
-		l.Close()
-		return nil, ctx.Err()
 	}
 }
 
