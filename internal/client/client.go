@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"time"
 
@@ -111,6 +112,8 @@ func (s *session) read(ctx context.Context) (*message, error) {
 		return nil, ctx.Err()
 	case err != nil && limited.Err() != nil:
 		return nil, fmt.Errorf(`no "connected" message came within %v`, greetingTime)
+	case errors.Is(err, io.EOF):
+		return nil, errors.New("the connection ended before the game did: the server hung up")
 	case err != nil:
 		return nil, fmt.Errorf("the connection ended before the game did: %s", child.Printable(err.Error()))
 	}
