@@ -6,6 +6,8 @@ import (
 	"runtime"
 	"slices"
 	"strconv"
+	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -49,6 +51,21 @@ func seedFlag(c *cobra.Command) *uint64 {
 	return c.Flags().Uint64("seed", 1, "the seed behind every random choice")
 }
 
+// span is a flag for a length of time above 0.
+type span time.Duration
+
+func (s *span) Set(text string) error {
+	value, err := time.ParseDuration(strings.ToLower(text))
+	if err != nil || value <= 0 {
+		return errors.New("give a time with its unit, such as 30s, 10m, 8h or 1h30m")
+	}
+	*s = span(value)
+	return nil
+}
+
+func (s *span) String() string { return strings.TrimPrefix(time.Duration(*s).String(), "0s") }
+func (s *span) Type() string   { return "TIME" }
+
 // findAgents looks up agents by name, and warns of policies that were trained
 // under other rules.
 func findAgents(c *cobra.Command, rules env.Rules, names ...string) ([]agents.Agent, error) {
@@ -90,6 +107,9 @@ func findAgent(c *cobra.Command, rules env.Rules, name string) (agents.Agent, er
 }
 
 func lookUpAgent(game, name string) (agents.Agent, error) {
+	if _, err := env.Lookup(game); err != nil {
+		return agents.Agent{}, wrongCall(err)
+	}
 	agent, err := agents.Find(game, name)
 	if errors.Is(err, suggest.ErrUnknown) && !fileExists(name) {
 		err = wrongCall(err)

@@ -1,7 +1,9 @@
 package cmd
 
 import (
+	"fmt"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -35,15 +37,33 @@ func (f *settingsFlags) envConfig(game string) (env.Config, error) {
 	return settings.Env(), nil
 }
 
-// loadSettings calls an error a wrong call if it comes up without the file too.
-func loadSettings(sources train.Sources, game string, load func(train.Sources, string) (*train.Settings, error)) (*train.Settings, error) {
+type settingsLoader func(sources train.Sources, game string) (*train.Settings, error)
+
+// trainable adds the checks that only training needs.
+func trainable(load settingsLoader) settingsLoader {
+	return func(sources train.Sources, game string) (*train.Settings, error) {
+		settings, err := load(sources, game)
+		if err != nil {
+			return nil, err
+		}
+		return settings, settings.Check()
+	}
+}
+
+// loadSettings calls an error a wrong call if it comes up without the file too,
+// and otherwise blames the file.
+func loadSettings(sources train.Sources, game string, load settingsLoader) (*train.Settings, error) {
 	settings, err := load(sources, game)
 	if err == nil {
 		return settings, nil
 	}
+	file := sources.File
 	sources.File = ""
 	if _, typed := load(sources, game); typed != nil && typed.Error() == err.Error() {
 		return nil, wrongCall(err)
+	}
+	if !strings.Contains(err.Error(), file) {
+		err = fmt.Errorf("%s: %w", file, err)
 	}
 	return nil, err
 }

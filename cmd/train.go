@@ -6,8 +6,10 @@ import (
 	"io/fs"
 	"math"
 	"os"
+	"os/signal"
 	"path/filepath"
 	"runtime"
+	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -28,15 +30,15 @@ type runFlags struct {
 	*settingsFlags
 	steps, workers *int
 	seed           *uint64
-	duration       time.Duration
+	duration       span
 	out            string
 }
 
-func addRunFlags(c *cobra.Command, outUsage string) *runFlags {
+func addRunFlags(c *cobra.Command) *runFlags {
 	f := &runFlags{settingsFlags: addSettingsFlags(c), workers: workersFlag(c), seed: seedFlag(c)}
 	f.steps = countFlag(c, "steps", 0, 1, math.MaxInt, "stop when the run has this many steps in all, such as 10M")
-	c.Flags().DurationVar(&f.duration, "for", 0, "stop after this long awake, such as 8h (default 10m, without --steps)")
-	c.Flags().StringVar(&f.out, "out", "", outUsage)
+	c.Flags().Var(&f.duration, "for", "stop after this long awake, such as 8h (default 10m, without --steps)")
+	c.Flags().StringVar(&f.out, "out", "", "the run's `FOLDER` (default: a fresh runs/GAME-N)")
 	return f
 }
 
@@ -50,18 +52,17 @@ func (f *runFlags) runSources(c *cobra.Command, start *policy.Policy) train.Sour
 	return sources
 }
 
-func (f *runFlags) options(c *cobra.Command, isNew bool) (train.Options, *trainingDisplay, error) {
-	if c.Flags().Changed("for") && f.duration <= 0 {
-		return train.Options{}, nil, wrongCallf("--for is %v: give a time such as 10m or 8h", f.duration)
-	}
+func (f *runFlags) options(c *cobra.Command, isNew bool) (train.Options, *trainingDisplay) {
+	// A reader of the progress that goes away must not take the run with it.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	display := newTrainingDisplay(c.ErrOrStderr())
 	options := train.Options{
-		Dir: f.out, Steps: *f.steps, For: f.duration, Workers: *f.workers, OnUpdate: display.update, OnWarning: display.warn,
+		Dir: f.out, Steps: *f.steps, For: time.Duration(f.duration), Workers: *f.workers, OnUpdate: display.update, OnWarning: display.warn,
 	}
 	if isNew && options.Steps == 0 && options.For == 0 {
 		options.For = defaultRunTime
 	}
-	return options, display, nil
+	return options, display
 }
 
 type trainFlags struct {
@@ -81,7 +82,7 @@ Ctrl-C saves the run. --resume goes on with it, also after a crash, exactly as i
   salvo train tyckiting --init champion --set rules.asteroids=20`,
 		Args: cobra.MaximumNArgs(1),
 	}
-	f := &trainFlags{runFlags: addRunFlags(c, "the run's `FOLDER` (default: a fresh runs/GAME-N)")}
+	f := &trainFlags{runFlags: addRunFlags(c)}
 	c.Flags().StringVar(&f.resume, "resume", "", "go on with the run in this `FOLDER`")
 	c.Flags().StringVar(&f.init, "init", "", "start from this `POLICY`: a file, a run folder or champion")
 	c.RunE = func(c *cobra.Command, args []string) error {
@@ -97,14 +98,12 @@ Ctrl-C saves the run. --resume goes on with it, also after a crash, exactly as i
 }
 
 func (f *trainFlags) startRun(c *cobra.Command, game string) error {
-	options, display, err := f.options(c, true)
-	if err != nil {
-		return err
-	}
+	options, display := f.options(c, true)
+	var err error
 	if options.Init, err = f.initialPolicy(c, game); err != nil {
 		return err
 	}
-	settings, err := loadSettings(f.runSources(c, options.Init), game, train.Sources.Settings)
+	settings, err := loadSettings(f.runSources(c, options.Init), game, trainable(train.Sources.Settings))
 	if err != nil {
 		return err
 	}
@@ -123,7 +122,7 @@ func (f *trainFlags) startRun(c *cobra.Command, game string) error {
 }
 
 func (f *trainFlags) initialPolicy(c *cobra.Command, game string) (*policy.Policy, error) {
-	if f.init == "" {
+	if !c.Flags().Changed("init") {
 		return nil, nil
 	}
 	agent, err := lookUpAgent(game, f.init)
@@ -143,10 +142,7 @@ func (f *trainFlags) resumeRun(c *cobra.Command, args []string) error {
 	if fixed := firstOf(c.Flags().Changed, "set", "config", "seed", "init", "out"); fixed != "" {
 		return wrongCallf("a resumed run keeps its folder and settings, so --%s cannot be used: to change them, start a new run with --init %s", fixed, f.resume)
 	}
-	options, display, err := f.options(c, false)
-	if err != nil {
-		return err
-	}
+	options, display := f.options(c, false)
 	options.Dir = f.resume
 	result, err := train.Resume(c.Context(), options)
 	return reportRun(c, display, options.Dir, result, err)

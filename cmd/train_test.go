@@ -140,6 +140,8 @@ func TestWrongCallsOfTrain(t *testing.T) {
 	fails(t, 2, `did you mean "net.width"`, "train", "tyckiting", "--set", "width=3")
 	fails(t, 2, `did you mean "hunter"`, "train", "tyckiting", "--set", "league.opponents=huntr")
 	fails(t, 2, "has no weights", "train", "tyckiting", "--init", "hunter")
+	fails(t, 2, "unknown tyckiting agent", "train", "tyckiting", "--init", "")
+	fails(t, 2, "no turns", "train", "tyckiting", "--set", "vary.rules=maxCount=0")
 	fails(t, 2, "--for", "train", "tyckiting", "--for", "-1s")
 	fails(t, 2, "--init run", "train", "--resume", "run", "--seed", "3")
 	fails(t, 1, "no checkpoint", "train", "--resume", "run")
@@ -150,6 +152,7 @@ func TestWrongCallsOfTrain(t *testing.T) {
 }
 
 func TestExploitReportsTheExploiterFirst(t *testing.T) {
+	t.Chdir(t.TempDir())
 	var result struct {
 		Games  int
 		Agents []struct{ Name string }

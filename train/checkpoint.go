@@ -1,6 +1,7 @@
 package train
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -11,24 +12,26 @@ import (
 	"github.com/salvo/salvo/internal/rng"
 )
 
-// checkpoint is all that a resume needs. Policies are held as their files, which
+// checkpoint is all that a resume needs. Policies are stored as their files, which
 // name the versions of their game and encoding.
 type checkpoint struct {
 	Game, Settings   string
 	Position         position
 	Run              runState
-	Learner, Average []byte
+	Learner, Average policyRef
 	Optimizer        adam
 	League           leagueState
 	Named, Past      []savedMember
 	Retired          []savedMember // out of the league, but still in a game
 	Shards           []savedShard
+
+	policies []*policy.Policy
 }
 
 type savedMember struct {
 	State memberState
 	// Policy is kept for a named opponent too, so that its file may move or change.
-	Policy, Average []byte
+	Policy, Average policyRef
 }
 
 type savedShard struct {
@@ -59,53 +62,47 @@ func idOf(m *member) int {
 	return m.ID
 }
 
-// policyCodec keeps the first error of a series of conversions.
-type policyCodec struct{ err error }
+// policyRef is a place in checkpoint.policies, counted from 1; 0 is no policy.
+type policyRef int
 
-func (c *policyCodec) encode(p *policy.Policy) (file []byte) {
-	if p != nil && c.err == nil {
-		file, c.err = p.Encode()
+func (c *checkpoint) keep(p *policy.Policy) policyRef {
+	if p == nil {
+		return 0
 	}
-	return file
+	c.policies = append(c.policies, p)
+	return policyRef(len(c.policies))
 }
 
-func (c *policyCodec) decode(file []byte) (p *policy.Policy) {
-	if len(file) > 0 && c.err == nil {
-		p, c.err = policy.Decode(file)
+func (c *checkpoint) policy(ref policyRef) *policy.Policy {
+	if ref < 1 || int(ref) > len(c.policies) {
+		return nil
 	}
-	return p
+	return c.policies[ref-1]
 }
 
-func (c *policyCodec) saveMembers(members []*member) []savedMember {
+func (c *checkpoint) saveMembers(members []*member) []savedMember {
 	saved := make([]savedMember, len(members))
 	for i, m := range members {
-		own := m.network
-		if own == nil {
-			own = m.agent.Policy
-		}
-		saved[i] = savedMember{State: m.memberState, Policy: c.encode(own), Average: c.encode(m.average)}
+		saved[i] = savedMember{State: m.memberState, Policy: c.keep(cmp.Or(m.network, m.agent.Policy)), Average: c.keep(m.average)}
 	}
 	return saved
 }
 
-func (c *policyCodec) restoreSelves(saved []savedMember) []*member {
+func (c *checkpoint) restoreSelves(saved []savedMember) []*member {
 	selves := make([]*member, len(saved))
 	for i, m := range saved {
-		selves[i] = &member{memberState: m.State, network: c.decode(m.Policy), average: c.decode(m.Average)}
+		selves[i] = &member{memberState: m.State, network: c.policy(m.Policy), average: c.policy(m.Average)}
 	}
 	return selves
 }
 
 func (r *run) checkpoint() error {
-	var codec policyCodec
 	c := &checkpoint{
 		Game: r.settings.game(), Settings: r.settings.TOML(), Position: r.position, Run: r.runState,
-		Learner: codec.encode(r.learner), Average: codec.encode(r.average), Optimizer: r.optimizer, League: r.league.leagueState,
-		Named: codec.saveMembers(r.league.named), Past: codec.saveMembers(r.league.past), Retired: codec.saveMembers(r.retired()),
+		Optimizer: r.optimizer, League: r.league.leagueState,
 	}
-	if codec.err != nil {
-		return codec.err
-	}
+	c.Learner, c.Average = c.keep(r.learner), c.keep(r.average)
+	c.Named, c.Past, c.Retired = c.saveMembers(r.league.named), c.saveMembers(r.league.past), c.saveMembers(r.retired())
 	for _, s := range r.shards {
 		saved, err := s.save()
 		if err != nil {
@@ -165,7 +162,7 @@ func decisionsOf(record *env.Record) (decisions []savedDecision) {
 }
 
 func (r *run) restore() error {
-	c, path, err := r.folder.readCheckpoint(r.warnf)
+	c, path, err := r.folder.newestCheckpoint(r.warnf)
 	if err != nil {
 		return err
 	}
@@ -185,10 +182,12 @@ func (c *checkpoint) trainer(workers int) (*trainer, error) {
 	if err != nil {
 		return nil, err
 	}
-	var codec policyCodec
-	learner, average, past, retired := codec.decode(c.Learner), codec.decode(c.Average), codec.restoreSelves(c.Past), codec.restoreSelves(c.Retired)
-	opponents, err := c.opponents(&codec)
-	if err := errors.Join(err, codec.err); err != nil {
+	learner, average, past, retired := c.policy(c.Learner), c.policy(c.Average), c.restoreSelves(c.Past), c.restoreSelves(c.Retired)
+	if learner == nil || slices.ContainsFunc(slices.Concat(past, retired), func(m *member) bool { return m.network == nil || m.average == nil }) {
+		return nil, errMisfit
+	}
+	opponents, err := c.opponents()
+	if err != nil {
 		return nil, err
 	}
 	t, err := newTrainer(settings, learner, opponents, workers)
@@ -216,10 +215,10 @@ func (c *checkpoint) trainer(workers int) (*trainer, error) {
 
 var errMisfit = errors.New("its contents do not fit its settings")
 
-func (c *checkpoint) opponents(codec *policyCodec) ([]agents.Agent, error) {
+func (c *checkpoint) opponents() ([]agents.Agent, error) {
 	opponents := make([]agents.Agent, len(c.Named))
 	for i, m := range c.Named {
-		if p := codec.decode(m.Policy); p != nil {
+		if p := c.policy(m.Policy); p != nil {
 			opponents[i] = agents.FromPolicy(m.State.Name, p)
 			continue
 		}

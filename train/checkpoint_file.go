@@ -1,53 +1,99 @@
 package train
 
 import (
+	"bufio"
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/gob"
 	"errors"
 	"fmt"
+	"io"
 	"os"
+	"regexp"
 	"slices"
-	"strings"
+
+	"github.com/salvo/salvo/agents/policy"
 )
 
 // A checkpoint file is the magic text, the version as 4 little-endian bytes, a
-// gob of the checkpoint struct, and the SHA-256 of all that. Gob matches fields
-// by name, so a field may be added but never renamed.
+// gob stream, and the SHA-256 of all that. The stream holds the checkpoint struct
+// and then the file of each of its policies, one at a time to spare memory. Gob
+// matches fields by name, so a field may be added but never renamed.
 const (
 	checkpointMagic   = "salvo checkpoint"
 	checkpointVersion = 1
-	checkpointSuffix  = ".ckpt"
 	keptCheckpoints   = 3
-	largestCheckpoint = 16 << 30
 )
 
-var errDamaged = errors.New("damaged")
+var (
+	// checkpointName leaves out copies that a user has made.
+	checkpointName = regexp.MustCompile(`^\d{9}\.ckpt$`)
+	errDamaged     = errors.New("damaged")
+)
 
-func (c *checkpoint) encode() ([]byte, error) {
-	file := bytes.NewBuffer(binary.LittleEndian.AppendUint32([]byte(checkpointMagic), checkpointVersion))
-	if err := gob.NewEncoder(file).Encode(c); err != nil {
-		return nil, err
+func (c *checkpoint) write(file io.Writer) error {
+	hash := sha256.New()
+	hashed := io.MultiWriter(file, hash)
+	if _, err := hashed.Write(binary.LittleEndian.AppendUint32([]byte(checkpointMagic), checkpointVersion)); err != nil {
+		return err
 	}
-	sum := sha256.Sum256(file.Bytes())
-	return append(file.Bytes(), sum[:]...), nil
+	stream := gob.NewEncoder(hashed)
+	if err := stream.Encode(c); err != nil {
+		return err
+	}
+	for _, p := range c.policies {
+		contents, err := p.Encode()
+		if err == nil {
+			err = stream.Encode(contents)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	_, err := file.Write(hash.Sum(nil))
+	return err
 }
 
-func decodeCheckpoint(file []byte) (*checkpoint, error) {
-	const header = len(checkpointMagic) + 4
-	end := len(file) - sha256.Size
-	if end < header || !bytes.HasPrefix(file, []byte(checkpointMagic)) || sha256.Sum256(file[:end]) != [sha256.Size]byte(file[end:]) {
-		return nil, fmt.Errorf("%w: its checksum is wrong", errDamaged)
+func readCheckpoint(file io.ReaderAt, size int64) (*checkpoint, error) {
+	body := io.NewSectionReader(file, 0, max(size-sha256.Size, 0))
+	if err := checkSeal(file, body); err != nil {
+		return nil, err
 	}
-	if version := binary.LittleEndian.Uint32(file[len(checkpointMagic):]); version != checkpointVersion {
-		return nil, fmt.Errorf("it has checkpoint version %d, and this salvo reads version %d: upgrade salvo", version, checkpointVersion)
-	}
-	c := &checkpoint{}
-	if err := gob.NewDecoder(bytes.NewReader(file[header:end])).Decode(c); err != nil {
+	stream, c := gob.NewDecoder(body), &checkpoint{}
+	if err := stream.Decode(c); err != nil {
 		return nil, fmt.Errorf("%w: %w", errDamaged, err)
 	}
-	return c, nil
+	var contents []byte
+	for {
+		if err := stream.Decode(&contents); errors.Is(err, io.EOF) {
+			return c, nil
+		} else if err != nil {
+			return nil, fmt.Errorf("%w: %w", errDamaged, err)
+		}
+		p, err := policy.Decode(contents)
+		if err != nil {
+			return nil, err
+		}
+		c.policies = append(c.policies, p)
+	}
+}
+
+// checkSeal checks the header and the checksum, and leaves body at the stream.
+func checkSeal(file io.ReaderAt, body *io.SectionReader) error {
+	header, sum, hash := make([]byte, len(checkpointMagic)+4), make([]byte, sha256.Size), sha256.New()
+	if _, err := io.ReadFull(body, header); err != nil || !bytes.HasPrefix(header, []byte(checkpointMagic)) {
+		return fmt.Errorf("%w: it does not begin as a checkpoint", errDamaged)
+	}
+	_, hashErr := io.Copy(hash, io.NewSectionReader(body, 0, body.Size()))
+	if _, err := file.ReadAt(sum, body.Size()); err != nil || hashErr != nil || !bytes.Equal(sum, hash.Sum(nil)) {
+		return fmt.Errorf("%w: its checksum is wrong", errDamaged)
+	}
+	if version := binary.LittleEndian.Uint32(header[len(checkpointMagic):]); version != checkpointVersion {
+		return fmt.Errorf("it has checkpoint version %d, and this salvo reads version %d: upgrade salvo", version, checkpointVersion)
+	}
+	return nil
 }
 
 // checkpoints lists the paths of the folder's checkpoints, the newest first.
@@ -55,7 +101,7 @@ func (f *folder) checkpoints() []string {
 	entries, _ := os.ReadDir(f.path(checkpointDir)) // no folder, no checkpoints
 	var paths []string
 	for _, entry := range slices.Backward(entries) {
-		if name := entry.Name(); strings.HasSuffix(name, checkpointSuffix) && !strings.HasPrefix(name, ".") {
+		if name := entry.Name(); checkpointName.MatchString(name) {
 			paths = append(paths, f.path(checkpointDir, name))
 		}
 	}
@@ -64,13 +110,21 @@ func (f *folder) checkpoints() []string {
 
 // writeCheckpoint removes an old checkpoint only once the new one is durable.
 func (f *folder) writeCheckpoint(c *checkpoint) error {
-	file, err := c.encode()
+	path := f.path(checkpointDir, fmt.Sprintf("%09d.ckpt", c.Position.Update))
+	file, err := f.disk.Create(path)
 	if err != nil {
 		return err
 	}
-	f.checkpointSize = int64(len(file))
-	if err := f.disk.Write(f.path(checkpointDir, fmt.Sprintf("%09d%s", c.Position.Update, checkpointSuffix)), file); err != nil {
+	defer file.Discard()
+	buffered := bufio.NewWriterSize(file, 1<<20)
+	if err := cmp.Or(c.write(buffered), buffered.Flush()); err != nil {
 		return err
+	}
+	if err := file.Commit(); err != nil {
+		return err
+	}
+	if info, err := os.Stat(path); err == nil {
+		f.checkpointSize = info.Size()
 	}
 	paths := f.checkpoints()
 	for _, path := range paths[min(keptCheckpoints, len(paths)):] {
@@ -81,9 +135,9 @@ func (f *folder) writeCheckpoint(c *checkpoint) error {
 	return nil
 }
 
-// readCheckpoint returns the newest whole checkpoint, and sets aside the damaged
+// newestCheckpoint returns the newest whole checkpoint, and sets aside the damaged
 // ones that it passed.
-func (f *folder) readCheckpoint(warnf func(string, ...any)) (*checkpoint, string, error) {
+func (f *folder) newestCheckpoint(warnf func(string, ...any)) (*checkpoint, string, error) {
 	paths := f.checkpoints()
 	for i, path := range paths {
 		c, err := f.readCheckpointFile(path)
@@ -108,13 +162,14 @@ func (f *folder) readCheckpoint(warnf func(string, ...any)) (*checkpoint, string
 }
 
 func (f *folder) readCheckpointFile(path string) (*checkpoint, error) {
-	if info, err := os.Stat(path); err == nil && info.Size() > largestCheckpoint {
-		return nil, fmt.Errorf("%w: it is larger than the limit of %d GB", errDamaged, largestCheckpoint>>30)
-	}
-	file, err := os.ReadFile(path)
+	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	f.checkpointSize = int64(len(file))
-	return decodeCheckpoint(file)
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	return readCheckpoint(file, info.Size())
 }

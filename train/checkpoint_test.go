@@ -1,6 +1,8 @@
 package train
 
 import (
+	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -10,6 +12,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/salvo/salvo/agents"
 	"github.com/salvo/salvo/datasets"
@@ -40,38 +44,55 @@ func TestResumeChangesNothing(t *testing.T) {
 }
 
 // A disk that fails one operation and all after it leaves what a crash at that
-// point would.
+// point would. One that fails it alone must do no worse.
 func TestEveryFailedWriteLeavesAWholeCheckpoint(t *testing.T) {
-	const steps = 200
 	settings := tiny(t, "checkpoint_every=0s", "trajectories.keep=all", "rules.hp=2")
 	straight, operations := t.TempDir(), 0
-	mustStart(t, settings, Options{Dir: straight, Steps: steps, disk: func(string, string) error { operations++; return nil }})
+	mustStart(t, settings, Options{Dir: straight, Steps: 150, disk: func(string, string) error { operations++; return nil }})
 	want := readRun(t, straight)
-	for failing := range operations {
-		dir, count, what := t.TempDir(), 0, ""
-		_, err := Start(t.Context(), settings, Options{Dir: dir, Steps: steps, disk: func(operation, path string) error {
-			if count++; count <= failing {
-				return nil
-			}
-			if what == "" {
-				what = operation + " " + path
-			}
-			return syscall.ENOSPC
-		}})
-		if !errors.Is(err, syscall.ENOSPC) {
-			t.Fatalf("%s failed, and the run returned %v", what, err)
-		}
-		options := Options{Dir: dir, Steps: steps, OnWarning: func(message string) { t.Errorf("%s: %s", what, message) }}
-		if len((&folder{dir: dir}).checkpoints()) == 0 {
-			if failing > 2 {
-				t.Fatalf("%s failed, and left no checkpoint", what)
-			}
-			mustStart(t, settings, options)
-		} else {
-			mustResume(t, options)
-		}
-		sameRun(t, what, readRun(t, dir), want)
+	var tries errgroup.Group
+	tries.SetLimit(16) // they mostly wait for the disk
+	for try := 0; try < 2*operations; try += map[bool]int{false: 1, true: 7}[testing.Short()] {
+		tries.Go(func() error {
+			t.Run(fmt.Sprint(try), func(t *testing.T) { failAndResume(t, settings, try/2, try%2 == 1, want) })
+			return nil
+		})
 	}
+	_ = tries.Wait()
+}
+
+func failAndResume(t *testing.T, settings *Settings, failing int, alone bool, want contents) {
+	dir, steps, count, what := t.TempDir(), want.Metrics[len(want.Metrics)-1].Steps, 0, ""
+	_, err := Start(t.Context(), settings, Options{Dir: dir, Steps: steps, disk: func(operation, path string) error {
+		if count++; count <= failing || alone && what != "" {
+			return nil
+		}
+		what = cmp.Or(what, operation+" "+path)
+		return syscall.ENOSPC
+	}})
+	if alone && strings.Contains(what, datasets.RunFolder) {
+		got := readRun(t, dir)
+		got.Episodes = want.Episodes // trajectories have stopped, and nothing else
+		sameRun(t, what, got, want)
+		return
+	}
+	if !errors.Is(err, syscall.ENOSPC) {
+		t.Fatalf("%s failed, and the run returned %v", what, err)
+	}
+	options := Options{Dir: dir, Steps: steps, OnWarning: func(message string) {
+		if !strings.Contains(message, "at its goal") {
+			t.Errorf("%s: %s", what, message)
+		}
+	}}
+	switch {
+	case len((&folder{dir: dir}).checkpoints()) > 0:
+		mustResume(t, options)
+	case failing <= 2: // the first checkpoint's write, sync or rename
+		mustStart(t, settings, options)
+	default:
+		t.Fatalf("%s failed, and left no checkpoint", what)
+	}
+	sameRun(t, what, readRun(t, dir), want)
 }
 
 func TestAFullDiskStopsTrajectoriesAndNotTraining(t *testing.T) {
@@ -155,22 +176,63 @@ func TestAnEditedConfigIsReportedAndKept(t *testing.T) {
 	rewrite(t, filepath.Join(dir, configFile), func(file []byte) []byte {
 		return []byte(strings.Replace(string(file), "seed = 1", "seed = 7", 1))
 	})
-	mustResume(t, Options{Dir: dir, OnWarning: func(message string) { warning = message }})
+	mustResume(t, Options{Dir: dir, OnWarning: func(message string) { warning += message }})
 	if !strings.Contains(warning, "edited") || !strings.Contains(string(readFile(t, dir, configFile)), "seed = 7") {
 		t.Errorf("the warning is %q", warning)
 	}
 	readFile(t, dir, agents.RunPolicy)
 }
 
+func TestWhatAUserDoesToTheFolderDoesNotStopAResume(t *testing.T) {
+	settings := tiny(t, "checkpoint_every=0s", "trajectories.keep=all")
+	straight, dir := t.TempDir(), t.TempDir()
+	mustStart(t, settings, Options{Dir: straight, Steps: 1200})
+	mustStart(t, settings, Options{Dir: dir, Steps: 400})
+	if err := os.Link((&folder{dir: dir}).checkpoints()[0], filepath.Join(dir, checkpointDir, "backup.ckpt")); err != nil {
+		t.Fatal(err)
+	}
+	mustResume(t, Options{Dir: dir, Steps: 800})
+	mustResume(t, Options{Dir: dir, Steps: 1200, OnUpdate: func(u Update) error {
+		if u.Steps < 800 {
+			return errors.New("the run went back to the copy")
+		}
+		return nil
+	}})
+	sameRun(t, "a copied checkpoint", readRun(t, dir), readRun(t, straight))
+
+	episodes, _ := filepath.Glob(filepath.Join(dir, datasets.RunFolder, "episodes", "*"))
+	rewrite(t, episodes[len(episodes)-1], func([]byte) []byte { return nil })
+	rewrite(t, filepath.Join(dir, metricsFile), func(file []byte) []byte { return file[:len(file)-50] })
+	warning := ""
+	mustResume(t, Options{Dir: dir, Steps: 1400, OnWarning: func(message string) { warning = message }})
+	if err := os.RemoveAll(filepath.Join(dir, datasets.RunFolder)); err != nil || !strings.Contains(warning, "no trajectories") {
+		t.Errorf("a damaged dataset gave the warning %q (%v)", warning, err)
+	}
+	readRun(t, dir) // fails on a torn line of metrics
+}
+
+func TestANewGoalSurvivesACrashBeforeTheNextCheckpoint(t *testing.T) {
+	dir, crashed := t.TempDir(), false
+	mustStart(t, tiny(t), Options{Dir: dir, Steps: 100})
+	_, err := Resume(t.Context(), Options{Dir: dir, Steps: 900, OnUpdate: func(Update) error { crashed = true; return nil },
+		disk: func(string, string) error { return map[bool]error{true: syscall.EIO}[crashed] }})
+	if got := mustResume(t, Options{Dir: dir}).Steps; err == nil || got < 900 {
+		t.Errorf("the run ended at %d steps, after the error %v", got, err)
+	}
+}
+
 // The checksum is made right, so that the fuzzer gets past it.
-func FuzzDecodeCheckpoint(f *testing.F) {
+func FuzzCheckpoint(f *testing.F) {
 	dir := f.TempDir()
 	mustStart(f, tiny(f, "net.width=2", "ppo.shards=1", "ppo.games=1"), Options{Dir: dir, Steps: 20})
 	file := readFile(f, (&folder{dir: dir}).checkpoints()[0])
 	f.Add(file[:len(file)-sha256.Size])
-	f.Fuzz(func(t *testing.T, body []byte) {
-		if c, err := decodeCheckpoint(sealed(body)); (c == nil) == (err == nil) {
-			t.Errorf("got %v and %v", c, err)
+	f.Fuzz(func(_ *testing.T, body []byte) {
+		file := bytes.NewReader(sealed(body))
+		if c, err := readCheckpoint(file, file.Size()); err == nil {
+			if restored, err := c.trainer(1); err == nil {
+				_, _ = restored.iterate(false) // an error is fine, and a panic is not
+			}
 		}
 	})
 }

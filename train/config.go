@@ -19,7 +19,7 @@ const (
 // Sources are what settings are made from. Each overrides those before it, and
 // all override the defaults of the game and its encoding.
 type Sources struct {
-	// Init gives its encoding and network shape, so that a run can start from it.
+	// Init gives its rules, encoding and network shape, so that a run can start from it.
 	Init *policy.Policy
 	File string   // a TOML config file
 	Set  []string // each as key=value
@@ -39,7 +39,7 @@ func (s Sources) over(game string, defaults []string) (*Settings, error) {
 		if trained := s.Init.Rules.Spec().Game; trained != game {
 			return nil, fmt.Errorf("the policy to start from plays %s, not %s", trained, game)
 		}
-		defaults = append(slices.Clone(defaults), shapeOf(s.Init)...)
+		defaults = append(slices.Clone(defaults), settingsOf(s.Init)...)
 	}
 	changes, err := settings.ParseAssignments("", defaults)
 	if err != nil {
@@ -60,12 +60,16 @@ func (s Sources) over(game string, defaults []string) (*Settings, error) {
 	if err != nil {
 		return nil, err
 	}
-	return buildSettings(game, append(changes, typed...))
+	built, err := buildSettings(game, append(changes, typed...))
+	if err != nil || s.Init == nil {
+		return built, err
+	}
+	return built, built.checkStart(s.Init)
 }
 
-func shapeOf(p *policy.Policy) []string {
-	return append(settings.Of("net", &p.Architecture).Assignments(),
-		"encoding.name="+p.Encoding, fmt.Sprint("encoding.symmetry=", p.Symmetry))
+func settingsOf(p *policy.Policy) []string {
+	encoding := EncodingSettings{Name: p.Encoding, Symmetry: p.Symmetry}
+	return slices.Concat(settings.Of("rules", p.Rules), settings.Of("encoding", &encoding), settings.Of("net", &p.Architecture)).Assignments()
 }
 
 // parseConfig checks and removes the two keys that describe the file itself.
@@ -79,7 +83,7 @@ func parseConfig(source string, text []byte, game string) ([]settings.Change, er
 		switch given := fmt.Sprint(change.Value); settings.Fold(change.Key) {
 		case "version":
 			if given != fmt.Sprint(configVersion) {
-				return nil, fmt.Errorf("%s has config version %s, and this salvo reads version %d: upgrade salvo", source, given, configVersion)
+				return nil, fmt.Errorf("%s has config version %s, and this salvo reads only version %d", source, given, configVersion)
 			}
 		case "game":
 			if !strings.EqualFold(given, game) {
@@ -126,45 +130,5 @@ func buildSettings(name string, changes []settings.Change) (*Settings, error) {
 		return nil, err
 	}
 	built.Encoding.Name = encoding.Name
-	return built, built.check()
-}
-
-// variants returns the config of the plain rules, and then that of each variant.
-func (s *Settings) variants() ([]env.Config, error) {
-	game, err := env.Lookup(s.game())
-	if err != nil {
-		return nil, err
-	}
-	configs := []env.Config{s.Env()}
-	for _, variant := range s.Vary.Rules {
-		config := s.Env()
-		config.Rules = game.DefaultRules()
-		own := strings.Fields(strings.ReplaceAll(" "+variant, " rules.", " "))
-		changes, err := settings.ParseAssignments("", append(settings.Of("", s.Rules).Assignments(), own...))
-		if err == nil {
-			err = settings.Of("", config.Rules).Apply(changes)
-		}
-		if err == nil {
-			err = sameTensors(configs[0], config)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("vary.rules %q: %w", variant, err)
-		}
-		configs = append(configs, config)
-	}
-	return configs, nil
-}
-
-func sameTensors(plain, variant env.Config) error {
-	if _, _, err := variant.Resolve(); err != nil {
-		return err
-	}
-	buffers, err := plain.NewBuffers(1)
-	if err != nil {
-		return err
-	}
-	if _, err := env.New(variant, buffers); err != nil {
-		return fmt.Errorf("a variant must keep the number of seats and the shapes of the %s encoding", plain.Encoding)
-	}
-	return nil
+	return built, built.checkValues()
 }

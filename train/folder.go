@@ -1,6 +1,7 @@
 package train
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -17,7 +18,8 @@ import (
 	"github.com/salvo/salvo/internal/atomicfile"
 )
 
-// The files of a run folder, besides agents.RunPolicy and datasets.RunFolder.
+// The files of a run folder, besides agents.RunPolicy, datasets.RunFolder,
+// runnotes.File and the event files.
 const (
 	configFile    = "config.toml"
 	metricsFile   = "metrics.jsonl"
@@ -34,6 +36,7 @@ type folder struct {
 	disk           atomicfile.Disk
 	lock           *flock.Flock
 	metrics        *os.File
+	events         *os.File
 	checkpointSize int64
 }
 
@@ -115,19 +118,27 @@ func (f *folder) writeConfig(s *Settings) (edited bool, err error) {
 	return err != nil || len(inFile.table().Differences(s.table())) > 0, nil
 }
 
-// openMetrics drops the lines that were written after a checkpoint.
+// openMetrics drops the lines that were written after a checkpoint, and the
+// rest of a line if someone has cut the file shorter than that.
 func (f *folder) openMetrics(size int64) (err error) {
-	if f.metrics, err = os.OpenFile(f.path(metricsFile), os.O_WRONLY|os.O_CREATE, 0o666); err != nil {
+	const longestLine = 1 << 16
+	if f.metrics, err = os.OpenFile(f.path(metricsFile), os.O_RDWR|os.O_CREATE, 0o666); err != nil {
 		return err
 	}
 	end, err := f.metrics.Seek(0, io.SeekEnd)
-	if err != nil || end <= size {
+	if err != nil {
 		return err
 	}
-	if err := f.metrics.Truncate(size); err != nil {
+	end = min(end, size)
+	tail := make([]byte, min(end, longestLine))
+	if _, err := f.metrics.ReadAt(tail, end-int64(len(tail))); err != nil {
 		return err
 	}
-	_, err = f.metrics.Seek(size, io.SeekStart)
+	end -= int64(len(tail) - 1 - bytes.LastIndexByte(tail, '\n'))
+	if err := f.metrics.Truncate(end); err != nil {
+		return err
+	}
+	_, err = f.metrics.Seek(end, io.SeekStart)
 	return err
 }
 
@@ -135,7 +146,10 @@ func (f *folder) appendMetrics(report Update) error {
 	if err := f.disk.Fault("write", f.metrics.Name()); err != nil {
 		return err
 	}
-	return json.NewEncoder(f.metrics).Encode(report)
+	if err := json.NewEncoder(f.metrics).Encode(report); err != nil {
+		return err
+	}
+	return f.appendEvent(report)
 }
 
 func (f *folder) syncMetrics() (size int64, err error) {
@@ -177,8 +191,10 @@ func (f *folder) publish(t *trainer) error {
 
 func (f *folder) close() error {
 	var err error
-	if f.metrics != nil {
-		err = f.metrics.Close()
+	for _, file := range []*os.File{f.metrics, f.events} {
+		if file != nil {
+			err = errors.Join(err, file.Close())
+		}
 	}
 	return errors.Join(err, f.lock.Unlock())
 }

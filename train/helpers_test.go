@@ -80,9 +80,12 @@ func readRun(t testing.TB, dir string) contents {
 		u.Seconds, u.StepsPerSecond, u.Scores = 0, 0, nil
 		c.Metrics = append(c.Metrics, u)
 	}
+	if written, _ := filepath.Glob(filepath.Join(dir, datasets.RunFolder, "episodes", "*")); len(written) == 0 {
+		return c
+	}
 	reader, err := datasets.Open(dir)
 	if err != nil {
-		return c
+		t.Fatal(err)
 	}
 	for episode, err := range reader.Episodes() {
 		if err != nil {

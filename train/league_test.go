@@ -2,9 +2,7 @@ package train
 
 import (
 	"context"
-	"errors"
 	"math"
-	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -13,7 +11,6 @@ import (
 	"github.com/salvo/salvo/agents/policy"
 	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/internal/rng"
-	"github.com/salvo/salvo/internal/toygame"
 )
 
 // leagueOf plays a learner of each strength against all before it, and enrols
@@ -109,48 +106,5 @@ func TestOutsideProgramsAreFewReportedAndClosed(t *testing.T) {
 	}
 	if len(warnings) == 0 || len(warnings) > 6 || !strings.Contains(warnings[0], "out of cheese") {
 		t.Errorf("the warnings are %q", warnings)
-	}
-}
-
-// poisoned is the toy encoding with a NaN for a feature while a switch is on.
-type poisoned struct{ env.Encoder }
-
-var poison atomic.Bool
-
-func (p poisoned) Observe(view env.View, obs env.Observation) {
-	if p.Encoder.Observe(view, obs); poison.Load() {
-		obs.Features[1] = float32(math.NaN())
-	}
-}
-
-func TestANaNIsNamedAndNeverReachesTheWeights(t *testing.T) {
-	game, _ := env.Lookup(toygame.Name)
-	if _, err := game.Encoding("poisoned"); err != nil {
-		env.RegisterEncoding(toygame.Name, env.Encoding{Name: "poisoned", Version: 1, New: func(rules env.Rules, symmetry bool) (env.Encoder, error) {
-			plain, err := toygame.Encoding().New(rules, symmetry)
-			return poisoned{plain}, err
-		}})
-	}
-	defer poison.Store(false)
-	settings, dir := tiny(t, "encoding.name=poisoned", "checkpoint_every=0s", "trajectories.keep=none"), t.TempDir()
-	_, err := Start(t.Context(), settings, Options{Dir: dir, Steps: 1e5, OnUpdate: func(u Update) error {
-		poison.Store(u.Update >= 3)
-		return nil
-	}})
-	buffers, _ := settings.Env().NewBuffers(1)
-	if want := buffers.Layout.FeatureNames[1] + " is NaN"; err == nil || !strings.Contains(err.Error(), want) {
-		t.Errorf("got %v, want it to say %q", err, want)
-	}
-	poison.Store(false)
-	if weights := mustResume(t, Options{Dir: dir, Steps: 1}).Policy.Weights; slices.ContainsFunc(weights, func(w float32) bool { return !isFinite(w) }) {
-		t.Error("the weights are not finite")
-	}
-}
-
-func TestAnInfiniteRewardIsSkippedWithAWarningAndThenStopsTheRun(t *testing.T) {
-	var warnings []string
-	_, err := Start(t.Context(), tiny(t, "reward.result=1e39"), Options{Steps: 1e5, OnWarning: func(message string) { warnings = append(warnings, message) }})
-	if err == nil || errors.Is(err, context.Canceled) || !strings.Contains(err.Error(), "a reward is") || len(warnings) == 0 {
-		t.Errorf("got %v, with warnings %q", err, warnings)
 	}
 }

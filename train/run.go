@@ -37,23 +37,27 @@ type goal struct {
 }
 
 func (r *run) train(ctx context.Context) (*Result, error) {
+	r.clock, r.began, r.earlier = startAwakeClock(), r.position, r.Elapsed
+	defer r.clock.stop()
 	if err := r.open(); err != nil {
 		return nil, r.resumable(err)
 	}
 	r.setContext(ctx)
-	r.clock, r.began, r.earlier, r.savedAt = startAwakeClock(), r.position, r.Elapsed, r.Elapsed
-	defer r.clock.stop()
+	if stop := r.stop(ctx); stop == StepsReached || stop == TimeUp {
+		r.warnf("the run is at its goal already, with %d steps: give it more time, or a higher total", r.Steps)
+	}
 	r.prober = newProber(r.settings, len(r.workers))
 
 	var stop Stop
 	var callbackErr error
 	for stop = r.stop(ctx); stop == "" && callbackErr == nil; stop = r.stop(ctx) {
+		number := r.Update + 1
 		report, err := r.update(ctx)
 		if errors.Is(err, ctx.Err()) && err != nil {
 			continue // an outside program was interrupted before anything was learned
 		}
 		if err != nil {
-			return nil, r.resumable(fmt.Errorf("update %d: %w", r.Update+1, err))
+			return nil, r.resumable(fmt.Errorf("update %d: %w", number, err))
 		}
 		if r.options.OnUpdate != nil {
 			callbackErr = r.options.OnUpdate(report)
@@ -105,7 +109,7 @@ func (r *run) update(ctx context.Context) (Update, error) {
 			return report, err
 		}
 	}
-	if r.Elapsed-r.savedAt >= r.settings.CheckpointEvery {
+	if r.clock.now()-r.savedAt >= r.settings.CheckpointEvery {
 		return report, r.save()
 	}
 	return report, nil
@@ -146,7 +150,8 @@ func (r *run) warn() {
 	r.guard.warnings = nil
 }
 
-// open takes the folder's files back to the checkpoint, and opens them.
+// open takes the folder's files back to the checkpoint. It then saves, so that a
+// new goal and a policy are on disk from the start.
 func (r *run) open() error {
 	if r.folder == nil {
 		return nil
@@ -161,14 +166,17 @@ func (r *run) open() error {
 	if err := r.folder.openMetrics(r.MetricsBytes); err != nil {
 		return err
 	}
-	r.trajectories, err = openTrajectories(r)
-	return err
+	if err := r.folder.openEvents(r.Steps, r.Elapsed); err != nil {
+		return err
+	}
+	r.trajectories = openTrajectories(r)
+	return r.save()
 }
 
 // save writes everything that a checkpoint refers to, then the checkpoint, and
 // then what can be made again from it.
 func (r *run) save() error {
-	r.savedAt = r.Elapsed
+	defer func() { r.savedAt = r.clock.now() }()
 	if r.folder == nil {
 		return nil
 	}
@@ -187,7 +195,7 @@ func (r *run) resumable(err error) error {
 	if r.folder == nil {
 		return err
 	}
-	return fmt.Errorf("%w; the last checkpoint in %s is whole, and can be resumed", err, r.folder.dir)
+	return fmt.Errorf("%w; the last checkpoint in %s is whole: resume once that is put right", err, r.folder.dir)
 }
 
 func (r *run) close() error {

@@ -1,7 +1,6 @@
 package train
 
 import (
-	"errors"
 	"fmt"
 	"time"
 
@@ -145,17 +144,4 @@ func (s *Settings) game() string { return s.Rules.Spec().Game }
 // TOML writes every setting with its meaning, in the form of a config file.
 func (s *Settings) TOML() string {
 	return fmt.Sprintf("version = %d\ngame = %q\n\n%s", configVersion, s.game(), s.table().TOML())
-}
-
-// check covers what any command needs. What only training needs is checked when
-// a run starts.
-func (s *Settings) check() error {
-	if s.Rules == nil {
-		return errors.New("the settings have no rules: start from train.NewSettings")
-	}
-	if err := s.table().Check(); err != nil {
-		return err
-	}
-	_, _, err := s.Env().Resolve()
-	return err
 }

@@ -67,7 +67,7 @@ type Result struct {
 // Start begins a run. It refuses a folder that holds anything. If the context
 // ends, the run is saved and returns without an error.
 func Start(ctx context.Context, settings *Settings, options Options) (*Result, error) {
-	if err := settings.check(); err != nil {
+	if err := settings.checkValues(); err != nil {
 		return nil, err
 	}
 	opponents, err := findOpponents(settings.Rules, settings.League.Opponents)

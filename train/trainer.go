@@ -2,7 +2,6 @@ package train
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"runtime"
@@ -12,7 +11,6 @@ import (
 	"github.com/salvo/salvo/agents/policy"
 	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/internal/kernels"
-	"github.com/salvo/salvo/internal/rng"
 )
 
 const learnerName = "learner"
@@ -41,17 +39,15 @@ type trainer struct {
 type position struct{ Update, Steps, Episodes int }
 
 func newTrainer(s *Settings, start *policy.Policy, opponents []agents.Agent, workers int) (*trainer, error) {
-	if err := s.check(); err != nil {
-		return nil, err
-	}
-	learner, err := policy.New(s.Env(), s.Net, uint64(rng.New(s.Seed, weightStream)))
+	learner, variants, err := s.plan()
 	if err != nil {
 		return nil, err
 	}
 	if start != nil {
-		if err := adopt(learner, start); err != nil {
+		if err := s.checkStart(start); err != nil {
 			return nil, err
 		}
+		copy(learner.Weights, start.Weights)
 	}
 	learner.Opponents = opponentsMet(s, start)
 	t := &trainer{
@@ -63,19 +59,7 @@ func newTrainer(s *Settings, start *policy.Policy, opponents []agents.Agent, wor
 			return nil, err
 		}
 	}
-	return t, t.hire(workers)
-}
-
-func adopt(learner, start *policy.Policy) error {
-	if _, err := start.Check(learner.Rules); err != nil {
-		return err
-	}
-	if start.Encoding != learner.Encoding || start.Architecture != learner.Architecture {
-		return fmt.Errorf("the policy to start from has encoding %s and network %+v, but the settings ask for %s and %+v: leave out encoding.name and net.*",
-			start.Encoding, start.Architecture, learner.Encoding, learner.Architecture)
-	}
-	copy(learner.Weights, start.Weights)
-	return nil
+	return t, t.hire(variants, workers)
 }
 
 // opponentsMet includes those of the policy that the run starts from. Paths and
@@ -98,15 +82,8 @@ func opponentsMet(s *Settings, start *policy.Policy) []string {
 }
 
 // hire makes the shards and their workers.
-func (t *trainer) hire(workers int) error {
+func (t *trainer) hire(variants []env.Config, workers int) error {
 	s := t.settings
-	variants, err := s.variants()
-	if err != nil {
-		return err
-	}
-	if err := checkSize(s, len(t.learner.Weights)); err != nil {
-		return err
-	}
 	for i := range s.PPO.Shards {
 		created, err := newShard(i, s, variants, len(t.learner.Weights))
 		if err != nil {
@@ -121,24 +98,6 @@ func (t *trainer) hire(workers int) error {
 	capacity := max(live.Rows(), (live.Rows()*s.PPO.Horizon+s.PPO.Minibatches-1)/s.PPO.Minibatches)
 	for range min(workers, len(t.shards)) {
 		t.workers = append(t.workers, &worker{layout: live.Layout, capacity: capacity, networks: map[policy.Architecture]*policy.Network{}})
-	}
-	return nil
-}
-
-// checkSize refuses settings that could only end in the system killing the run.
-func checkSize(s *Settings, weights int) error {
-	const mostBytes = 64 << 30
-	if s.Rules.Spec().MaxTurns == 0 {
-		return errors.New("under these rules a game has no turns, so there is nothing to learn")
-	}
-	one, err := s.Env().NewBuffers(1)
-	if err != nil {
-		return err
-	}
-	perTurn := 4*(len(one.Features)+len(one.Scalars)) + len(one.Mask) + 8*one.Rows()*one.Layout.Units
-	needed := float64(s.PPO.Shards) * (float64(perTurn)*float64(s.PPO.Games)*float64(s.PPO.Horizon+1) + 4*float64(weights))
-	if needed > mostBytes {
-		return fmt.Errorf("a batch would take %.0f GB, and the limit is %d: lower ppo.games, ppo.horizon or ppo.shards", needed/(1<<30), mostBytes>>30)
 	}
 	return nil
 }

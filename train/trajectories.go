@@ -23,14 +23,18 @@ type datasetState struct {
 	Bytes    int64 // before compression, so that it does not depend on how files were cut
 }
 
-func openTrajectories(r *run) (*trajectories, error) {
+func openTrajectories(r *run) *trajectories {
 	wanted := r.settings.Trajectories
 	if wanted.Keep == "none" {
-		return nil, nil
+		return nil
 	}
 	writer, err := datasets.Resume(r.folder.path(datasets.RunFolder),
 		datasets.Options{Env: r.settings.Env(), Format: datasets.Format(wanted.Format), Disk: r.options.disk}, r.Dataset.Position)
-	return &trajectories{run: r, writer: writer}, err
+	if err != nil {
+		r.warnf("no trajectories are written until %s is repaired or removed, and training goes on: %v", r.folder.path(datasets.RunFolder), err)
+		return nil
+	}
+	return &trajectories{run: r, writer: writer}
 }
 
 func (j *trajectories) active() bool { return j != nil && j.writer != nil }
