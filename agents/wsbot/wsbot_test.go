@@ -156,7 +156,9 @@ func TestAMissedAnswerToStartIsMadeUpFor(t *testing.T) {
 func TestABotThatAnswersTwiceIsInStepOnceItIsKnown(t *testing.T) {
 	t.Parallel()
 	p := newPuppet(t, "twice")
-	play(t, p)
+	if _, fault := play(t, p); fault != nil {
+		t.Fatal(fault)
+	}
 	if scans, fault := play(t, p); scans != inStep || fault != nil {
 		t.Errorf("scans %s with fault %v", scans, fault)
 	}
