@@ -8,9 +8,11 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
+	"github.com/salvo/salvo/datasets"
 	"github.com/salvo/salvo/internal/peers"
 	"github.com/salvo/salvo/internal/runnotes"
 	"github.com/salvo/salvo/internal/tfevents"
@@ -89,12 +91,20 @@ func TestTensorBoardReadsTheValuesOfTheMetrics(t *testing.T) {
 }
 
 func TestWarningsAreKeptInTheFolder(t *testing.T) {
-	dir := t.TempDir()
-	first := mustStart(t, tiny(t), Options{Dir: dir, Steps: 1})
-	rewrite(t, filepath.Join(dir, configFile), func([]byte) []byte { return []byte("seed = 7") })
-	mustResume(t, Options{Dir: dir})
+	dir, warning, underWay := t.TempDir(), "", false
+	mustStart(t, tiny(t, "checkpoint_every=0s", "trajectories.keep=all"), Options{
+		Dir: dir, Steps: 600,
+		OnUpdate:  func(Update) error { underWay = true; return nil },
+		OnWarning: func(message string) { warning = message },
+		disk: func(_, path string) error {
+			if underWay && strings.Contains(path, datasets.RunFolder) {
+				return syscall.ENOSPC
+			}
+			return nil
+		},
+	})
 	notes, err := runnotes.Read(dir)
-	if err != nil || len(notes) != 1 || notes[0].Steps != first.Steps || !strings.Contains(notes[0].Warning, "edited") {
-		t.Errorf("got %+v, %v", notes, err)
+	if err != nil || len(notes) != 1 || notes[0].Steps == 0 || notes[0].Warning != warning {
+		t.Errorf("got %+v, %v, want %q", notes, err, warning)
 	}
 }

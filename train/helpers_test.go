@@ -71,6 +71,7 @@ func readFile(t testing.TB, names ...string) []byte {
 
 func readRun(t testing.TB, dir string) contents {
 	t.Helper()
+	checkEvents(t, dir)
 	c := contents{Policy: readFile(t, dir, agents.RunPolicy), Latest: readFile(t, dir, latestFile), League: readFile(t, dir, leagueFile)}
 	for line := range bytes.Lines(readFile(t, dir, metricsFile)) {
 		var u Update

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"time"
+
+	"github.com/salvo/salvo/internal/runnotes"
 )
 
 // run drives a trainer by the clock, and keeps its folder.
@@ -137,9 +139,15 @@ func (r *run) stamp(report *Update) {
 	}
 }
 
+// warnf also keeps in the folder the warnings that come once the run is under
+// way, when nobody may be watching.
 func (r *run) warnf(format string, args ...any) {
+	message := fmt.Sprintf(format, args...)
 	if r.options.OnWarning != nil {
-		r.options.OnWarning(fmt.Sprintf(format, args...))
+		r.options.OnWarning(message)
+	}
+	if r.folder != nil && r.trainer != nil && r.Update > r.began.Update {
+		_ = runnotes.Add(r.folder.dir, runnotes.Note{Steps: r.Steps, Warning: message}) // the trouble may be a full disk
 	}
 }
 
