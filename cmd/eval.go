@@ -94,7 +94,7 @@ func (f *evalFlags) run(c *cobra.Command, args []string) error {
 	if f.asJSON {
 		hints = c.ErrOrStderr()
 	}
-	if err := watch.printHints(hints); err != nil {
+	if err := watch.printHints(hints, result); err != nil {
 		return err
 	}
 	if first := result.Agents[0]; first.Score < f.minScore {

@@ -113,6 +113,9 @@ func TestEvalKeepsLossesAndPrintsHowToPlayOneAgain(t *testing.T) {
 			t.Errorf("game %d has the replay %q", game.Index, game.Replay)
 		}
 	}
+	if !strings.Contains(text, "The slowest move of dummy took ") {
+		t.Errorf("no slowest move in %q", text)
+	}
 	words, err := shellwords.Parse(text[strings.LastIndex(text, "salvo eval"):])
 	if err != nil {
 		t.Fatal(err)

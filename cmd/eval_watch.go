@@ -97,8 +97,9 @@ func (w *evalWatcher) reportUnfinished(result *eval.Result) {
 	}
 }
 
-// printHints says where the games were kept, and how to play one again.
-func (w *evalWatcher) printHints(out io.Writer) error {
+// printHints says where the games were kept, and how to play one again. It gives
+// the slowest move too, since a few late answers are no fault but can lose a game.
+func (w *evalWatcher) printHints(out io.Writer, result *eval.Result) error {
 	if w.options.Folder == nil {
 		return nil
 	}
@@ -113,8 +114,9 @@ func (w *evalWatcher) printHints(out io.Writer) error {
 	if w.example.Replay != "" {
 		which += fmt.Sprintf(" (%s)", filepath.Join(w.options.Folder.Path, w.example.Replay))
 	}
-	_, err = fmt.Fprintf(out, "\nEach game has a row in %s.\nTo play %s again:\n  %s\n",
-		filepath.Join(w.options.Folder.Path, "games.jsonl"), which, again)
+	subject := result.Agents[w.subject]
+	_, err = fmt.Fprintf(out, "\nThe slowest move of %s took %v.\nEach game has a row in %s.\nTo play %s again:\n  %s\n",
+		printable(subject.Name), subject.Slowest.Round(time.Microsecond), filepath.Join(w.options.Folder.Path, "games.jsonl"), which, again)
 	return err
 }
 
