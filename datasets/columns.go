@@ -23,6 +23,8 @@ type column interface {
 	take() arrow.Array
 	// read adds rows of an array to the episode.
 	read(e *Episode, from arrow.Array, first, end int) error
+	// differ finds the first of so many rows in which two episodes disagree.
+	differ(stored, again *Episode, rows int) (row int, err error)
 }
 
 type typedColumn[T value] struct {

@@ -80,6 +80,9 @@ func (r *Reader) checkPairs() error {
 	return nil
 }
 
+// Files lists the files of both tables.
+func (r *Reader) Files() []string { return slices.Concat(r.steps, r.episodes) }
+
 // Infos goes through the episodes table without touching the steps. It stops
 // after an error.
 func (r *Reader) Infos() iter.Seq2[*Info, error] {

@@ -34,6 +34,11 @@ func (g *Graph) Head(x Matrix) *Head {
 // Legal returns the mask of a unit's logits, for the caller to fill.
 func (h *Head) Legal(row int) []bool { return h.legal[row*h.x.stride:][:h.x.cols-1] }
 
+// Logits returns a unit's logits, unmasked. They are valid after a run.
+func (h *Head) Logits(row int) []float32 {
+	return floats(h.x.node.Value())[row*h.x.stride:][:h.x.cols-1]
+}
+
 // Run runs the graph forward.
 func (h *Head) Run() error {
 	if err := h.forward(); err != nil {

@@ -1,0 +1,29 @@
+package cmd
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/salvo/salvo/agents"
+	"github.com/salvo/salvo/env"
+	"github.com/salvo/salvo/internal/bridge"
+)
+
+func init() { commands = append(commands, newBridgeCommand) }
+
+func newBridgeCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:    "bridge",
+		Short:  "Serve the Python package on standard input and output",
+		Hidden: true,
+		Args:   cobra.NoArgs,
+		RunE: func(c *cobra.Command, _ []string) error {
+			return bridge.Serve(c.Context(), c.InOrStdin(), c.OutOrStdout(), func(rules env.Rules, name string) ([]agents.Agent, error) {
+				names, err := expandAgents(rules.Spec().Game, []string{name})
+				if err != nil {
+					return nil, err
+				}
+				return findAgents(c, rules, names...)
+			})
+		},
+	}
+}

@@ -1,0 +1,111 @@
+package cmd
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/salvo/salvo/datasets"
+	"github.com/salvo/salvo/internal/ordered"
+	"github.com/salvo/salvo/internal/suggest"
+)
+
+func init() { commands = append(commands, newDatasetCommand) }
+
+func newDatasetCommand() *cobra.Command {
+	c := &cobra.Command{
+		Use:   "dataset",
+		Short: "Describe, verify or convert a dataset",
+		Example: `  salvo dataset info data/hunter
+  salvo dataset verify runs/tyckiting-1
+  salvo dataset convert data/hunter --out data/small --format parquet`,
+		RunE: func(c *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				return wrongCall(suggest.Unknown("dataset command", args[0], []string{"info", "verify", "convert"}))
+			}
+			return c.Help()
+		},
+	}
+	c.AddCommand(newDatasetInfoCommand(), newDatasetVerifyCommand(), newDatasetConvertCommand())
+	return c
+}
+
+func oneDataset(_ *cobra.Command, args []string) error {
+	if len(args) != 1 {
+		return errors.New("name one dataset or run folder")
+	}
+	return nil
+}
+
+func newDatasetVerifyCommand() *cobra.Command {
+	c := &cobra.Command{
+		Use:   "verify PATH",
+		Short: "Replay every episode, and compare it with what is stored",
+		Long: `Replay every episode from its seed and orders, and compare it with what is stored:
+observations, masks, actions, rewards, endings and results.
+
+It names the first difference in each episode that has one, and then exits with 1.`,
+		Example: "  salvo dataset verify data/hunter",
+		Args:    oneDataset,
+	}
+	workers := workersFlag(c)
+	c.RunE = func(c *cobra.Command, args []string) error { return verifyDataset(c, args[0], *workers) }
+	return c
+}
+
+func verifyDataset(c *cobra.Command, path string, workers int) error {
+	const mostNamed = 20
+	reader, summary, err := openEpisodes(path)
+	if err != nil {
+		return err
+	}
+	bar, differing := newProgressBar(c.ErrOrStderr(), summary.Episodes, "games"), 0
+	verifiers := make([]datasets.Verifier, min(workers, mostEpisodesAtOnce))
+	queue := ordered.New(len(verifiers), func(difference error) error {
+		if difference != nil {
+			if differing++; differing <= mostNamed {
+				_ = bar.Clear()
+				fmt.Fprintln(c.OutOrStdout(), printable(difference.Error()))
+			}
+		}
+		_ = bar.Add(1)
+		return c.Context().Err()
+	})
+	err = eachEpisode(reader, func(e *datasets.Episode) error {
+		return queue.Go(func(slot int) error { return verifiers[slot].Verify(e) })
+	})
+	if err = errors.Join(err, queue.Wait()); err != nil {
+		return err
+	}
+	if differing > 0 {
+		return fmt.Errorf("%s: the replay differs in %d of %s", path, differing, countOfGames(summary.Episodes))
+	}
+	_, err = fmt.Fprintf(c.OutOrStdout(), "ok: the replay matches all %d rows of %s.\n", summary.Rows, countOfGames(summary.Episodes))
+	return err
+}
+
+// openEpisodes opens a dataset that must not be empty.
+func openEpisodes(path string) (*datasets.Reader, *datasetSummary, error) {
+	reader, err := datasets.Open(path)
+	if err != nil {
+		return nil, nil, err
+	}
+	summary, err := summariseDataset(reader)
+	if err == nil && summary.Episodes == 0 {
+		err = fmt.Errorf("%s holds no episodes", path)
+	}
+	return reader, summary, err
+}
+
+func eachEpisode(reader *datasets.Reader, visit func(*datasets.Episode) error) error {
+	for episode, err := range reader.Episodes() {
+		if err == nil {
+			err = visit(episode)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

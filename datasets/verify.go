@@ -1,0 +1,132 @@
+package datasets
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/salvo/salvo/env"
+)
+
+// Config returns the rules, encoding, symmetry and reward weights of an episode.
+// The game must be registered.
+func (i *Info) Config() (env.Config, error) {
+	game, err := env.Lookup(i.Game)
+	if err != nil {
+		return env.Config{}, err
+	}
+	config := env.Config{Encoding: i.Encoding, Symmetry: i.Symmetry, Reward: map[string]float64{}}
+	for term, name := range i.Terms {
+		config.Reward[name] = float64(i.Weights[term])
+	}
+	config.Rules, err = game.ParseRules([]byte(i.Rules))
+	return config, err
+}
+
+// Recode plays an episode again, and returns it as this encoder shows it.
+func (c *Encoder) Recode(e *Episode) (*Episode, error) {
+	record, err := e.Record()
+	if err != nil {
+		return nil, err
+	}
+	again, err := c.Encode(record, e.Updates)
+	if err != nil {
+		return nil, fmt.Errorf("episode %d: %w", e.Number, err)
+	}
+	again.Number, again.Source = e.Number, e.Source
+	return again, nil
+}
+
+// Verifier checks episodes by playing them again. It serves one goroutine, and
+// the zero Verifier is ready for use.
+type Verifier struct{ encoder *Encoder }
+
+// Verify names the first stored value that the episode's seed and orders do not
+// give. A network's own actions need only be legal, and its log-probabilities and
+// values finite, since they cannot be had without the network.
+func (v *Verifier) Verify(e *Episode) error {
+	if err := v.follow(&e.Info); err != nil {
+		return fmt.Errorf("episode %d: %w", e.Number, err)
+	}
+	again, err := v.encoder.Recode(e)
+	if err != nil {
+		return err
+	}
+	again.Rules = e.Rules // the same rules may be spelt in many ways
+	if err := cmp.Or(differInRows(e, again, v.encoder.columns), differInInfo(e, again)); err != nil {
+		return fmt.Errorf("episode %d: %w", e.Number, err)
+	}
+	return nil
+}
+
+// follow keeps the encoder for as long as it suits the episodes.
+func (v *Verifier) follow(i *Info) error {
+	if v.encoder == nil || !v.encoder.shared.showsLike(i) {
+		config, err := i.Config()
+		if err != nil {
+			return err
+		}
+		encoder, err := NewEncoder(config)
+		if err != nil {
+			return err
+		}
+		v.encoder = encoder
+	}
+	if now := v.encoder.shared.EncodingVersion; now != i.EncodingVersion {
+		return fmt.Errorf("it is in version %d of the encoding %s, and this salvo has version %d: 'salvo dataset convert' encodes it anew",
+			i.EncodingVersion, i.Encoding, now)
+	}
+	return nil
+}
+
+func (i *Info) showsLike(other *Info) bool {
+	return i.Game == other.Game && i.Encoding == other.Encoding && i.Symmetry == other.Symmetry &&
+		slices.Equal(i.Terms, other.Terms) && slices.Equal(i.Weights, other.Weights)
+}
+
+// Fits reports whether an episode is already as this encoder would show it, so
+// that it can be copied with no replay.
+func (c *Encoder) Fits(i *Info) bool {
+	return c.shared.showsLike(i) && c.shared.GameVersion == i.GameVersion && c.shared.EncodingVersion == i.EncodingVersion
+}
+
+func differInRows(stored, again *Episode, columns []column) error {
+	if !slices.Equal(stored.Terms, again.Terms) || stored.rowBytes() != again.rowBytes() {
+		return differInInfo(stored, again)
+	}
+	var first error
+	rows := min(stored.Rows, again.Rows)
+	for _, column := range columns {
+		if row, err := column.differ(stored, again, rows); err != nil {
+			rows, first = row, fmt.Errorf("step %d, seat %d: %w", stored.Steps.Step[row], stored.Steps.Seat[row], err)
+		}
+	}
+	return first
+}
+
+func differInInfo(stored, again *Episode) error {
+	for _, column := range episodeColumns() {
+		if _, err := column.differ(stored, again, 1); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *typedColumn[T]) differ(stored, again *Episode, rows int) (int, error) {
+	width := c.valuesPerRow(stored)
+	if other := c.valuesPerRow(again); other != width {
+		return 0, fmt.Errorf("%s has %d values, and the replay gives %d", c.name, width, other)
+	}
+	replayed := c.get(again)
+	for at, value := range c.get(stored)[:rows*width] {
+		if value != replayed[at] {
+			name := c.name
+			if c.width != nil {
+				name = fmt.Sprintf("%s[%d]", name, at%width)
+			}
+			return at / width, fmt.Errorf("%s is %v, and the replay gives %v", name, value, replayed[at])
+		}
+	}
+	return 0, nil
+}
