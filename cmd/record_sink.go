@@ -48,14 +48,22 @@ func (f *datasetFlags) check() error {
 // envConfig takes the default encoding and symmetry from a policy, if it has one.
 func (f *datasetFlags) envConfig(game string, follow *policy.Policy) (env.Config, error) {
 	sources := f.settings.sources()
-	if sources.Init = follow; f.encoding != "" {
+	if f.encoding != "" {
 		sources.Set = append(slices.Clone(sources.Set), "encoding.name="+f.encoding)
 	}
 	settings, err := loadSettings(sources, game, train.Sources.Settings)
 	if err != nil {
 		return env.Config{}, err
 	}
-	return settings.Env(), nil
+	config := settings.Env()
+	if sources.Init = follow; follow != nil {
+		// This fails only where the user has asked for something else, which then stands.
+		if followed, err := sources.Settings(game); err == nil {
+			followed.Rules = config.Rules
+			config = followed.Env()
+		}
+	}
+	return config, nil
 }
 
 // datasetSink writes episodes that are made in parallel, and sums them up.
