@@ -28,8 +28,8 @@ func newRecordCommand() *cobra.Command {
 		Short: "Play games and store them as an Arrow or Parquet dataset",
 		Long: `Play games and store them as an Arrow or Parquet dataset.
 
-Agents are named and seated as in 'salvo eval', but no seed is recorded twice
-with the same seating. If one of them is a policy, the dataset takes its encoding
+Agents are named and seated as in 'salvo eval', but every game has a seed
+of its own. If one of them is a policy, the dataset takes its encoding
 and symmetry unless you set them, and so holds its exact actions,
 log-probabilities and values.`,
 		Example: `  salvo record tyckiting hunter mastermind --games 1000 --out data/hunter
@@ -60,7 +60,7 @@ func (f *recordFlags) run(c *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	options := eval.Options{Rules: config.Rules, Games: *f.games, Seed: *f.seed, Workers: *f.workers, Record: true}
+	options := eval.Options{Rules: config.Rules, Games: *f.games, Seed: *f.seed, Workers: *f.workers, Record: true, Unpaired: true}
 	if options.Agents, err = findAgents(c, config.Rules, names...); err != nil {
 		return err
 	}
@@ -97,34 +97,12 @@ func (f *recordFlags) followPolicies(c *cobra.Command, config env.Config, seated
 	return config, nil
 }
 
-var errRecordedEnough = errors.New("enough games are recorded")
-
-// recordGames passes over a rotation of the seats that changes nothing, as when
-// an agent plays itself: it would be the same game again.
 func recordGames(c *cobra.Command, options eval.Options, sink *datasetSink) error {
 	watch := newEvalWatcher(c, options, "")
 	defer watch.finish()
-	wanted, recorded := options.Games, 0
-	var onSeed []*env.Record
-	options.Games *= max(options.Rules.Spec().Seats, len(options.Agents))
-	options.OnGame = func(game eval.Game) error {
-		onSeed = slices.DeleteFunc(onSeed, func(r *env.Record) bool { return r.Seed != game.Seed })
-		if slices.ContainsFunc(onSeed, func(r *env.Record) bool { return slices.Equal(r.Agents, game.Record.Agents) }) {
-			return nil
-		}
-		onSeed, game.Index = append(onSeed, game.Record), recorded
-		if err := errors.Join(watch.onGame(game), sink.start(encodeGame(game))); err != nil {
-			return err
-		}
-		if recorded++; recorded == wanted {
-			return errRecordedEnough
-		}
-		return nil
-	}
-	if _, err := eval.Run(c.Context(), options); !errors.Is(err, errRecordedEnough) {
-		return err
-	}
-	return nil
+	options.OnGame = func(game eval.Game) error { return errors.Join(watch.onGame(game), sink.start(encodeGame(game))) }
+	_, err := eval.Run(c.Context(), options)
+	return err
 }
 
 func encodeGame(game eval.Game) func(*datasets.Encoder) (*datasets.Episode, error) {

@@ -31,6 +31,9 @@ type Options struct {
 	Games int
 	// Seed is that of the first game, and starts the series of [env.NthSeed].
 	Seed uint64
+	// Unpaired gives every game a seed of its own, for variety. The seats still
+	// rotate, but luck no longer cancels out.
+	Unpaired bool
 	// Workers is the number of games played at once, or 0 for one on each core.
 	Workers int
 
@@ -64,6 +67,8 @@ func (o Options) Check() error {
 		return fmt.Errorf("%d agents are too many: the limit is %d", len(o.Agents), maxAgents)
 	case o.Games < 1:
 		return fmt.Errorf("the number of games is %d, and must be at least 1", o.Games)
+	case o.Unpaired && o.Folder != nil:
+		return errors.New("a folder keeps paired games only")
 	case o.Workers < 0:
 		return fmt.Errorf("the number of workers is %d: use 0 for one on each core", o.Workers)
 	}
@@ -86,7 +91,7 @@ func (o Options) needsRecords() bool {
 }
 
 func (o Options) schedule() schedule {
-	return schedule{agents: len(o.Agents), seats: o.Rules.Spec().Seats, seed: o.Seed}
+	return schedule{agents: len(o.Agents), seats: o.Rules.Spec().Seats, seed: o.Seed, unpaired: o.Unpaired}
 }
 
 func (o Options) workers() int {

@@ -8,10 +8,11 @@ import (
 )
 
 // schedule is the endless list of games. Any entry can be worked out alone.
-// Table n plays games n*seats to (n+1)*seats-1, all on one seed.
+// Table n plays games n*seats to (n+1)*seats-1, all on one seed unless unpaired.
 type schedule struct {
 	agents, seats int
 	seed          uint64
+	unpaired      bool
 }
 
 // scheduleStream keeps the draw of tables apart from the games' own streams.
@@ -20,7 +21,11 @@ const scheduleStream = 0x7461626c6573
 // game returns a game's seed, and the agent in each seat.
 func (s schedule) game(index int) (seed uint64, seated []int) {
 	table, cut := s.table(index/s.seats), s.seats-index%s.seats
-	return env.NthSeed(s.seed, s.sample(index)), slices.Concat(table[cut:], table[:cut])
+	number := s.sample(index)
+	if s.unpaired {
+		number = index
+	}
+	return env.NthSeed(s.seed, number), slices.Concat(table[cut:], table[:cut])
 }
 
 // sample numbers the seed of a game. Agents that play alone all get each seed.

@@ -40,12 +40,9 @@ func (g *guard) skip(shards []*shard) error {
 	return nil
 }
 
-func (g *guard) noteFault(game finishedGame) {
-	if game.fault == nil {
-		return
-	}
+func (g *guard) noteFault(fault error) {
 	if g.faults++; noteworthy(g.faults) {
-		g.warnings = append(g.warnings, fmt.Sprintf("%s had a fault (in %d games so far): %v", game.rival.Name, g.faults, game.fault))
+		g.warnings = append(g.warnings, fmt.Sprintf("an opponent had a fault (in %d games so far): %v", g.faults, fault))
 	}
 }
 

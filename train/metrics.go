@@ -56,9 +56,11 @@ func (t *trainer) summarise() Update {
 	for _, s := range t.shards {
 		report.Steps += len(s.steps)
 		advantages, returns = advantages.plus(s.advantages), returns.plus(s.returns)
+		for _, fault := range s.faults {
+			t.guard.noteFault(fault)
+		}
 		for _, game := range s.finished {
 			t.league.note(game)
-			t.guard.noteFault(game)
 			report.Episodes++
 			turns += game.turns
 		}

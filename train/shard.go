@@ -28,6 +28,7 @@ type shard struct {
 	rollout
 	recordNext bool // record the next game that starts
 	finished   []finishedGame
+	faults     []error
 	episodes   []*datasets.Episode
 
 	gradient []float32
@@ -96,7 +97,7 @@ func variantOf(table int, vary VarySettings) int {
 
 // collect plays the turns of one update and estimates their advantages.
 func (s *shard) collect(w *worker, r *round) error {
-	s.steps, s.finished, s.episodes = s.steps[:0], s.finished[:0], nil
+	s.steps, s.finished, s.faults, s.episodes = s.steps[:0], s.finished[:0], nil, nil
 	s.choosePast(r)
 	for range s.settings.PPO.Horizon {
 		if err := s.playTurn(w, r); err != nil {

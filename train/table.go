@@ -16,6 +16,7 @@ type table struct {
 	playing bool
 	seating
 	rival   *member      // nil in self-play
+	faulted bool         // its first fault has been reported
 	players []env.Player // the rival's, unless it is a network
 }
 
@@ -30,9 +31,8 @@ type seating struct {
 type finishedGame struct {
 	rival *member
 	turns int
-	rated bool    // it was played out, fairly
+	rated bool    // it was not cut short
 	score float64 // the learner's
-	fault *env.Fault
 }
 
 // owner is the rival in a seat, or nil for the learner.
@@ -93,7 +93,7 @@ func (s *shard) outsideGames() int {
 }
 
 func (s *shard) seat(t *table, rival *member, at seating) error {
-	t.rival, t.seating, t.playing = rival, at, true
+	t.rival, t.seating, t.playing, t.faulted = rival, at, true, false
 	t.env.SetRecording(at.Recorded)
 	for seat := range t.seats {
 		var player env.Player
@@ -120,6 +120,7 @@ func (s *shard) advance(w *worker, t *table) error {
 			return err
 		}
 		s.noteDecisions(t)
+		s.noteFault(t)
 	}
 	if !t.env.Done() {
 		return nil
@@ -132,11 +133,16 @@ func (s *shard) advance(w *worker, t *table) error {
 	return s.encode(w, t)
 }
 
+func (s *shard) noteFault(t *table) {
+	for seat := 0; len(t.players) > 0 && !t.faulted && seat < t.seats; seat++ {
+		if fault := t.env.Fault(seat); fault != nil {
+			s.faults, t.faulted = append(s.faults, fmt.Errorf("%s: %w", t.rival.Name, fault)), true
+		}
+	}
+}
+
 func (t *table) outcome() finishedGame {
 	game := finishedGame{rival: t.rival, turns: t.env.Turn()}
-	for seat := 0; seat < t.seats && game.fault == nil; seat++ {
-		game.fault = t.env.Fault(seat)
-	}
 	if state := t.env.State(); !state.Active(t.LearnerSeat) {
 		game.rated, game.score = true, state.Score(t.LearnerSeat)
 	}

@@ -2,6 +2,7 @@ package settings
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math"
 	"math/big"
@@ -28,6 +29,8 @@ func assign(target reflect.Value, value any) error {
 		text = strconv.FormatFloat(value, 'f', -1, 64)
 	case bool, int64, json.Number:
 		text = fmt.Sprint(value)
+	case nil:
+		return errors.New("null is not a value: give one, or leave the key out")
 	default:
 		return fmt.Errorf("%v is not a single number, word or truth value", value)
 	}
