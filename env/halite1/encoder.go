@@ -6,6 +6,7 @@ import (
 
 	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/internal/rng"
+	"github.com/salvo/salvo/internal/symmetry"
 )
 
 const actionCount = int(West) + 1
@@ -15,16 +16,16 @@ var actionNames = [actionCount]string{"still", "north", "east", "south", "west"}
 // encoder shows every map of some rules in one shape. A map that the seed has
 // turned on its side is transposed, and one that is smaller is padded.
 type encoder struct {
-	bounds   size
-	symmetry bool
-	pruned   bool
-	random   rng.Stream
+	bounds    size
+	symmetric bool
+	pruned    bool
+	random    rng.Stream
 
 	// These describe the last view.
-	board  Board
-	player uint8
-	facing orientation
-	pieces []piece
+	board    Board
+	player   uint8
+	symmetry symmetry.Symmetry
+	pieces   []piece
 
 	shown      survey
 	directions []Direction
@@ -40,14 +41,14 @@ type piece struct {
 }
 
 func encoderMaker(pruned bool) func(env.Rules, bool) (env.Encoder, error) {
-	return func(rules env.Rules, symmetry bool) (env.Encoder, error) {
+	return func(rules env.Rules, symmetric bool) (env.Encoder, error) {
 		own, ok := rules.(*Rules)
 		if !ok {
 			return nil, fmt.Errorf("this encoding is for %s, not for %s", Name, rules.Spec().Game)
 		}
 		bounds := own.bounds()
 		return &encoder{
-			bounds: bounds, symmetry: symmetry, pruned: pruned,
+			bounds: bounds, symmetric: symmetric, pruned: pruned,
 			pieces: make([]piece, 0, bounds.sites()), orders: Orders{Moves: make([]Move, 0, bounds.sites())},
 		}, nil
 	}
@@ -66,8 +67,8 @@ func (e *encoder) Reset(seed uint64) { e.random = rng.New(seed) }
 func (e *encoder) Observe(view env.View, obs env.Observation) {
 	seen := view.(*View)
 	e.board.copyFrom(&seen.Board)
-	e.player, e.facing = seen.Player, e.orient(seen.size())
-	e.facing.show(&e.shown.board, &e.board)
+	e.player, e.symmetry = seen.Player, e.orient(seen.size())
+	e.shown.board.copyTurned(&e.board, e.symmetry)
 	e.shown.measure(e.player)
 	e.shown.writeChannels(obs.Features, e.bounds.width)
 	pad(obs.Features, e.shown.board.size(), e.bounds)
@@ -76,18 +77,18 @@ func (e *encoder) Observe(view env.View, obs env.Observation) {
 	e.writeMask(obs.Mask)
 }
 
-// orient chooses among the orientations in which a map fits the tensors.
-func (e *encoder) orient(whole size) orientation {
-	fitting := make([]orientation, 0, orientations)
-	for o := range orientation(orientations) {
-		if e.bounds.holds(o.shown(whole)) {
-			fitting = append(fitting, o)
+// orient chooses among the symmetries under which a map fits the tensors.
+func (e *encoder) orient(whole size) symmetry.Symmetry {
+	fitting := make([]symmetry.Symmetry, 0, symmetry.Count)
+	for s := range symmetry.Count {
+		if e.bounds.holds(whole.turned(s)) {
+			fitting = append(fitting, s)
 		}
 	}
 	if len(fitting) == 0 {
 		panic(fmt.Sprintf("halite1: a map of %d x %d is too large for the encoder's rules: see RulesFor", whole.width, whole.height))
 	}
-	if e.symmetry {
+	if e.symmetric {
 		return fitting[e.random.IntN(len(fitting))]
 	}
 	return fitting[0]
@@ -116,7 +117,7 @@ func pad(features []float32, inner, outer size) {
 }
 
 func (e *encoder) findPieces() {
-	shown := &e.shown.board
+	shown, back := &e.shown.board, e.symmetry.Inverse()
 	e.pieces = e.pieces[:0]
 	for y := range shown.Height {
 		for x, owner := range shown.Owner[y*shown.Width:][:shown.Width] {
@@ -124,7 +125,7 @@ func (e *encoder) findPieces() {
 				continue
 			}
 			p := piece{unit: y*e.bounds.width + x, legal: 1<<actionCount - 1}
-			p.x, p.y = e.facing.place(x, y, e.board.size())
+			p.x, p.y = back.Place(x, y, shown.Width, shown.Height)
 			if e.pruned {
 				p.legal, p.idle = e.shown.usefulActions(y*shown.Width + x)
 			}
@@ -146,7 +147,7 @@ func (e *encoder) writeMask(mask []bool) {
 }
 
 func (e *encoder) Orders(actions []int32) env.Orders {
-	directions := e.facing.directions()
+	directions := turnedMove[e.symmetry.Inverse()]
 	e.orders.Moves = e.orders.Moves[:0]
 	for _, p := range e.pieces {
 		if action := actions[p.unit]; action != 0 {
@@ -170,7 +171,7 @@ func (e *encoder) Actions(orders env.Orders, actions []int32) {
 	e.directions = resized(e.directions, e.board.size())
 	clear(e.directions)
 	given.Directions(&e.board, e.player, e.directions)
-	directions := e.facing.directions()
+	directions := turnedMove[e.symmetry.Inverse()]
 	for _, p := range e.pieces {
 		action := slices.Index(directions[:], e.directions[p.y*e.board.Width+p.x])
 		switch {

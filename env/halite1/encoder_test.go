@@ -7,10 +7,11 @@ import (
 
 	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/internal/rng"
+	"github.com/salvo/salvo/internal/symmetry"
 )
 
-func observed(board *Board, bounds size, pruned, symmetry bool, seed uint64) (*encoder, env.Observation) {
-	e := &encoder{bounds: bounds, pruned: pruned, symmetry: symmetry}
+func observed(board *Board, bounds size, pruned, symmetric bool, seed uint64) (*encoder, env.Observation) {
+	e := &encoder{bounds: bounds, pruned: pruned, symmetric: symmetric}
 	obs := e.Layout().NewObservation()
 	e.Reset(seed)
 	e.Observe(&View{Player: 1, Board: *board}, obs)
@@ -85,12 +86,12 @@ func TestOrdersThatNoActionExpressesAreMarked(t *testing.T) {
 // Playing the actions on the map as it is shown must come to the same as playing
 // the orders on the true map.
 func TestSymmetryTurnsTheOrdersBack(t *testing.T) {
-	seen := map[orientation]bool{}
+	seen := map[symmetry.Symmetry]bool{}
 	for seed := range uint64(200) {
 		random := rng.New(seed)
 		board := crowded(&random, size{3 + random.IntN(3), 3 + random.IntN(5)}, 2)
 		e, obs := observed(board, size{7, 5}, false, true, seed)
-		seen[e.facing] = true
+		seen[e.symmetry] = true
 		shown := &e.shown.board
 		if _, plain := observed(shown, e.bounds, false, false, 0); !reflect.DeepEqual(obs, plain) {
 			t.Fatalf("seed %d: the observation is not that of the turned map", seed)
@@ -105,13 +106,13 @@ func TestSymmetryTurnsTheOrdersBack(t *testing.T) {
 		onTrue := make([]Direction, len(board.Owner))
 		e.Orders(actions).(*Orders).Directions(board, 1, onTrue)
 		var got Board
-		e.facing.show(&got, played(board, onTrue))
+		got.copyTurned(played(board, onTrue), e.symmetry)
 		if want := played(shown, onShown); !reflect.DeepEqual(&got, want) {
-			t.Fatalf("seed %d, orientation %d: got %v, want %v", seed, e.facing, got, want)
+			t.Fatalf("seed %d, symmetry %d: got %v, want %v", seed, e.symmetry, got, want)
 		}
 	}
-	if len(seen) != orientations {
-		t.Errorf("only the orientations %v came up", seen)
+	if len(seen) != int(symmetry.Count) {
+		t.Errorf("only the symmetries %v came up", seen)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/salvo/salvo/env"
+	"github.com/salvo/salvo/internal/symmetry"
 )
 
 // Each cell has two unit slots, with the same six actions. The first five are
@@ -35,8 +36,8 @@ type encoder struct {
 	seed      uint64
 	idleMask  []bool
 
-	symmetry symmetry // of the last observation
-	shown    View     // the last view, through that symmetry
+	symmetry symmetry.Symmetry // of the last observation
+	shown    View              // the last view, through that symmetry
 	painter  painter
 	units    []unit
 	orders   Orders
@@ -85,16 +86,16 @@ func (e *encoder) Observe(given env.View, obs env.Observation) {
 func (e *encoder) turned(view *View) *View {
 	e.shown.Player, e.shown.Step = view.Player, view.Step
 	for pos, halite := range view.Halite {
-		e.shown.Halite[e.symmetry.position(e.grid, pos)] = halite
+		e.shown.Halite[e.grid.turned(pos, e.symmetry)] = halite
 	}
 	for i, player := range view.Players {
 		shown := &e.shown.Players[i]
 		*shown = Player{player.Bank, append(shown.Shipyards[:0], player.Shipyards...), append(shown.Ships[:0], player.Ships...)}
 		for k, yard := range player.Shipyards {
-			shown.Shipyards[k].Pos = e.symmetry.position(e.grid, yard.Pos)
+			shown.Shipyards[k].Pos = e.grid.turned(yard.Pos, e.symmetry)
 		}
 		for k, ship := range player.Ships {
-			shown.Ships[k].Pos = e.symmetry.position(e.grid, ship.Pos)
+			shown.Ships[k].Pos = e.grid.turned(ship.Pos, e.symmetry)
 		}
 	}
 	return &e.shown
@@ -130,7 +131,7 @@ func (e *encoder) Orders(actions []int32) env.Orders {
 		case unit.isShipyard():
 			e.orders = append(e.orders, Order{unit.id, Spawn})
 		default:
-			e.orders = append(e.orders, Order{unit.id, e.symmetry.realAction(action)})
+			e.orders = append(e.orders, Order{unit.id, action.turned(e.symmetry.Inverse())})
 		}
 	}
 	return &e.orders
@@ -159,7 +160,7 @@ func (e *encoder) actionOf(unit unit, orders Orders) Action {
 	}
 	switch {
 	case action < Convert:
-		return e.symmetry.action(action)
+		return action.turned(e.symmetry)
 	case unit.canBuild:
 		return build
 	default:

@@ -7,6 +7,7 @@ import (
 
 	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/internal/rng"
+	"github.com/salvo/salvo/internal/symmetry"
 )
 
 func observe(t testing.TB, s *state, symmetric bool, seed uint64) (*encoder, env.Observation) {
@@ -59,16 +60,16 @@ func TestChannelsShowThreatsAndTheWayHome(t *testing.T) {
 func TestSymmetriesMoveShipsAndOrdersAlike(t *testing.T) {
 	s := position(t, skirmish)
 	_, plain := observe(t, s, false, 0)
-	seen := map[symmetry]bool{}
+	seen := map[symmetry.Symmetry]bool{}
 	for seed := range uint64(64) {
 		e, obs := observe(t, s, true, seed)
 		seen[e.symmetry] = true
-		pos := e.symmetry.position(s.grid, 12)
+		pos := s.grid.turned(12, e.symmetry)
 		for shown := North; shown <= West; shown++ {
 			actions := make([]int32, e.Layout().Units)
 			actions[pos*slots+shipSlot] = int32(shown)
 			ordered := (*e.Orders(actions).(*Orders))[0].Action
-			if e.symmetry.position(s.grid, s.grid.After(12, ordered)) != s.grid.After(pos, shown) {
+			if s.grid.turned(s.grid.After(12, ordered), e.symmetry) != s.grid.After(pos, shown) {
 				t.Fatalf("symmetry %d turns %v into %v", e.symmetry, shown, ordered)
 			}
 			for _, channel := range []Action{dangerChannel, homewardChannel} {
@@ -78,7 +79,7 @@ func TestSymmetriesMoveShipsAndOrdersAlike(t *testing.T) {
 			}
 		}
 	}
-	if len(seen) != int(symmetries) {
+	if len(seen) != int(symmetry.Count) {
 		t.Errorf("only the symmetries %v were drawn", seen)
 	}
 }

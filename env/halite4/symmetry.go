@@ -1,63 +1,32 @@
 package halite4
 
-import "github.com/salvo/salvo/internal/rng"
-
-// symmetry is one of the square's 8 rotations and reflections; 0 changes
-// nothing. Shifts are left out: a wrapping convolution cannot tell them apart.
-type symmetry uint8
-
-// The bits of a symmetry, applied in this order.
-const (
-	flipRows symmetry = 1 << iota
-	flipColumns
-	transpose
-	symmetries
+import (
+	"github.com/salvo/salvo/internal/rng"
+	"github.com/salvo/salvo/internal/symmetry"
 )
 
-// symmetryOf is the symmetry through which an encoder with this seed shows a step.
-func symmetryOf(seed uint64, step int) symmetry {
+// symmetryOf is the symmetry through which an encoder with this seed shows a
+// step. Shifts are left out: a wrapping convolution cannot tell them apart.
+func symmetryOf(seed uint64, step int) symmetry.Symmetry {
 	stream := rng.New(seed, uint64(step))
-	return symmetry(stream.IntN(int(symmetries)))
+	return symmetry.Symmetry(stream.IntN(int(symmetry.Count)))
 }
 
-// position is where a position is shown.
-func (s symmetry) position(grid *Grid, pos int) int {
-	row, column := int(grid.places[pos].row), int(grid.places[pos].column)
-	if s&flipRows != 0 {
-		row = grid.Size - 1 - row
-	}
-	if s&flipColumns != 0 {
-		column = grid.Size - 1 - column
-	}
-	if s&transpose != 0 {
-		row, column = column, row
-	}
-	return row*grid.Size + column
+// turned is where a position is shown.
+func (g *Grid) turned(pos int, s symmetry.Symmetry) int {
+	row, column := s.Place(int(g.places[pos].row), int(g.places[pos].column), g.Size, g.Size)
+	return row*g.Size + column
 }
 
-// action is how an action is shown.
-func (s symmetry) action(a Action) Action {
+var turnedMove = symmetry.Moves(func(a Action) (row, column int) {
+	step := [...]place{North: {-1, 0}, East: {0, 1}, South: {1, 0}, West: {0, -1}}[a]
+	return int(step.row), int(step.column)
+})
+
+// turned is how an action is shown.
+func (a Action) turned(s symmetry.Symmetry) Action {
 	if !a.moves() {
 		return a
 	}
-	if s&flipRows != 0 {
-		a = [...]Action{North: South, East: East, South: North, West: West}[a]
-	}
-	if s&flipColumns != 0 {
-		a = [...]Action{North: North, East: West, South: South, West: East}[a]
-	}
-	if s&transpose != 0 {
-		a = [...]Action{North: West, East: South, South: East, West: North}[a]
-	}
-	return a
-}
-
-// realAction is the inverse of action.
-func (s symmetry) realAction(shown Action) Action {
-	for a := North; a <= West; a++ {
-		if s.action(a) == shown {
-			return a
-		}
-	}
-	return shown
+	return turnedMove[s][a]
 }

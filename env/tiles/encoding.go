@@ -3,6 +3,7 @@ package tiles
 import (
 	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/internal/rng"
+	"github.com/salvo/salvo/internal/symmetry"
 )
 
 var monstersEncoding = env.Encoding{
@@ -23,7 +24,7 @@ var monstersEncoding = env.Encoding{
 type encoder struct {
 	symmetric bool
 	random    rng.Stream
-	turned    symmetry // how this turn is shown
+	symmetry  symmetry.Symmetry // how this turn is shown
 
 	teams [2][TeamSize]Monster // in the last view
 	side  Side
@@ -41,7 +42,7 @@ func (e *encoder) Layout() env.Layout {
 }
 
 func (e *encoder) Reset(seed uint64) {
-	e.random, e.turned, e.lead = rng.New(seed), 0, 0
+	e.random, e.symmetry, e.lead = rng.New(seed), 0, 0
 	for side := range e.teams {
 		for i := range TeamSize {
 			e.teams[side][i].Dead = true // so that the first view counts no landing
@@ -54,9 +55,9 @@ func (e *encoder) Observe(view env.View, obs env.Observation) {
 	e.lead += e.landings(v, v.Side) - e.landings(v, v.Side.Other())
 	e.teams, e.side = v.Teams, v.Side
 	if e.symmetric {
-		e.turned = symmetry(e.random.IntN(symmetries))
+		e.symmetry = symmetry.Symmetry(e.random.IntN(int(symmetry.Count)))
 	}
-	position := e.turned.position(&v.Position)
+	position := v.turned(e.symmetry)
 	var s scene
 	s.survey(&position, v.Side, e.lead)
 	clear(obs.Features)
@@ -82,7 +83,7 @@ func (e *encoder) landings(v *View, side Side) int {
 
 func (e *encoder) Orders(actions []int32) env.Orders {
 	for i, action := range actions {
-		e.orders[i] = realMove[e.turned][action]
+		e.orders[i] = turnedMove[e.symmetry.Inverse()][action]
 	}
 	return &e.orders
 }
@@ -94,7 +95,7 @@ func (e *encoder) Actions(orders env.Orders, actions []int32) {
 		moves = orders.(*Orders).assign(team)
 	}
 	for i := range actions {
-		switch shown := shownMove[e.turned][moves[i]]; {
+		switch shown := turnedMove[e.symmetry][moves[i]]; {
 		case team[i].Dead:
 			actions[i] = 0
 		case orders == nil:

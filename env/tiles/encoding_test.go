@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/salvo/salvo/env"
+	"github.com/salvo/salvo/internal/symmetry"
 )
 
 func plainRoom(p *Position, at Coord) int {
@@ -86,16 +87,16 @@ func TestRulesCommuteWithSymmetries(t *testing.T) {
 	eachTurn(20, func(s *State, orders []env.Orders) {
 		want := *s
 		want.Step(orders)
-		for turned := range symmetry(symmetries) {
+		for turned := range symmetry.Count {
 			image := *s
-			image.position = turned.position(&s.position)
+			image.position = s.position.turned(turned)
 			var moves turn
 			for side := range moves {
 				for i, move := range *orders[side].(*Orders) {
-					moves[side][i] = shownMove[turned][move]
+					moves[side][i] = turnedMove[turned][move]
 				}
 			}
-			if image.play(&moves); image.position != turned.position(&want.position) || image.verdict != want.verdict {
+			if image.play(&moves); image.position != want.position.turned(turned) || image.verdict != want.verdict {
 				t.Fatalf("symmetry %d changes the turn from %v", turned, s.position)
 			}
 		}
@@ -114,10 +115,10 @@ func feature(obs env.Observation, monster int, name string) float32 {
 
 func TestAnActionLeadsWhereItsFeaturesSay(t *testing.T) {
 	e, obs := newEncoder(true)
-	seen := map[symmetry]bool{}
+	seen := map[symmetry.Symmetry]bool{}
 	eachTurn(5, func(s *State, _ []env.Orders) {
 		e.Observe(s.View(1), obs)
-		seen[e.turned] = true
+		seen[e.symmetry] = true
 		for action := range int32(Moves) {
 			for i, move := range *e.Orders([]int32{action, action, action}).(*Orders) {
 				m, name := s.position.Teams[Away][i], moveNames[action]
@@ -128,7 +129,7 @@ func TestAnActionLeadsWhereItsFeaturesSay(t *testing.T) {
 			}
 		}
 	})
-	if len(seen) != symmetries {
+	if len(seen) != int(symmetry.Count) {
 		t.Errorf("saw %d symmetries", len(seen))
 	}
 }
