@@ -51,7 +51,7 @@ func TestTheConsoleNamesTheLineThatIsWrong(t *testing.T) {
 	for line, want := range map[string]string{
 		"hello":                          "not a JSON object",
 		`{"step": 1}`:                    "halite is missing",
-		`{"observation": 3}`:             "cannot be a JSON number",
+		`{"observation": 3}`:             "must be an object, not a JSON number",
 		strings.Repeat(" ", 17<<20):      "longer than 16 MB",
 		spoiled(`[3,0]`, `[4,0]`):        "ship 0-2 is at 4, but positions run from 0 to 3",
 		spoiled(`[3,0]`, `[2,0]`):        "where there is another ship",

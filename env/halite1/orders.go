@@ -1,11 +1,13 @@
 package halite1
 
 import (
-	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math"
 	"strconv"
+
+	"github.com/salvo/salvo/internal/jsondiff"
 )
 
 // Direction is the order for one piece. As in the original, a piece that is
@@ -81,10 +83,12 @@ func (o *Orders) UnmarshalJSON(text []byte) error {
 	var plain struct {
 		Moves [][]int `json:"moves"`
 	}
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(&plain); err != nil {
-		return fmt.Errorf(`orders must be {"moves": [[x, y, direction], ...]}: %w`, err)
+	err := jsondiff.UnmarshalPart(text, &plain)
+	if err == nil && plain.Moves == nil {
+		err = checkNoKeys(text)
+	}
+	if err != nil {
+		return fmt.Errorf(`%w: give {"moves": [[x, y, direction], ...]}`, err)
 	}
 	o.Moves = o.Moves[:0]
 	for i, triple := range plain.Moves {
@@ -95,6 +99,18 @@ func (o *Orders) UnmarshalJSON(text []byte) error {
 			return fmt.Errorf("moves[%d] has direction %d: use 0 (still), 1 (north), 2 (east), 3 (south) or 4 (west)", i, triple[2])
 		}
 		o.Moves = append(o.Moves, Move{triple[0], triple[1], Direction(triple[2])})
+	}
+	return nil
+}
+
+// checkNoKeys keeps a misspelt "moves" from passing for no moves.
+func checkNoKeys(text []byte) error {
+	var keys map[string]json.RawMessage
+	if err := json.Unmarshal(text, &keys); err != nil {
+		return err
+	}
+	if len(keys) > 0 && keys["moves"] == nil {
+		return errors.New(`the key "moves" is missing`)
 	}
 	return nil
 }

@@ -177,6 +177,13 @@ func TestBadOrdersAreExplained(t *testing.T) {
 	}
 }
 
+func TestOrdersMayHaveOtherKeys(t *testing.T) {
+	var orders Orders
+	if err := json.Unmarshal([]byte(`{"note": "attack", "moves": [[1, 2, 3]]}`), &orders); err != nil || !slices.Equal(orders.Moves, []Move{{1, 2, South}}) {
+		t.Errorf("got %v, error %v", orders, err)
+	}
+}
+
 func FuzzOrders(f *testing.F) {
 	f.Add(`{"moves":[[1,2,3],[-1,0,255]]}`)
 	f.Fuzz(func(t *testing.T, text string) {

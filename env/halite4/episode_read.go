@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/salvo/salvo/env"
+	"github.com/salvo/salvo/internal/jsondiff"
 )
 
 // episode is Kaggle's replay. Steps are parsed one at a time, so that an error
@@ -47,8 +48,8 @@ type episodeReader struct {
 
 func readEpisode(text []byte) (*env.Record, error) {
 	var file episode
-	if err := json.Unmarshal(text, &file); err != nil {
-		return nil, plainError(err)
+	if err := jsondiff.Unmarshal(text, &file); err != nil {
+		return nil, err
 	}
 	reader, err := file.open()
 	if err != nil {
@@ -152,16 +153,16 @@ func (s *state) openOn(halite []float64) error {
 
 func parseStep(text []byte) ([]entry, error) {
 	var texts []json.RawMessage
-	if err := json.Unmarshal(text, &texts); err != nil {
-		return nil, plainError(err)
+	if err := jsondiff.UnmarshalPart(text, &texts); err != nil {
+		return nil, err
 	}
 	if len(texts) > mostPlayers {
 		return nil, fmt.Errorf("it has %d players, and a game has 1, 2 or 4", len(texts))
 	}
 	entries := make([]entry, len(texts))
 	for i, text := range texts {
-		if err := json.Unmarshal(text, &entries[i]); err != nil {
-			return nil, fmt.Errorf("player %d: %w", i, plainError(err))
+		if err := jsondiff.UnmarshalPart(text, &entries[i]); err != nil {
+			return nil, fmt.Errorf("player %d: %w", i, err)
 		}
 	}
 	return entries, nil

@@ -173,7 +173,7 @@ func TestBadEpisodesAreExplained(t *testing.T) {
 		`Kaggle's game "connectx"`:                            func(e object) { e["name"] = "connectx" },
 		"schema_version 2":                                    func(e object) { e["schema_version"] = 2 },
 		"has no steps":                                        func(e object) { e["steps"] = []any{} },
-		"steps cannot be a JSON string":                       func(e object) { e["steps"] = "many" },
+		"steps must be a list, not a JSON string":             func(e object) { e["steps"] = "many" },
 		"ends at step 4, before":                              func(e object) { e["steps"] = e["steps"].([]any)[:5] },
 		"step 21: the game was over at step 20":               func(e object) { e["steps"] = append(e["steps"].([]any), e["steps"].([]any)[20]) },
 		"size is 1000, and must be from 2 to 128":             func(e object) { e["configuration"].(object)["size"] = 1000 },

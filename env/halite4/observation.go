@@ -4,12 +4,13 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"math"
 	"slices"
 	"strconv"
+
+	"github.com/salvo/salvo/internal/jsondiff"
 )
 
 // MarshalJSON writes Kaggle's observation. Units come oldest first, because the
@@ -70,8 +71,8 @@ type observation struct {
 // [View.Check] on one from outside.
 func (v *View) UnmarshalJSON(text []byte) error {
 	var given observation
-	if err := json.Unmarshal(text, &given); err != nil {
-		return plainError(err)
+	if err := jsondiff.UnmarshalPart(text, &given); err != nil {
+		return err
 	}
 	view, err := given.view()
 	if err == nil {
@@ -196,14 +197,3 @@ func parseWhole(name string, text []byte) (int, error) {
 }
 
 func isWhole(number float64) bool { return number == math.Trunc(number) && math.Abs(number) < 1e15 }
-
-// plainError words an error of encoding/json without the names of Go types.
-func plainError(err error) error {
-	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return fmt.Errorf("%s cannot be a JSON %s", cmp.Or(wrong.Field, "it"), excerpt(wrong.Value))
-	}
-	if broken, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return fmt.Errorf("not valid JSON at byte %d: %w", broken.Offset, err)
-	}
-	return err
-}

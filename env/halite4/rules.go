@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/salvo/salvo/env"
+	"github.com/salvo/salvo/internal/jsondiff"
 	"github.com/salvo/salvo/internal/settings"
 )
 
@@ -91,11 +92,4 @@ func (r *Rules) Configure(configuration []byte) error {
 	return nil
 }
 
-// excerpt cuts a user's text to a length that suits a message.
-func excerpt[T ~string | ~[]byte](text T) string {
-	const longest = 60
-	if len(text) > longest {
-		return string(text[:longest]) + "..."
-	}
-	return string(text)
-}
+func excerpt[T ~string | ~[]byte](text T) string { return jsondiff.Shorten(string(text)) }

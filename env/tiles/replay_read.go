@@ -57,10 +57,10 @@ func readReplay(text []byte) (*env.Record, error) {
 		err = file.play(n, record)
 	}
 	if err == nil {
-		err = compare("final", file.Final, n.Final)
+		err = jsondiff.Compare("final", file.Final, n.Final)
 	}
 	if err == nil {
-		err = compare("result", file.Result, n.Result)
+		err = jsondiff.Compare("result", file.Result, n.Result)
 	}
 	if err != nil {
 		return nil, err
@@ -169,22 +169,18 @@ func (t *fileTurn) orders(place string) ([]env.Orders, error) {
 
 // compareReplies is for opening turns, whose replies follow from the seed.
 func (t *fileTurn) compareReplies(place string, derived *replayTurn) error {
-	if err := compare(place+".replies.home.value", t.Replies.Home.Value, derived.Replies.Home.Value); err != nil {
+	if err := jsondiff.Compare(place+".replies.home.value", t.Replies.Home.Value, derived.Replies.Home.Value); err != nil {
 		return err
 	}
-	return compare(place+".replies.away.value", t.Replies.Away.Value, derived.Replies.Away.Value)
+	return jsondiff.Compare(place+".replies.away.value", t.Replies.Away.Value, derived.Replies.Away.Value)
 }
 
 func (t *fileTurn) compare(place string, derived *replayTurn) error {
-	if err := compare(place+".state", t.State, derived.State); err != nil {
+	if err := jsondiff.Compare(place+".state", t.State, derived.State); err != nil {
 		return err
 	}
-	if err := compare(place+".landings", t.Landings, derived.Landings); err != nil {
+	if err := jsondiff.Compare(place+".landings", t.Landings, derived.Landings); err != nil {
 		return err
 	}
-	return compare(place+".moves", t.Moves, derived.Moves)
-}
-
-func compare(place string, given json.RawMessage, derived any) error {
-	return jsondiff.Compare(place, given, derived, jsondiff.IgnoreExtra)
+	return jsondiff.Compare(place+".moves", t.Moves, derived.Moves)
 }

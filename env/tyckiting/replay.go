@@ -134,7 +134,7 @@ func decodeEntry(entry json.RawMessage, kind string, target any) error {
 }
 
 func compareEntry(file, derived json.RawMessage) error {
-	return jsondiff.Compare("", file, derived, jsondiff.IgnoreExtra)
+	return jsondiff.Compare("", file, derived)
 }
 
 // writeLog names the teams after the record's agents, unless it has a start

@@ -2,6 +2,7 @@ package jsondiff
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -22,13 +23,23 @@ func Explain(text []byte, err error) error {
 		return fmt.Errorf("%s: not valid JSON: %w", place(text, syntax.Offset-1), syntax)
 	}
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		name := wrong.Field
-		if name == "" {
-			name = "the value"
-		}
-		return fmt.Errorf("%s: %s must be %s, not a JSON %s", place(text, wrong.Offset-1), name, kind(wrong.Type), shorten(wrong.Value))
+		return fmt.Errorf("%s: %w", place(text, wrong.Offset-1), wrongType(wrong))
 	}
 	return err
+}
+
+// UnmarshalPart is [Unmarshal] for a value cut from a file, where a line and
+// column would mislead.
+func UnmarshalPart(text []byte, target any) error {
+	err := json.Unmarshal(text, target)
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return wrongType(wrong)
+	}
+	return err
+}
+
+func wrongType(wrong *json.UnmarshalTypeError) error {
+	return fmt.Errorf("%s must be %s, not a JSON %s", cmp.Or(wrong.Field, "the value"), kind(wrong.Type), Shorten(wrong.Value))
 }
 
 // place words the position of the byte at an offset, counting from 1.

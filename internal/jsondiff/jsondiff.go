@@ -6,29 +6,18 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"maps"
-	"slices"
 	"strconv"
 	"strings"
 )
 
-// Extra says what to make of object keys that only the file has.
-type Extra bool
-
-// The two ways to treat extra keys.
-const (
-	IgnoreExtra Extra = true
-	RefuseExtra Extra = false
-)
-
-// Difference is the first place at which two values disagree.
-type Difference struct {
+// difference is the first place at which two values disagree.
+type difference struct {
 	Path    string // such as turns[3].landings.home
 	File    string // shortened JSON, or words such as "nothing" and "3 entries"
 	Derived string
 }
 
-func (d *Difference) Error() string {
+func (d *difference) Error() string {
 	both := fmt.Sprintf("the file has %s, but the rules give %s", d.File, d.Derived)
 	if d.Path == "" {
 		return both
@@ -36,14 +25,15 @@ func (d *Difference) Error() string {
 	return d.Path + ": " + both
 }
 
-// absent stands for a key that one side lacks.
+// absent stands for a key that the file lacks.
 type absent struct{}
 
-// Compare returns a [*Difference] unless file holds the value that
-// encoding/json writes for derived. Numbers are compared by value, and the order
-// of keys is free. Places are visited in the order of derived, and their paths
-// begin with path. An empty file value counts as missing.
-func Compare(path string, file json.RawMessage, derived any, extra Extra) error {
+// Compare names the first difference between file and the value that
+// encoding/json writes for derived. Numbers are compared by value, the order of
+// keys is free, and keys that only the file has are ignored. Places are visited
+// in the order of derived, and their paths begin with path. An empty file value
+// counts as missing.
+func Compare(path string, file json.RawMessage, derived any) error {
 	text, err := json.Marshal(derived)
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
@@ -58,7 +48,7 @@ func Compare(path string, file json.RawMessage, derived any, extra Extra) error 
 			return fmt.Errorf("%s: %w", path, err)
 		}
 	}
-	found := walker{numberDecoder(text), extra}.value(given)
+	found := walker{numberDecoder(text)}.value(given)
 	if found == nil {
 		return nil
 	}
@@ -73,10 +63,7 @@ func numberDecoder(text []byte) *json.Decoder {
 }
 
 // walker reads the derived value as tokens, which keeps its keys in order.
-type walker struct {
-	derived *json.Decoder
-	extra   Extra
-}
+type walker struct{ derived *json.Decoder }
 
 func (w walker) next() json.Token {
 	token, err := w.derived.Token()
@@ -86,27 +73,27 @@ func (w walker) next() json.Token {
 	return token
 }
 
-func (w walker) value(given any) *Difference {
+func (w walker) value(given any) *difference {
 	switch want := w.next(); want {
 	case json.Delim('{'):
 		if object, ok := given.(map[string]any); ok {
 			return w.object(object)
 		}
-		return &Difference{File: describe(given), Derived: "an object"}
+		return &difference{File: describe(given), Derived: "an object"}
 	case json.Delim('['):
 		if list, ok := given.([]any); ok {
 			return w.list(list)
 		}
-		return &Difference{File: describe(given), Derived: "a list"}
+		return &difference{File: describe(given), Derived: "a list"}
 	default:
 		if sameScalar(given, want) {
 			return nil
 		}
-		return &Difference{File: describe(given), Derived: describe(want)}
+		return &difference{File: describe(given), Derived: describe(want)}
 	}
 }
 
-func (w walker) object(given map[string]any) *Difference {
+func (w walker) object(given map[string]any) *difference {
 	for w.derived.More() {
 		key := w.next().(string)
 		value, present := given[key]
@@ -114,20 +101,15 @@ func (w walker) object(given map[string]any) *Difference {
 			value = absent{}
 		}
 		if found := w.value(value); found != nil {
-			found.Path = keyStep(key) + found.Path
+			found.Path = "." + key + found.Path
 			return found
 		}
-		delete(given, key)
 	}
 	w.next()
-	if w.extra == IgnoreExtra || len(given) == 0 {
-		return nil
-	}
-	key := slices.Min(slices.Collect(maps.Keys(given)))
-	return &Difference{Path: keyStep(key), File: describe(given[key]), Derived: describe(absent{})}
+	return nil
 }
 
-func (w walker) list(given []any) *Difference {
+func (w walker) list(given []any) *difference {
 	length := 0
 	for ; w.derived.More(); length++ {
 		if length >= len(given) {
@@ -139,7 +121,7 @@ func (w walker) list(given []any) *Difference {
 	}
 	w.next()
 	if length != len(given) {
-		return &Difference{File: entries(len(given)), Derived: entries(length)}
+		return &difference{File: entries(len(given)), Derived: entries(length)}
 	}
 	return nil
 }
@@ -173,16 +155,6 @@ func sameScalar(given any, want json.Token) bool {
 	return x == 0 || strings.ContainsAny(string(a+b), ".eE")
 }
 
-// longest bounds how much of a file's text a message repeats.
-const longest = 60
-
-func keyStep(key string) string {
-	if quoted := strconv.Quote(key); len(key) > longest || key == "" || quoted[1:len(quoted)-1] != key {
-		return "[" + describe(key) + "]"
-	}
-	return "." + key
-}
-
 func entries(n int) string {
 	if n == 1 {
 		return "1 entry"
@@ -201,13 +173,15 @@ func describe(value any) string {
 	case []any:
 		return "a list of " + entries(len(value))
 	case string:
-		return strconv.Quote(shorten(value))
+		return strconv.Quote(Shorten(value))
 	default:
-		return shorten(fmt.Sprint(value))
+		return Shorten(fmt.Sprint(value))
 	}
 }
 
-func shorten(text string) string {
+// Shorten cuts a file's text to a length that suits a message.
+func Shorten(text string) string {
+	const longest = 60
 	if len(text) <= longest {
 		return text
 	}

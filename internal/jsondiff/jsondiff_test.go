@@ -16,26 +16,23 @@ func message(err error) string {
 func TestCompare(t *testing.T) {
 	for _, c := range []struct {
 		file, derived string
-		extra         Extra
 		want          string
 	}{
-		{`{"b": 2.0, "a": [1e1, -0]}`, `{"a":[10,0],"b":2}`, RefuseExtra, ""},
-		{`{"a":1,"z":2}`, `{"a":1}`, IgnoreExtra, ""},
-		{`{"a":1,"z":2}`, `{"a":1}`, RefuseExtra, "top.z: the file has 2, but the rules give nothing"},
-		{`{"a":1,"z\u001b":2}`, `{"a":1}`, RefuseExtra, `top["z\x1b"]: the file has 2, but the rules give nothing`},
-		{`{}`, `{"a":null}`, IgnoreExtra, "top.a: the file has nothing, but the rules give null"},
-		{``, `[1]`, IgnoreExtra, "top: the file has nothing, but the rules give a list"},
-		{`{"a":0,"b":0}`, `{"b":1,"a":1}`, IgnoreExtra, "top.b: the file has 0, but the rules give 1"},
-		{`[[1,2],[3,5]]`, `[[1,2],[3,4]]`, IgnoreExtra, "top[1][1]: the file has 5, but the rules give 4"},
-		{`[1]`, `[1,{"a":[2]},3]`, IgnoreExtra, "top: the file has 1 entry, but the rules give 3 entries"},
-		{`[1,2]`, `[]`, IgnoreExtra, "top: the file has 2 entries, but the rules give 0 entries"},
-		{`"1"`, `1`, IgnoreExtra, `top: the file has "1", but the rules give 1`},
-		{`[true]`, `true`, IgnoreExtra, "top: the file has a list of 1 entry, but the rules give true"},
-		{`null`, `{}`, IgnoreExtra, "top: the file has null, but the rules give an object"},
-		{`1e999`, `1`, IgnoreExtra, "top: the file has 1e999, but the rules give 1"},
-		{`9007199254740993`, `9007199254740992`, IgnoreExtra, "top: the file has 9007199254740993, but the rules give 9007199254740992"},
+		{`{"b": 2.0, "a": [1e1, -0]}`, `{"a":[10,0],"b":2}`, ""},
+		{`{"a":1,"z":2}`, `{"a":1}`, ""},
+		{`{}`, `{"a":null}`, "top.a: the file has nothing, but the rules give null"},
+		{``, `[1]`, "top: the file has nothing, but the rules give a list"},
+		{`{"a":0,"b":0}`, `{"b":1,"a":1}`, "top.b: the file has 0, but the rules give 1"},
+		{`[[1,2],[3,5]]`, `[[1,2],[3,4]]`, "top[1][1]: the file has 5, but the rules give 4"},
+		{`[1]`, `[1,{"a":[2]},3]`, "top: the file has 1 entry, but the rules give 3 entries"},
+		{`[1,2]`, `[]`, "top: the file has 2 entries, but the rules give 0 entries"},
+		{`"1"`, `1`, `top: the file has "1", but the rules give 1`},
+		{`[true]`, `true`, "top: the file has a list of 1 entry, but the rules give true"},
+		{`null`, `{}`, "top: the file has null, but the rules give an object"},
+		{`1e999`, `1`, "top: the file has 1e999, but the rules give 1"},
+		{`9007199254740993`, `9007199254740992`, "top: the file has 9007199254740993, but the rules give 9007199254740992"},
 	} {
-		if got := message(Compare("top", []byte(c.file), json.RawMessage(c.derived), c.extra)); got != c.want {
+		if got := message(Compare("top", []byte(c.file), json.RawMessage(c.derived))); got != c.want {
 			t.Errorf("%s against %s: got %q, want %q", c.file, c.derived, got, c.want)
 		}
 	}
@@ -58,6 +55,15 @@ func TestUnmarshalNamesThePlace(t *testing.T) {
 	}
 }
 
+func TestUnmarshalPartNamesNoLine(t *testing.T) {
+	var target struct {
+		Steps []int `json:"steps"`
+	}
+	if got := message(UnmarshalPart([]byte(`{"steps": "many"}`), &target)); got != "steps must be a list, not a JSON string" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func FuzzAValueEqualsItself(f *testing.F) {
 	f.Add(`{"a": [1, 2.5, {"b": null}], "c": "d"}`)
 	f.Fuzz(func(t *testing.T, text string) {
@@ -66,7 +72,7 @@ func FuzzAValueEqualsItself(f *testing.F) {
 			if err := Unmarshal([]byte(text), &value); !strings.HasPrefix(message(err), "line ") {
 				t.Fatalf("no place in %v", err)
 			}
-		} else if err := Compare("", []byte(text), value, RefuseExtra); err != nil {
+		} else if err := Compare("", []byte(text), value); err != nil {
 			t.Fatal(err)
 		}
 	})
