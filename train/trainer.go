@@ -10,6 +10,7 @@ import (
 	"github.com/salvo/salvo/agents"
 	"github.com/salvo/salvo/agents/policy"
 	"github.com/salvo/salvo/env"
+	"github.com/salvo/salvo/internal/crew"
 	"github.com/salvo/salvo/internal/kernels"
 )
 
@@ -32,6 +33,7 @@ type trainer struct {
 	league    league
 	shards    []*shard
 	workers   []*worker
+	crew      *crew.Crew
 	guard     guard
 }
 
@@ -99,6 +101,7 @@ func (t *trainer) hire(variants []env.Config, workers int) error {
 	for range min(workers, len(t.shards)) {
 		t.workers = append(t.workers, &worker{layout: live.Layout, capacity: capacity, networks: map[policy.Architecture]*policy.Network{}})
 	}
+	t.crew = crew.New(len(t.workers))
 	return nil
 }
 

@@ -1,9 +1,6 @@
 package train
 
 import (
-	"sync"
-	"sync/atomic"
-
 	"github.com/salvo/salvo/agents/policy"
 	"github.com/salvo/salvo/datasets"
 	"github.com/salvo/salvo/env"
@@ -35,18 +32,7 @@ func (w *worker) network(p *policy.Policy) (*policy.Network, error) {
 // eachShard runs a job for every shard, spread over the workers, and returns
 // the error of the first shard that has one.
 func (t *trainer) eachShard(job func(*worker, *shard) error) error {
-	var next atomic.Int64
-	work := func(w *worker) {
-		for i := int(next.Add(1)) - 1; i < len(t.shards); i = int(next.Add(1)) - 1 {
-			t.shards[i].err = job(w, t.shards[i])
-		}
-	}
-	var running sync.WaitGroup
-	for _, w := range t.workers[1:] {
-		running.Go(func() { work(w) })
-	}
-	work(t.workers[0])
-	running.Wait()
+	t.crew.Do(len(t.shards), func(w, s int) { t.shards[s].err = job(t.workers[w], t.shards[s]) })
 	for _, s := range t.shards {
 		if s.err != nil {
 			return s.err
