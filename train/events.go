@@ -2,6 +2,7 @@ package train
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -18,21 +19,42 @@ import (
 
 var eventsName = regexp.MustCompile(`^events\.out\.tfevents\.\d{12}\.salvo$`)
 
-// openEvents makes the event files hold the updates that metrics.jsonl holds,
-// which end at the given step and time.
-func (f *folder) openEvents(steps int, elapsed time.Duration) error {
-	kept, err := f.trimEvents(steps)
+// openEvents makes the event files hold the updates that metrics.jsonl holds.
+func (f *folder) openEvents() error {
+	last, err := f.lastUpdate()
+	if err != nil {
+		return err
+	}
+	kept, err := f.trimEvents(last.Steps)
 	if err != nil {
 		return err
 	}
 	if f.events, err = os.Create(f.path(fmt.Sprintf("events.out.tfevents.%012d.salvo", kept))); err != nil {
 		return err
 	}
-	if _, err := f.events.Write(tfevents.Header(time.Now())); err != nil || kept == steps {
+	if _, err := f.events.Write(tfevents.Header(time.Now())); err != nil || kept == last.Steps {
 		return err
 	}
-	return f.copyMetricsToEvents(kept, time.Now().Add(-elapsed))
+	return f.copyMetricsToEvents(kept, time.Now().Add(-last.elapsed()))
 }
+
+// lastUpdate is zero if the metrics do not end in one.
+func (f *folder) lastUpdate() (last Update, err error) {
+	const longestLine = 1 << 16
+	info, err := f.metrics.Stat()
+	if err != nil {
+		return last, err
+	}
+	tail := make([]byte, min(info.Size(), longestLine))
+	if _, err := f.metrics.ReadAt(tail, info.Size()-int64(len(tail))); err != nil {
+		return last, err
+	}
+	tail = bytes.TrimSpace(tail)
+	_ = json.Unmarshal(tail[bytes.LastIndexByte(tail, '\n')+1:], &last)
+	return last, nil
+}
+
+func (u Update) elapsed() time.Duration { return time.Duration(u.Seconds * float64(time.Second)) }
 
 // trimEvents drops all from the first event that is damaged or comes after the
 // given step, and returns the step of the last one left.
@@ -84,8 +106,7 @@ func (f *folder) copyMetricsToEvents(after int, began time.Time) error {
 	for lines.Scan() {
 		var u Update
 		if json.Unmarshal(lines.Bytes(), &u) == nil && u.Steps > after {
-			at := began.Add(time.Duration(u.Seconds * float64(time.Second)))
-			_, _ = out.Write(tfevents.Scalars(at, u.Steps, u.scalars())) // Flush has the error
+			_, _ = out.Write(tfevents.Scalars(began.Add(u.elapsed()), u.Steps, u.scalars())) // Flush has the error
 		}
 	}
 	return out.Flush()

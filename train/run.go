@@ -174,7 +174,7 @@ func (r *run) open() error {
 	if err := r.folder.openMetrics(r.MetricsBytes); err != nil {
 		return err
 	}
-	if err := r.folder.openEvents(r.Steps, r.Elapsed); err != nil {
+	if err := r.folder.openEvents(); err != nil {
 		return err
 	}
 	r.trajectories = openTrajectories(r)
