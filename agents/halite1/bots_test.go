@@ -89,6 +89,18 @@ func TestFramesToFillTheBenchmarkMap(t *testing.T) {
 	}
 }
 
+func TestConesPlayAlikeWhateverTheirSeed(t *testing.T) {
+	rules := &game.Rules{Width: 20, Height: 20, Players: 2}
+	one, other := newPlayer("cones", rules), newPlayer("cones", rules)
+	one.Reset(1)
+	other.Reset(2)
+	for turn, view := range views("cones", rules, 1) {
+		if !reflect.DeepEqual(must(one.Act(t.Context(), view)), must(other.Act(t.Context(), view))) {
+			t.Fatalf("turn %d: the orders differ", turn)
+		}
+	}
+}
+
 func TestBotsForgetEarlierGamesOnAnyMap(t *testing.T) {
 	for _, rules := range []*game.Rules{
 		{Width: 1, Height: 1, Players: 1}, {Width: 1, Height: 9, Players: 1}, {Width: 2, Height: 9, Players: 1},

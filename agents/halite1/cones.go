@@ -102,20 +102,18 @@ func bestCone(scores *[4]float64) side {
 	return best
 }
 
+// leaveInterior takes the shortest straight way out and, of equal ones, that over
+// the poorer neighbour, since a site yields nothing to a piece that passes on.
 func (c *cones) leaveInterior(piece site) side {
 	limit := int(math.Ceil(float64(max(c.Width, c.Height)) / c.sight))
-	best, shortest, ties := stay, limit+1, 0
+	best, shortest := stay, limit+1
 	for way := range 4 {
 		if !c.allowed(piece, way) {
 			continue
 		}
-		switch steps := c.run(piece, way, min(limit, shortest+1)); {
-		case steps < shortest:
-			best, shortest, ties = way, steps, 1
-		case steps == shortest:
-			if ties++; c.random.IntN(ties) == 0 {
-				best = way
-			}
+		steps := c.run(piece, way, min(limit, shortest+1))
+		if steps < shortest || steps == shortest && c.production(c.around[piece][way]) < c.production(c.around[piece][best]) {
+			best, shortest = way, steps
 		}
 	}
 	return best
