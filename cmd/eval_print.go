@@ -103,6 +103,10 @@ func (r *resultPage) standings() {
 	if r.Agents[0].Rating != nil {
 		heading += "\tElo\t95% interval"
 	}
+	alone := len(r.Agents[0].BySeat) == 1
+	if alone {
+		heading += "\tmean turns"
+	}
 	r.table(heading, func(agent int) string {
 		a := r.Agents[agent]
 		cells := fmt.Sprintf("%d\t%d\t%d\t%d", a.Games, a.Wins, a.Draws, a.FairLosses)
@@ -112,6 +116,9 @@ func (r *resultPage) standings() {
 		cells += fmt.Sprintf("\t%s\t%.3f to %.3f", scoreCell(a.Standing), math.Floor(a.Low*1000)/1000, math.Ceil(a.High*1000)/1000)
 		if a.Rating != nil {
 			cells += fmt.Sprintf("\t%s\t%s to %s", eloCell(a.Rating.Elo), eloCell(a.Rating.Low), eloCell(a.Rating.High))
+		}
+		if alone {
+			cells += fmt.Sprintf("\t%.1f", a.MeanTurns)
 		}
 		return cells
 	})

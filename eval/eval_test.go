@@ -141,6 +141,17 @@ func TestAnAgentIsNotJudgedAgainstItsCopies(t *testing.T) {
 	}
 }
 
+func TestAResultHasTheMeanLengthOfTheGames(t *testing.T) {
+	result, games := play(t, toy(2, 8, sharp, random))
+	want := 0.0
+	for _, game := range games {
+		want += float64(game.Turns) / 8
+	}
+	if got := result.Agents[1].MeanTurns; got != want {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
 func TestAGameCanBePlayedAgainAlone(t *testing.T) {
 	options := toy(3, 40, random, sharp, random, random)
 	options.Record = true

@@ -42,6 +42,8 @@ type AgentResult struct {
 	Name string `json:"name"`
 	Standing
 	Rating *Rating `json:"rating,omitempty"` // nil if agents play alone
+	// MeanTurns is the mean length of its games.
+	MeanTurns float64 `json:"mean_turns"`
 	// FairLosses are the losses in games in which the agent had no fault.
 	FairLosses int `json:"fair_losses"`
 	// Faults counts the games in which it had one, whatever their result.

@@ -16,6 +16,7 @@ type agentTally struct {
 	result  AgentResult // the parts that need no statistics
 	overall record
 	bySeat  []record
+	turns   int // in all its games
 }
 
 // record is a Standing in the making.
@@ -44,7 +45,7 @@ func newTally(options Options) *tally {
 	t := &tally{options: options, schedule: options.schedule()}
 	seats := t.schedule.seats
 	for _, agent := range options.Agents {
-		t.agents = append(t.agents, agentTally{AgentResult{Name: agent.Name}, newRecords(1, seats)[0], newRecords(seats, 1)})
+		t.agents = append(t.agents, agentTally{result: AgentResult{Name: agent.Name}, overall: newRecords(1, seats)[0], bySeat: newRecords(seats, 1)})
 	}
 	if seats > 1 {
 		t.cross = newCrossTable(len(t.agents), seats)
@@ -66,6 +67,7 @@ func (t *tally) add(game Game) {
 	for index := range game.agents() {
 		agent, got := &t.agents[index], game.outcomeOf(index)
 		agent.overall.add(seed, game.soleRival(index), got)
+		agent.turns += game.Turns
 		if faulted := agent.result.noteFault(game, index); !faulted && got.place == loss {
 			agent.result.FairLosses++
 		}
@@ -103,6 +105,7 @@ func (t *tally) result() *Result {
 	for i := range t.agents {
 		agent := &t.agents[i]
 		agent.result.Standing = agent.overall.standing()
+		agent.result.MeanTurns = float64(agent.turns) / float64(max(agent.result.Games, 1))
 		for seat := range agent.bySeat {
 			agent.result.BySeat = append(agent.result.BySeat, agent.bySeat[seat].standing())
 		}
