@@ -1,11 +1,18 @@
 package sandbox
 
 import (
+	_ "embed" // for globals.js
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/dop251/goja"
 )
+
+//go:embed globals.js
+var globalsSource string
+
+var globalsProgram = sync.OnceValue(func() *goja.Program { return goja.MustCompile("globals.js", globalsSource, true) })
 
 // addGlobals gives the script the parts of a Web Worker that scripts use.
 func (s *scope) addGlobals() {
@@ -27,6 +34,9 @@ func (s *scope) addGlobals() {
 	define(global, s.scheduler(false), "setTimeout")
 	define(global, s.scheduler(true), "setInterval")
 	define(global, s.timers.cancel, "clearTimeout", "clearInterval")
+	if _, err := s.vm.RunProgram(globalsProgram()); err != nil {
+		panic("sandbox: globals.js failed: " + err.Error())
+	}
 }
 
 func define(object *goja.Object, value any, names ...string) {
