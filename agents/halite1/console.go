@@ -37,7 +37,7 @@ func playConsole(ctx context.Context, agent agents.Agent, rules env.Rules, seed 
 	if err != nil {
 		return c.explain(err)
 	}
-	fitted.StartMillis, fitted.TurnMillis = asked.StartMillis, asked.TurnMillis
+	fitted.StartSeconds, fitted.TurnSeconds = asked.StartSeconds, asked.TurnSeconds
 	player, err := agent.NewPlayer(fitted)
 	if err != nil {
 		return err

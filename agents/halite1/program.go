@@ -35,15 +35,15 @@ func openProgram(line string) (func(env.Rules) (env.Player, error), error) {
 		if err != nil {
 			return nil, err
 		}
-		return &program{command: command, startLimit: timeLimit(own.StartMillis), turnLimit: timeLimit(own.TurnMillis)}, nil
+		return &program{command: command, startLimit: timeLimit(own.StartSeconds), turnLimit: timeLimit(own.TurnSeconds)}, nil
 	}, nil
 }
 
-func timeLimit(millis int) time.Duration {
-	if millis == 0 {
+func timeLimit(seconds float64) time.Duration {
+	if seconds == 0 {
 		return math.MaxInt64
 	}
-	return time.Duration(millis) * time.Millisecond
+	return time.Duration(seconds * float64(time.Second))
 }
 
 func (p *program) Reset(uint64) {

@@ -95,19 +95,19 @@ func moving(move env.Move) (moves []game.Move) {
 
 func TestAFaultyProgramIsEjectedAndReported(t *testing.T) {
 	for _, c := range []struct {
-		role       string
-		turnMillis int
-		kind       env.FaultKind
-		detail     string
-		turns      int
+		role        string
+		turnSeconds float64
+		kind        env.FaultKind
+		detail      string
+		turns       int
 	}{
 		{"stillborn", 0, env.FaultStart, "playing stillborn", 1},
 		{"crashing", 0, env.FaultCrash, "exit status 3", 3},
 		{"chatty", 0, env.FaultNonsense, "thinking...", 3},
 		{"endless", 0, env.FaultNonsense, "more than", 3},
-		{"slow", 300, env.FaultTimeout, "300ms", 3},
+		{"slow", 0.3, env.FaultTimeout, "300ms", 3},
 	} {
-		rules := &game.Rules{Width: 10, Height: 10, Players: 2, TurnMillis: c.turnMillis}
+		rules := &game.Rules{Width: 10, Height: 10, Players: 2, TurnSeconds: c.turnSeconds}
 		outcome := play(rules, 1, nil, newPlayer("random", rules), outsideBot(t, c.role, rules))
 		seat := outcome.Seats[1]
 		if seat.Fault == nil || seat.Fault.Kind != c.kind || !strings.Contains(seat.Fault.Detail, c.detail) || seat.Score != 0 || outcome.Turns != c.turns {

@@ -39,7 +39,7 @@ func openScript(path string) (func(env.Rules) (env.Player, error), error) {
 		if !ok {
 			return nil, errors.New("a js: script can only play " + tiles.Name)
 		}
-		return &scriptPlayer{box: sandbox.New(script, time.Duration(own.ScriptSeconds*float64(time.Second)))}, nil
+		return &scriptPlayer{box: sandbox.New(script, time.Duration(own.TurnSeconds*float64(time.Second)))}, nil
 	}, nil
 }
 

@@ -25,7 +25,7 @@ func writeFile(t *testing.T, name, text string) string {
 
 func newScript(t *testing.T, source string, seconds float64) env.Player {
 	rules := tiles.DefaultRules()
-	rules.ScriptSeconds = seconds
+	rules.TurnSeconds = seconds
 	return newPlayer(t, "js:"+writeFile(t, "bot.js", source), rules)
 }
 
@@ -39,6 +39,19 @@ func say(t *testing.T, player env.Player) string {
 }
 
 func inMain(body string) string { return "function main(state, side) {\n" + body + "\n}" }
+
+func TestScriptsHaveAWorkersHelpers(t *testing.T) {
+	source := inMain(`
+		const whole = {state, again: state, seen: new Map([[1, new Set([2])]]), bytes: Uint8Array.of(3)}
+		const copy = structuredClone(whole)
+		copy.state.tileStates[0][0] = copy.bytes[0] = 0
+		const apart = state.tileStates[0][0] == 3 && whole.bytes[0] == 3
+		return new Promise(done => queueMicrotask(() =>
+			done([apart && "north", copy.again === copy.state && "west", copy.seen.get(1).has(2) && "east"])))`)
+	if got := say(t, newScript(t, source, 5)); got != "[north west east]" {
+		t.Errorf("got %s", got)
+	}
+}
 
 func TestWhatScriptsAnswer(t *testing.T) {
 	for source, want := range map[string]string{

@@ -24,13 +24,13 @@ type Rules struct {
 	Players    int `json:"players" range:"1..6" help:"number of players; one alone races to fill the map"`
 	MapPlayers int `json:"map_players" range:"0..6" help:"for a player alone, the number that the map is made for; 0 for rules.players"`
 
-	StartMillis int `json:"start_ms" range:"0..3600000" help:"milliseconds for an outside bot to start and give its name; 0 for no limit"`
-	TurnMillis  int `json:"turn_ms" range:"0..3600000" help:"milliseconds for an outside bot to answer each turn; 0 for no limit"`
+	StartSeconds float64 `json:"start_seconds" range:"0..3600" help:"seconds for an exec: bot to start and give its name; 0 for no limit"`
+	TurnSeconds  float64 `json:"turn_seconds" range:"0..3600" help:"seconds for an exec: bot to answer each turn; 0 for no limit"`
 }
 
 // DefaultRules returns two players on 30 x 30, with the original's time limits.
 func DefaultRules() *Rules {
-	return &Rules{Width: 30, Height: 30, Players: 2, StartMillis: 30_000, TurnMillis: 1500}
+	return &Rules{Width: 30, Height: 30, Players: 2, StartSeconds: 30, TurnSeconds: 1.5}
 }
 
 // RulesFor returns default rules under which a game can start from a board.

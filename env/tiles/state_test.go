@@ -134,7 +134,7 @@ func TestBadSettingsAreRefused(t *testing.T) {
 	for text, want := range map[string]string{
 		`{"board": "Wafle Town"}`: `did you mean "WaffleTown"`,
 		`{"opening_moves": 11}`:   "from 0 to 10",
-		`{"script_seconds": 0}`:   "from 0.01 to 3600",
+		`{"turn_seconds": 0}`:     "from 0.01 to 3600",
 	} {
 		if _, err := game.ParseRules([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", text, err, want)

@@ -37,13 +37,13 @@ func init() {
 
 // Rules are the game's settings.
 type Rules struct {
-	Board         string  `json:"board" help:"Default, WaffleTown, JeffBridges, InTheMiddle or Hourglass; all takes them in turn, by the seed modulo 5"`
-	OpeningMoves  int     `json:"opening_moves" range:"0..10" help:"turns of random safe moves, drawn from the seed, that both sides make before the agents take over"`
-	ScriptSeconds float64 `json:"script_seconds" range:"0.01..3600" help:"how long a js: script may compute while it loads, and in each turn"`
+	Board        string  `json:"board" help:"Default, WaffleTown, JeffBridges, InTheMiddle or Hourglass; all takes them in turn, by the seed modulo 5"`
+	OpeningMoves int     `json:"opening_moves" range:"0..10" help:"turns of random safe moves, drawn from the seed, that both sides make before the agents take over"`
+	TurnSeconds  float64 `json:"turn_seconds" range:"0.01..3600" help:"how long a js: script may compute while it loads, and in each turn"`
 }
 
 // DefaultRules are those of the contest, on each of the five boards in turn.
-func DefaultRules() *Rules { return &Rules{Board: allBoards, ScriptSeconds: 5} }
+func DefaultRules() *Rules { return &Rules{Board: allBoards, TurnSeconds: 5} }
 
 // Validate implements [env.Rules].
 func (r *Rules) Validate() error {

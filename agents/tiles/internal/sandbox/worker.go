@@ -98,7 +98,7 @@ func (w *worker) supervise(asked request) answer {
 			return answer{Fault: faultf(env.FaultCrash, "it used more than %d MB of memory", memoryLimit>>20)}
 		}
 		if over := time.Since(began) - asked.Limit; over > 0 {
-			late := faultf(env.FaultTimeout, "it computed for more than %v (rules.script_seconds)", asked.Limit)
+			late := faultf(env.FaultTimeout, "it computed for more than %v (rules.turn_seconds)", asked.Limit)
 			if over > interruptGrace {
 				return answer{Fault: late}
 			}
