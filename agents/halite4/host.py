@@ -72,6 +72,14 @@ def ask(agent: Any, request: str, configuration: dict[str, Any]) -> str:
     return json.dumps({str(unit): word if isinstance(word, str) else repr(word) for unit, word in action.items()})
 
 
+def print_traceback(error: Exception) -> None:
+    """Leaves out the frames of this script, which are of no use to the bot's author."""
+    frames = error.__traceback__
+    while frames and frames.tb_frame.f_globals is globals():
+        frames = frames.tb_next
+    traceback.print_exception(type(error), error, frames)
+
+
 def main() -> None:
     requests, answers = take_standard_streams()
     setup = json.loads(requests.readline())
@@ -85,7 +93,7 @@ def main() -> None:
                 agent = load(source, configuration["__raw_path__"])
             print(ask(agent, request, configuration), file=answers, flush=True)
         except Exception as error:  # noqa: BLE001 - any error of the bot is its fault
-            traceback.print_exc()
+            print_traceback(error)
             if isinstance(error, ModuleNotFoundError):
                 print(f"Install it for {sys.executable}, or set SALVO_PYTHON to a Python that has it.")
             sys.stderr.flush()

@@ -82,6 +82,8 @@ func TestAFaultySubmissionLosesAndIsReported(t *testing.T) {
 		seat := outcome.Seats[0]
 		if seat.Fault == nil || seat.Fault.Kind != want.Kind || !strings.Contains(seat.Fault.Detail, want.Detail) || seat.Score != 0 {
 			t.Errorf("%q: it scores %v with the fault %v, want %v", source, seat.Score, seat.Fault, &want)
+		} else if strings.Contains(seat.Fault.Detail, `File "<string>"`) {
+			t.Errorf("%q: the fault shows the host's frames: %v", source, seat.Fault)
 		}
 	}
 }
