@@ -94,7 +94,7 @@ func TestConesPlayAlikeWhateverTheirSeed(t *testing.T) {
 	one, other := newPlayer("cones", rules), newPlayer("cones", rules)
 	one.Reset(1)
 	other.Reset(2)
-	for turn, view := range views("cones", rules, 1) {
+	for turn, view := range views(rules, 1) {
 		if !reflect.DeepEqual(must(one.Act(t.Context(), view)), must(other.Act(t.Context(), view))) {
 			t.Fatalf("turn %d: the orders differ", turn)
 		}
@@ -122,11 +122,11 @@ func TestBotsForgetEarlierGamesOnAnyMap(t *testing.T) {
 	}
 }
 
-// views returns what seat 0 is shown in some games of a bot against itself.
-func views(name string, rules *game.Rules, games uint64) (all []*game.View) {
+// views returns what seat 0 is shown in some games of cones against itself.
+func views(rules *game.Rules, games uint64) (all []*game.View) {
 	for seed := range games {
 		record := &env.Record{Rules: rules}
-		play(rules, seed, record, newPlayer(name, rules), newPlayer(name, rules))
+		play(rules, seed, record, newPlayer("cones", rules), newPlayer("cones", rules))
 		must(record.Replay(func(state env.State, _ []env.Orders) error {
 			view := *state.View(0).(*game.View)
 			view.Production, view.Owner, view.Strength = slices.Clone(view.Production), slices.Clone(view.Owner), slices.Clone(view.Strength)
@@ -139,7 +139,7 @@ func views(name string, rules *game.Rules, games uint64) (all []*game.View) {
 
 func TestWarmBotsDoNotAllocate(t *testing.T) {
 	rules := &game.Rules{Width: 12, Height: 12, Players: 2}
-	all := views("cones", rules, 1)
+	all := views(rules, 1)
 	for _, name := range weakestFirst {
 		player := newPlayer(name, rules)
 		if allocations := testing.AllocsPerRun(1, func() {
@@ -154,7 +154,7 @@ func TestWarmBotsDoNotAllocate(t *testing.T) {
 
 func BenchmarkBots(b *testing.B) {
 	rules := game.DefaultRules()
-	all := views("cones", rules, 4)
+	all := views(rules, 4)
 	for _, name := range weakestFirst {
 		b.Run(name, func(b *testing.B) {
 			player, began := newPlayer(name, rules), cputime.Now()

@@ -46,7 +46,7 @@ func TestConesKeepThePactOnlyWhileThereIsOtherWork(t *testing.T) {
 func TestConesAgreeWithWalkingTheMap(t *testing.T) {
 	var position turn
 	var fast outlook
-	for i, view := range views("cones", &game.Rules{Width: 14, Height: 4, Players: 2}, 3) {
+	for i, view := range views(&game.Rules{Width: 14, Height: 4, Players: 2}, 3) {
 		depth := 1 + i%5
 		position.begin(view)
 		fast.survey(&position, depth)
