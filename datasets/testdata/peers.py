@@ -28,7 +28,7 @@ def read(folder: Path, kind: str) -> dict[str, Rows]:
     return {
         "pyarrow": table.to_pylist(),
         "polars": frame.collect().to_dicts(),
-        "duckdb": [dict(zip(query.columns, row)) for row in query.fetchall()],
+        "duckdb": [dict(zip(query.columns, row, strict=True)) for row in query.fetchall()],
     }
 
 

@@ -47,7 +47,8 @@ func (f *tyckitingFollower) events(s *tyckiting.State) (events []facts.Fact) {
 	bots, happened := s.Bots(), s.Events()
 	add := func(kind string, unit, target int, at tyckiting.Hex, amount int) {
 		event := f.unit(bots[unit]).Event(kind, float64(amount)).At(at.X, at.Y)
-		event.Target, events = target, append(events, event)
+		event.Target = target
+		events = append(events, event)
 	}
 	for _, action := range s.Actions() {
 		if action.Kind != tyckiting.Move {

@@ -1,0 +1,37 @@
+package cmd
+
+import (
+	"bytes"
+	"errors"
+	"os"
+	"testing"
+
+	"github.com/salvo/salvo/agents/policy"
+	"github.com/salvo/salvo/env"
+)
+
+func TestExportWritesThePolicysModel(t *testing.T) {
+	t.Chdir(t.TempDir())
+	config, _ := env.DefaultConfig("halite1")
+	p, err := policy.New(config, policy.Architecture{Width: 16, Depth: 1}, 1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	want, err := p.ONNX(p.Rules)
+	if err := errors.Join(err, os.Mkdir("run", 0o700), p.Save("run/policy.safetensors")); err != nil {
+		t.Fatal(err)
+	}
+	succeeds(t, "export", "run", "--out", "models/a.onnx")
+	fails(t, 1, "--force", "export", "run", "--out", "models/a.onnx", "--set", "rules.width=10")
+	if got, _ := os.ReadFile("models/a.onnx"); !bytes.Equal(got, want) {
+		t.Error("the file is not the policy's model")
+	}
+	succeeds(t, "export", "halite1", "run/policy.safetensors", "--out", "models/a.onnx", "--set", "rules.width=10", "--force")
+	if got, _ := os.ReadFile("models/a.onnx"); !bytes.Contains(got, []byte(`"width":10`)) {
+		t.Error("the model is not for the rules that were set")
+	}
+	fails(t, 2, "has no network", "export", "hunter", "--out", "b.onnx")
+	fails(t, 1, "not for tiles", "export", "tiles", "run", "--out", "b.onnx")
+	fails(t, 2, "net.width", "export", "run", "--out", "b.onnx", "--set", "net.width=3")
+	fails(t, 2, "--out", "export", "run")
+}

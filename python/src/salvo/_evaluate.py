@@ -1,0 +1,117 @@
+"""Matches and tournaments, in which an agent may be a Python function."""
+
+import itertools
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+import numpy as np
+
+from ._child import Array, Child, StrPath
+from ._games import Observation, observed, store_actions
+
+Chooser = Callable[[Observation], Any]
+Agent = StrPath | Chooser
+
+
+@dataclass(frozen=True)
+class AgentResult:
+    """How one agent did. A draw scores a half, and `low` and `high` are the score's 95% interval."""
+
+    name: str
+    games: int
+    wins: int
+    draws: int
+    losses: int
+    score: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """The result of `evaluate`."""
+
+    games: int
+    agents: list[AgentResult]
+    """In the order given."""
+    details: dict[str, Any] = field(repr=False)
+    """All that `salvo eval --json` prints: ratings, scores by seat, the cross table and faults."""
+
+    def __str__(self) -> str:
+        width = max(len(agent.name) for agent in self.agents)
+        return "\n".join(
+            f"{agent.name:{width}}  {agent.score:.3f} ({agent.low:.3f} to {agent.high:.3f}) in {agent.games} games"
+            for agent in self.agents
+        )
+
+
+def evaluate(
+    game: str,
+    agents: Sequence[Agent],
+    *,
+    games: int = 1000,
+    seed: int = 1,
+    rules: Mapping[str, Any] | None = None,
+    encoding: str = "",
+    symmetry: bool = False,
+    batch: int = 64,
+) -> Evaluation:
+    """Plays the games that `salvo eval` would, and returns its statistics.
+
+    An agent is a name or path as on the command line, or a callable. A callable gets observations as a vector
+    environment gives them, for up to `batch` seats, in `encoding` and `symmetry`. It returns either legal integer
+    actions [seats, units], or float logits [seats, units, actions], which are masked and then sampled from each
+    game's own seed. Which games share a call varies, so it should keep no memory between calls.
+    """
+    if isinstance(agents, str | os.PathLike):
+        raise TypeError(f"agents must be a list, such as [{agents!r}, 'random']")
+    options = {
+        "game": game,
+        "agents": [{"name": name_of(agent), "callable": callable(agent)} for agent in agents],
+        **{"games": games, "seed": seed, "batch": batch},
+        **{"rules": dict(rules or {}), "encoding": encoding, "symmetry": symmetry},
+    }
+    with Child("evaluation", options) as child:
+        _, arrays = child.open()
+        reply = child.call()
+        while "result" not in reply:
+            start = 0
+            for index, group in itertools.groupby(reply["agents"]):
+                rows = slice(start, start := start + len(list(group)))
+                answer(agents[index], {name: array[rows] for name, array in arrays.items()})
+            reply = child.call({})
+    details = reply["result"]
+    results = [AgentResult(*(agent[key.name] for key in fields(AgentResult))) for agent in details["agents"]]
+    return Evaluation(details["games"], results, details)
+
+
+def name_of(agent: Agent) -> StrPath:
+    return str(getattr(agent, "__name__", type(agent).__name__)) if callable(agent) else agent
+
+
+def answer(agent: Chooser, arrays: dict[str, Array]) -> None:
+    chosen = agent({name: array.copy() for name, array in observed(arrays).items()})
+    if hasattr(chosen, "detach"):  # a PyTorch tensor, which may have a gradient or be on another device
+        chosen = chosen.detach().cpu().numpy()
+    chosen, mask = np.asarray(chosen), arrays["mask"]
+    try:
+        if chosen.dtype.kind == "f":
+            chosen = sample(chosen, mask, arrays["noise"])
+        store_actions(arrays["actions"], chosen, mask.shape[-1])
+    except ValueError as error:
+        raise ValueError(f"the agent {name_of(agent)}: {error}") from None
+
+
+def sample(logits: Array, mask: Array, noise: Array) -> Array:
+    """Inverts each unit's distribution at its noise, which is uniform from 0 up to 1."""
+    if logits.shape != mask.shape:
+        raise ValueError(f"floats are logits, and must have the mask's shape {mask.shape}, not {logits.shape}")
+    logits = np.where(mask, logits, -np.inf).astype(np.float64)
+    highest = logits.max(axis=-1, keepdims=True)
+    if not np.isfinite(highest).all():
+        raise ValueError("a unit's logits hold NaN or infinity, or none of its legal actions has a finite one")
+    below = np.exp(logits - highest).cumsum(axis=-1)
+    actions: Array = (below > noise[..., None] * below[..., -1:]).argmax(axis=-1)
+    return actions

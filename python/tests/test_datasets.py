@@ -1,0 +1,175 @@
+import json
+import shutil
+
+import numpy as np
+import polars as pl
+import pyarrow as pa
+import pyarrow.parquet
+import pytest
+from conftest import GAMES, command
+
+import salvo
+
+PLACE = ["episode", "step", "seat"]
+
+
+@pytest.fixture(params=["arrow", "parquet"])
+def data(request, record):
+    return record("tyckiting", "hunter", "mastermind", "--games=300", f"--format={request.param}")
+
+
+@pytest.fixture
+def copy(record, tmp_path):
+    return shutil.copytree(record("tiles", "greedy", "random", "--games=12").path, tmp_path / "copy [1]")
+
+
+def test_all_kinds_of_table_agree(data):
+    columns = [*PLACE, "reward"]
+    steps = data.table("steps", columns=columns)
+    assert len(data) == 300 and len(steps) == data.pandas("episodes").step_rows.sum()
+    assert steps.equals(data.scan("steps").to_table(columns=columns))
+    assert data.polars("steps").select(columns).collect().equals(pl.DataFrame(steps))
+    some = data.pandas("steps", columns=columns, episodes=[250, 3, 4])
+    assert some.equals(steps.to_pandas().query("episode in [3, 4, 250]").reset_index(drop=True))
+
+
+def test_every_episode_is_its_rows(data):
+    assert len(data._files["steps"][0].chunks) > 2, "some episodes should span two batches"
+    everything = data.scan("steps").to_table()
+    numbers, features = everything["episode"].to_numpy(), everything["features"].combine_chunks().flatten().to_numpy()
+    edges = [int(data._files["steps"][0].first_key(chunk)) for chunk in (1, 2)]
+    for number in 0, *edges, edges[0] + 1, 299:
+        episode = data.episode(number)
+        assert episode.features.shape == (episode.info["turns"] + 1, 2, *episode.info["shape"])
+        want = features.reshape(len(numbers), *episode.info["shape"])[numbers == number]
+        np.testing.assert_array_equal(episode.features[episode.present], want)
+        assert (episode.action[~episode.present] == -1).all() and episode.terminated.sum() == 2
+        assert episode.terms["result"].sum(0).tolist() == [2 * score - 1 for score in episode.info["scores"]]
+    np.testing.assert_array_equal(episode.feature(data.names.features[4]), episode.features[..., 4])
+    with pytest.raises(KeyError, match="no episode 300"):
+        data.episode(300)
+
+
+@pytest.mark.parametrize("memory_mb", [0.2, 256])
+def test_an_epoch_has_every_action_once_and_shuffled(data, memory_mb):
+    def epoch(seed):
+        return list(data.batches(100, columns=[*PLACE, "reward", "terminated"], seed=seed, memory_mb=memory_mb))
+
+    batches = epoch(1)
+    assert {len(batch["step"]) for batch in batches[:-1]} == {100} and len(set(batches[0]["episode"])) > 20
+    got = pl.concat(pl.DataFrame(batch) for batch in batches).sort(PLACE)
+    want = data.polars("steps").filter(~pl.col("terminated")).select(*PLACE, "reward").collect()
+    assert got.drop("terminated").equals(want) and got["terminated"].sum() == 600
+    np.testing.assert_equal(epoch(1), batches)
+    assert not np.array_equal(epoch(2)[0]["episode"], batches[0]["episode"])
+
+
+def test_batches_look_a_step_ahead(data):
+    episode = data.episode(7)
+    (batch,) = data.batches(10_000, columns=[*PLACE, "mask", "next_features"], episodes=[7])
+    np.testing.assert_array_equal(batch["mask"], episode.mask[batch["step"], batch["seat"]])
+    np.testing.assert_array_equal(batch["next_features"], episode.features[batch["step"] + 1, batch["seat"]])
+
+
+def test_each_batch_has_one_board_size(record, tmp_path):
+    for index, size in enumerate([7, 9, 7]):
+        part = record("halite4", "miner", "random", "--games=1", f"--set=rules.size={size}")
+        for name in "steps", "episodes":
+            table = part.table(name)
+            (tmp_path / name).mkdir(exist_ok=True)
+            table = table.set_column(0, "episode", pa.array([index] * len(table)))
+            pyarrow.parquet.write_table(table, tmp_path / name / f"part-{index + 9}.parquet")
+    mixed = salvo.load(tmp_path)
+    shapes = [batch["features"].shape for batch in mixed.batches(64)]
+    assert {shape[1] for shape in shapes} == {7, 9} and sum(shape[0] < 64 for shape in shapes) <= 2
+    assert sum(shape[0] for shape in shapes) == len(mixed.table("steps")) - 3 * 4
+
+
+def test_tables_that_polars_rewrote_still_load(copy, tmp_path):
+    whole = salvo.load(copy)
+    for name, kept in ("steps", True), ("episodes", pl.col("episode") % 3 != 1):
+        (tmp_path / name).mkdir()
+        whole.polars(name).filter(kept).collect().write_parquet(tmp_path / name / "DATA.PARQUET")
+    some = salvo.load(tmp_path)
+    assert some.numbers == [0, 2, 3, 5, 6, 8, 9, 11] and some.names == whole.names
+    np.testing.assert_array_equal(some.episode(5).features, whole.episode(5).features)
+    assert set(next(some.batches(9999, columns=["episode"]))["episode"]) == set(some.numbers)
+    for name in "steps", "units":
+        assert set(some.table(name)["episode"].to_pylist()) == set(some.numbers)
+
+
+def test_a_killed_writers_files_are_left_out(copy):
+    steps = next((copy / "steps").iterdir())
+    rows = len(salvo.load(copy).table("steps"))
+    orphan = salvo.load(copy).table("steps", episodes=[0])
+    with pa.ipc.new_file(steps.with_name("000000000012.arrow"), orphan.schema) as file:
+        file.write_table(orphan.set_column(0, orphan.field(0), pa.array([12] * len(orphan))))
+    steps.with_name(".000000000020.arrow").write_bytes(b"half")
+    assert salvo.load(copy).scan("steps").count_rows() == len(salvo.load(copy).table("steps")) == rows
+
+
+def test_bad_folders_are_explained(copy):
+    with pytest.raises(salvo.SalvoError, match="does not exist"):
+        salvo.load(copy / "nothing")
+    with pytest.raises(salvo.SalvoError, match="only a training run"):
+        salvo.load(copy).table("metrics")
+    with pytest.raises(salvo.SalvoError, match="no column 'rewards'"):
+        salvo.load(copy).table("steps", columns=["rewards"])
+    steps = next((copy / "steps").iterdir())
+    table = salvo.load(copy).table("steps")
+    pyarrow.parquet.write_table(table.replace_schema_metadata({"salvo.version": "2"}), steps)
+    with pytest.raises(salvo.SalvoError, match="format version 2"):
+        salvo.load(copy).episode(0)
+    steps.write_bytes(b"ARROW1 and no more")
+    for read in lambda data: data.episode(0), lambda data: data.table("events"):
+        with pytest.raises(salvo.SalvoError, match=steps.name):
+            read(salvo.load(copy))
+    steps.unlink()
+    with pytest.raises(salvo.SalvoError, match="has lost its file"):
+        salvo.load(copy)
+
+
+def test_a_run_has_metrics_while_it_writes_them(trained, tmp_path):
+    lines = (trained("tiles") / "metrics.jsonl").read_text().splitlines()
+    assert salvo.load(trained("tiles")).pandas("metrics")["update"].tolist() == list(range(1, len(lines) + 1))
+    scored = json.dumps({**json.loads(lines[0]), "scores": [{"against": "greedy", "score": 0.25}]})
+    (tmp_path / "metrics.jsonl").write_text("\r\n".join([lines[0], scored, '{"vers']), "utf-8-sig")
+    run = salvo.load(tmp_path)
+    assert run.table("metrics")["score_greedy"].to_pylist() == [None, 0.25] and len(run) == 0
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_every_seat_in_play_has_units(game, record):
+    data = record(game, "random", "random", "--games=2")
+    command("dataset", "verify", data.path)
+    acting = data.polars("steps").filter(~pl.col("terminated")).select(PLACE)
+    assert acting.join(data.polars("units"), on=PLACE, how="anti").collect().is_empty()
+    moves = data.polars("events").filter(kind="move").with_columns(pl.col("step") + 1).collect()
+    assert len(moves) > 0
+    if game in ("tyckiting", "halite4"):  # elsewhere a mover may be gone by the next step
+        assert moves.join(data.polars("units").collect(), on=[*PLACE, "unit", "x", "y"], how="anti").is_empty()
+
+
+def test_hits_explain_the_hit_points(record):
+    data = record("tyckiting", "hunter", "hunter", "--games=20")
+    hits = data.polars("events").filter(kind="hit").group_by("episode", unit="target").agg(pl.sum("amount"))
+    lost = data.polars("units").group_by("episode", "unit").agg(lost=pl.max("hp") - pl.min("hp"))
+    both = lost.join(hits, on=["episode", "unit"], how="left").fill_null(0).collect()
+    assert both["lost"].sum() > 0 and (both["lost"] == both["amount"]).all()
+
+
+def test_events_explain_the_halite_fleets(record):
+    data = record("halite4", "miner", "random", "--games=3")
+    events, units = data.pandas("events"), data.pandas("units")
+    last = units[units.step == units.groupby("episode").step.transform("max")]
+    count = events.kind.value_counts()
+    assert len(last) == 3 * 4 + count["spawn"] - count["die"] and count["convert"] > 0
+    moved = events.groupby("kind").amount.sum()
+    assert last.cargo.sum() == pytest.approx(moved["load"] - moved["unload"] - moved["die"] - moved["convert"])
+
+
+def test_captures_explain_the_territory(record):
+    data = record("halite1", "overkill", "cones", "--games=1")
+    count, units = data.pandas("events").kind.value_counts(), data.pandas("units")
+    assert (units.step == units.step.max()).sum() == 3 + count["capture"] - count["lose"]
+    assert data.table("units", episodes=[]).num_rows == 0

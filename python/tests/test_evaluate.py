@@ -1,0 +1,65 @@
+import json
+
+import numpy as np
+import onnxruntime
+import pytest
+from conftest import GAMES, SMALL, command
+
+import salvo
+from salvo._evaluate import sample
+
+
+def uniform(observation):
+    return np.zeros(observation["mask"].shape)
+
+
+def test_names_give_the_command_lines_result():
+    result = salvo.evaluate("tiles", ["greedy", "random", "safe-random"], games=60, seed=4)
+    words = "eval tiles greedy random safe-random --games=60 --seed=4 --json".split()
+    assert result.details == json.loads(command(*words))
+    assert result.agents[1].score < 0.2 and "greedy" in str(result)
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_sampled_logits_give_one_result_for_any_batch(game):
+    one, many = (salvo.evaluate(game, [uniform, "random"], games=6, rules=SMALL[game], batch=n) for n in (1, 5))
+    assert one == many and one.agents[0].name == "uniform" and one.agents[0].games == 6
+
+
+def test_each_callable_gets_its_own_seats():
+    def worst(observation):
+        return observation["mask"].argmax(-1)  # stands still until the floor breaks
+
+    result = salvo.evaluate("tiles", [worst, "safe-random", uniform], games=60)
+    alone = salvo.evaluate("tiles", [worst, "safe-random", uniform], games=60, batch=1)
+    assert result == alone and result.details["cross"][0][1]["score"] == 0
+
+
+def test_an_exported_policy_is_a_callable(trained, tmp_path):
+    run = trained("tyckiting")
+    command("export", run, "--out", tmp_path / "policy.onnx")
+    session = onnxruntime.InferenceSession(tmp_path / "policy.onnx")
+    agents = [lambda observation: session.run(["logits"], observation)[0], run]
+    first = salvo.evaluate("tyckiting", agents, games=100, rules=SMALL["tyckiting"], symmetry=True).agents[0]
+    assert 0.3 < first.score < 0.7
+
+
+def test_sampling_follows_the_masked_softmax():
+    logits, mask = np.log([[[1.0, 5, 3, 5]]]).repeat(1000, 0), np.array([[[1, 0, 1, 0]]], bool).repeat(1000, 0)
+    actions = sample(logits, mask, (np.arange(1000)[:, None] + 0.5) / 1000)
+    assert np.bincount(actions.ravel()).tolist() == [250, 0, 750]
+
+
+@pytest.mark.parametrize(
+    ("agent", "error", "message"),
+    [
+        (lambda observation: 1 / 0, ZeroDivisionError, "division"),
+        (lambda observation: [1], ValueError, "the agent <lambda>: actions must be integers of shape"),
+        (lambda observation: uniform(observation) * np.nan, ValueError, "NaN"),
+        (lambda observation: observation["mask"].argmin(-1), salvo.SalvoError, "is not legal"),
+        ("nobody", salvo.SalvoError, "hunter"),
+    ],
+)
+def test_a_failing_agent_stops_the_evaluation(agent, error, message):
+    with pytest.raises(error, match=message):
+        salvo.evaluate("tyckiting", [agent, "random"], games=10)
