@@ -27,15 +27,15 @@ def build(folder: Path, rows: int) -> str:
     with tempfile.TemporaryDirectory() as sample:
         record = ["record", "tyckiting", "hunter", "mastermind", "--games=3000", "--out", sample]
         subprocess.run([salvo.program(), *record], check=True, stdout=subprocess.DEVNULL)
-        files = {name: pyarrow.ipc.open_file(min(Path(sample, name).iterdir())) for name in ("steps", "episodes")}
-        tables = {name: file.read_all() for name, file in files.items()}
+        paths = {name: str(min(Path(sample, name).iterdir())) for name in ("steps", "episodes")}
+        tables = {name: pyarrow.ipc.open_file(path).read_all() for name, path in paths.items()}
     copies, games = -(-rows // len(tables["steps"])), len(tables["episodes"])
     options = pyarrow.ipc.IpcWriteOptions(compression="lz4", use_threads=False)
     for name, table in tables.items():
         (folder / name).mkdir(parents=True)
         for first in range(0, copies * games, games):
             numbers = pyarrow.compute.add(table["episode"], pa.scalar(first))
-            with pyarrow.ipc.new_file(folder / name / f"{first:012}.arrow", table.schema, options=options) as file:
+            with pyarrow.ipc.new_file(f"{folder}/{name}/{first:012}.arrow", table.schema, options=options) as file:
                 file.write_table(table.set_column(0, table.field(0), numbers))
     return f"built {copies * len(tables['steps']):,} rows"
 

@@ -37,7 +37,7 @@ def test_every_episode_is_its_rows(data):
     assert len(data._files["steps"][0].chunks) > 2, "some episodes should span two batches"
     everything = data.scan("steps").to_table()
     numbers, features = everything["episode"].to_numpy(), everything["features"].combine_chunks().flatten().to_numpy()
-    edges = [int(data._files["steps"][0].first_key(chunk)) for chunk in (1, 2)]
+    edges = [data._files["steps"][0].first_key(chunk) for chunk in (1, 2)]
     for number in 0, *edges, edges[0] + 1, 299:
         episode = data.episode(number)
         assert episode.features.shape == (episode.info["turns"] + 1, 2, *episode.info["shape"])

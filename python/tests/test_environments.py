@@ -133,6 +133,8 @@ def test_a_step_needs_a_game():
     with salvo.gym_env("tyckiting", max_turns=1) as env:
         with pytest.raises(salvo.SalvoError, match="call reset"):
             env.step([0, 0, 0])
+        with pytest.raises(ValueError, match="seed"):
+            env.reset(seed=-1)
         env.reset()
         assert env.step([0, 0, 0])[3]
         with pytest.raises(salvo.SalvoError, match="call reset"):

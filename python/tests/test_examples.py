@@ -29,8 +29,7 @@ def test_the_python_lines_of_a_page_run(page, tmp_path):
 
 
 def test_habits_draws_its_plots(tmp_path):
-    agent = "champion" if re.search(r"^tyckiting.*?\bchampion\b", command("list"), re.S | re.M) else "hunter"
-    said = run(sys.executable, EXAMPLES / "habits.py", agent, "--games=10", "--out", tmp_path / "habits.png")
+    said = run(sys.executable, EXAMPLES / "habits.py", "--games=10", "--out", tmp_path / "habits.png")
     assert "of its shots" in said and (tmp_path / "habits.png").read_bytes().startswith(b"\x89PNG")
 
 

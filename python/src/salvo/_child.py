@@ -24,7 +24,7 @@ StrPath = str | os.PathLike[str]
 
 PROTOCOL = 1
 SECONDS_TO_STOP = 5
-MESSAGE_BYTES = 4000
+PANIC_LETTERS = 4000
 
 
 class SalvoError(Exception):
@@ -118,7 +118,7 @@ class Child:
 
     def _said(self) -> str:
         self._log.seek(0)
-        return self._log.read(MESSAGE_BYTES).decode(errors="replace").strip()
+        return self._log.read().decode(errors="replace").strip()
 
     def ended_well(self) -> bool:
         """Waits for a child whose output has ended."""
@@ -131,7 +131,8 @@ class Child:
         self.ended_well()
         before, marker, message = f"\n{self._said()}".partition("\nsalvo: ")
         code = self._process.returncode
-        self._closed = message if marker else f"the salvo process ended with status {code}{before.rstrip()}"
+        death = f"the salvo process ended with status {code}{before[:PANIC_LETTERS]}".rstrip()
+        self._closed = message if marker else death
         self.close()
         return SalvoError(self._closed)
 

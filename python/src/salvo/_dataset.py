@@ -6,8 +6,9 @@ import functools
 import json
 import operator
 from collections.abc import Iterable, Iterator, Sequence
+from io import IOBase
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, get_args
+from typing import TYPE_CHECKING, Any, Literal, cast, get_args
 
 import pyarrow as pa
 import pyarrow.ipc
@@ -163,7 +164,7 @@ class Dataset:
     def _replay(self, name: str, numbers: list[int]) -> pa.Table:
         with Child("table", {"path": self.path, "game": self.game, "table": name, "episodes": numbers}) as child:
             try:
-                table = pyarrow.ipc.open_stream(child.output).read_all()
+                table = pyarrow.ipc.open_stream(cast(IOBase, child.output)).read_all()
             except (pa.ArrowException, OSError):
                 raise child.failure() from None
             if not child.ended_well():

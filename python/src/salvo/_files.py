@@ -13,6 +13,7 @@ import pyarrow.parquet
 from ._child import Array, SalvoError
 
 VERSION = 1
+PAST_END = 2**63
 SUFFIXES = {".arrow", ".ipc", ".feather", ".parquet", ".pq"}
 # Another tool's row group may be gigabytes, so it is read in pieces of about this many values.
 VALUES_AT_ONCE = 1 << 20
@@ -28,7 +29,7 @@ class File:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._first_keys: dict[int, float] = {}
+        self._first_keys: dict[int, int] = {}
 
     @functools.cached_property
     def is_parquet(self) -> bool:
@@ -38,7 +39,7 @@ class File:
     @contextlib.contextmanager
     def _open(self) -> Iterator[pa.NativeFile]:
         try:
-            with pa.OSFile(str(self.path)) as source:  # a memory map would count as this process's memory
+            with pa.OSFile(str(self.path), "r") as source:  # a memory map would count as this process's memory
                 yield source
         except (pa.ArrowException, OSError) as error:
             raise SalvoError(f"{self.path} is not a readable Arrow IPC or Parquet file: {error}") from error
@@ -78,11 +79,11 @@ class File:
             for chunk in chunks:
                 yield arrow.get_batch(chunk).select(columns)
 
-    def first_key(self, chunk: int = 0) -> float:
-        """Returns the first episode from a chunk on, or infinity if there are no more rows."""
+    def first_key(self, chunk: int = 0) -> int:
+        """Returns the first episode from a chunk on, or PAST_END if there are no more rows."""
         if chunk not in self._first_keys:
             batches = self.read(self.chunks[chunk:], ["episode"])
-            self._first_keys[chunk] = next((keys(batch)[0] for batch in batches if len(batch)), float("inf"))
+            self._first_keys[chunk] = next((int(keys(batch)[0]) for batch in batches if len(batch)), PAST_END)
         return self._first_keys[chunk]
 
 
@@ -127,5 +128,5 @@ def read_between(files: Sequence[File], first: int, last: int, columns: Sequence
                 yield batch.slice(begin, end - begin)
             if end < len(numbers):
                 return
-        if stop < len(file.chunks) and file.first_key(stop) != float("inf"):
+        if stop < len(file.chunks) and file.first_key(stop) != PAST_END:
             return

@@ -63,19 +63,19 @@ class Games:
         options.update(rules=dict(settings.get("rules") or {}), reward=dict(settings.get("reward") or {}))
         self.child = Child("games", options)
         reply, self.arrays = self.child.open()
-        self.layout = Layout(**{key: [] if value is None else value for key, value in reply["layout"].items()})
+        self.layout = Layout(**{**reply["layout"], "scalar_names": reply["layout"]["scalar_names"] or []})
         self.seats: int = reply["seats"]
         self.terms: list[str] = reply["terms"]
         self.rules: dict[str, Any] = reply["rules"]
         self.observed = observed(self.arrays)
         self._seeded = False
 
-    def observation_space(self) -> spaces.Dict:
+    def observation_space(self) -> spaces.Space[Any]:
         most = np.finfo(np.float32).max
         boxes: dict[str, spaces.Space[Any]] = {
             name: spaces.Box(-most, most, array.shape[1:], np.float32) for name, array in self.observed.items()
         }
-        boxes["mask"] = spaces.Box(0, 1, (self.layout.units, self.layout.actions), np.bool_)  # type: ignore[arg-type]
+        boxes["mask"] = spaces.Box(0, 1, (self.layout.units, self.layout.actions), np.bool_)
         return spaces.Dict(boxes)
 
     def action_space(self) -> spaces.MultiDiscrete:
@@ -84,7 +84,9 @@ class Games:
     def reset(self, seed: int | None) -> None:
         if seed is None and not self._seeded:
             seed = secrets.randbits(63)
-        self.child.call({"do": "reset", "seed": seed})
+        if seed is not None and not (isinstance(seed, int | np.integer) and 0 <= int(seed) < 2**64):
+            raise ValueError(f"the seed must be one integer from 0 to 2**64 - 1, not {seed!r}")
+        self.child.call({"do": "reset", "seed": None if seed is None else int(seed)})
         self._seeded = True
 
     def set_actions(self, rows: int | slice, actions: object) -> None:

@@ -44,7 +44,7 @@ class GymEnv(gymnasium.Env[Observation, Array]):
 
     def action_masks(self) -> Array:
         """Returns the mask in one row, as sb3-contrib's MaskablePPO asks for it."""
-        return self._games.arrays["mask"][0].flatten()
+        return self._games.arrays["mask"].flatten()
 
     def render(self) -> Any:
         """Shows the true state, fog lifted."""

@@ -20,7 +20,8 @@ class ParallelEnv(pettingzoo.ParallelEnv[str, Observation, Array]):
         self.metadata = {**RENDERING, "name": f"salvo_{game}"}
         self.render_mode, self.layout, self.rules = games.render_mode, games.layout, games.rules
         self._seats = {f"seat_{seat}": seat for seat in range(games.seats)}
-        self.possible_agents, self.agents = list(self._seats), []
+        self.possible_agents = list(self._seats)
+        self.agents: list[str] = []
         self.observation_spaces = {agent: games.observation_space() for agent in self._seats}
         self.action_spaces = {agent: games.action_space() for agent in self._seats}
 
