@@ -26,6 +26,7 @@ type evalFlags struct {
 	test           eval.SPRT
 	out, lossesOf  string
 	noReplays      bool
+	html           string
 }
 
 func newEvalCommand() *cobra.Command {
@@ -67,6 +68,7 @@ Each seed is played once in every rotation of the seats.`,
 	flags.StringVar(&f.out, "out", "", "keep each game's row, replay and stderr in `DIR`; the same command resumes there")
 	flags.StringVar(&f.lossesOf, "losses-of", "", "for --out: keep only the replays of the games that `AGENT` loses")
 	flags.BoolVar(&f.noReplays, "no-replays", false, "for --out: keep no replays")
+	flags.StringVar(&f.html, "html", "", "also write a page with the tables and some games to watch to `FILE`")
 	c.MarkFlagsMutuallyExclusive("losses-of", "no-replays")
 	return c
 }
@@ -78,6 +80,10 @@ func (f *evalFlags) run(c *cobra.Command, args []string) error {
 	}
 	watch := newEvalWatcher(c, options, f.lossesOf)
 	options.OnGame = watch.onGame
+	writePage, err := planEvalPage(c, f.html, &options)
+	if err != nil {
+		return err
+	}
 	result, err := eval.Run(c.Context(), options)
 	watch.finish()
 	if err != nil {
@@ -90,6 +96,9 @@ func (f *evalFlags) run(c *cobra.Command, args []string) error {
 		return err
 	}
 	noteOpponentsMet(c, options.Agents)
+	if err := writePage(result); err != nil {
+		return err
+	}
 	hints := c.OutOrStdout()
 	if f.asJSON {
 		hints = c.ErrOrStderr()

@@ -13,6 +13,7 @@ import (
 	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/env/tyckiting"
 	"github.com/salvo/salvo/internal/server"
+	"github.com/salvo/salvo/internal/viewer"
 	"github.com/salvo/salvo/internal/wire"
 )
 
@@ -87,11 +88,17 @@ func (f *serveFlags) serve(c *cobra.Command) error {
 		return fmt.Errorf("%w: choose another --port or --host", err)
 	}
 	defer listener.Close()
+	spectator, err := viewer.Spectator().Handler()
+	if err != nil {
+		return err
+	}
+	listener.ShowPage(spectator)
 	if options.Opponent == nil {
 		// A round is a chain of short steps, and waking other threads for them costs more than they do.
 		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	}
 	fmt.Fprintln(c.ErrOrStderr(), "listening on", strings.Join(listener.URLs(), " and "))
+	fmt.Fprintln(c.ErrOrStderr(), "watch at", strings.NewReplacer("ws:", "http:", "0.0.0.0:", "localhost:", "[::]:", "localhost:").Replace(listener.URLs()[0]))
 	err = server.Serve(c.Context(), listener, options)
 	if f.keepAlive && errors.Is(err, context.Canceled) {
 		return nil // the only way to stop it

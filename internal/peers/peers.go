@@ -57,3 +57,15 @@ func require(t testing.TB, program string, args ...string) {
 	}
 	report("this test needs %s with the example's packages: %v\n%s", program, err, output)
 }
+
+// Program finds the first of some programs on the PATH.
+func Program(t testing.TB, names ...string) string {
+	t.Helper()
+	for _, name := range names {
+		if path, err := exec.LookPath(name); err == nil {
+			return path
+		}
+	}
+	require(t, names[0])
+	return names[0]
+}

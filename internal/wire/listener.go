@@ -14,6 +14,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/coder/websocket"
@@ -37,6 +38,7 @@ type Listener struct {
 	server  *http.Server
 	origins []string
 	inbox   chan Arrival
+	page    atomic.Pointer[http.Handler]
 
 	mutex    sync.Mutex
 	conns    map[*Conn]bool // nil once closed
@@ -140,9 +142,25 @@ func (l *Listener) Close() error {
 	return err
 }
 
+// ShowPage hands requests that are not for a WebSocket to a handler.
+func (l *Listener) ShowPage(page http.Handler) { l.page.Store(&page) }
+
+// answerBrowser gives the page only under a name from which it could connect.
+func (l *Listener) answerBrowser(w http.ResponseWriter, r *http.Request) {
+	local := r.Context().Value(http.LocalAddrContextKey).(net.Addr)
+	switch page := l.page.Load(); {
+	case page == nil:
+		fmt.Fprintln(w, "This is a Space Tyckiting server. Players and spectators connect with a WebSocket.")
+	case l.trusts("http://"+r.Host, local) || l.trusts("https://"+r.Host, local):
+		(*page).ServeHTTP(w, r)
+	default:
+		http.Error(w, "This server does not answer to that name: see --allow-origin.", http.StatusForbidden)
+	}
+}
+
 func (l *Listener) handle(w http.ResponseWriter, r *http.Request) {
 	if r.Header.Get("Upgrade") == "" {
-		fmt.Fprintln(w, "This is a Space Tyckiting server. Players and spectators connect with a WebSocket.")
+		l.answerBrowser(w, r)
 		return
 	}
 	if origin := r.Header.Get("Origin"); !l.trusts(origin, r.Context().Value(http.LocalAddrContextKey).(net.Addr)) {

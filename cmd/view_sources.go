@@ -1,0 +1,144 @@
+package cmd
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/salvo/salvo/agents"
+	"github.com/salvo/salvo/agents/policy"
+	"github.com/salvo/salvo/datasets"
+	"github.com/salvo/salvo/env"
+	"github.com/salvo/salvo/internal/replays"
+	"github.com/salvo/salvo/internal/suggest"
+	"github.com/salvo/salvo/internal/viewer"
+	"github.com/salvo/salvo/internal/viewer/film"
+	"github.com/salvo/salvo/internal/viewer/report"
+)
+
+// playGame seats agents as the first game of an evaluation does.
+func (f *viewFlags) playGame(c *cobra.Command, args []string) (*viewer.Site, error) {
+	if name := firstOf(c.Flags().Changed, "episode", "policy"); name != "" {
+		return nil, wrongCallf("--%s is for a game that was recorded, not for one that is played now", name)
+	}
+	config, err := f.settings.envConfig(args[0])
+	if err != nil {
+		return nil, err
+	}
+	seats, names := config.Rules.Spec().Seats, slices.Clone(args[1:])
+	if len(names) > seats || len(names) < min(seats, 2) {
+		return nil, wrongCallf("%s has %d seats under these rules, and %d agents are named: see 'salvo list'", args[0], seats, len(names))
+	}
+	for next := 1; len(names) < seats; next++ {
+		names = append(names, names[next])
+	}
+	seated, err := findAgents(c, config.Rules, names...)
+	if err != nil {
+		return nil, err
+	}
+	take, outcome, err := viewer.Play(c.Context(), config.Rules, seated, *f.seed)
+	for seat, own := range outcome.Seats {
+		if own.Fault != nil {
+			warnf(c, "%s had a fault: %s", printable(names[seat]), describeFault(*own.Fault, ""))
+		}
+	}
+	return viewer.Game(take), err
+}
+
+func (f *viewFlags) openPaths(c *cobra.Command, paths []string) (*viewer.Site, error) {
+	if _, err := os.Stat(paths[0]); err != nil && len(paths) > 1 && filepath.Base(paths[0]) == paths[0] && filepath.Ext(paths[0]) == "" {
+		return nil, wrongCallf("%w, or the path of a replay, dataset or run", suggest.Unknown("game", paths[0], env.Names()))
+	}
+	if name := firstOf(c.Flags().Changed, "seed", "set", "config"); name != "" {
+		return nil, wrongCallf("--%s is for a game that is played now: a recorded one has its own seed and rules", name)
+	}
+	oneEpisode, runs := c.Flags().Changed("episode"), slices.ContainsFunc(paths, report.IsRun)
+	switch other := slices.IndexFunc(paths, func(path string) bool { return !report.IsRun(path) }); {
+	case len(paths) == 1 && (oneEpisode || !runs && fileExists(filepath.Join(paths[0], "episodes"))):
+		return f.openDataset(paths[0], oneEpisode)
+	case oneEpisode:
+		return nil, wrongCallf("--episode needs one dataset or run, not %d paths", len(paths))
+	case !runs:
+		return f.openReplays(paths)
+	case other >= 0:
+		return nil, fmt.Errorf("%s is not a run, since it has no metrics.jsonl, and only runs can be shown beside a run", paths[other])
+	case f.policy != "":
+		return nil, wrongCallf("--policy needs a game to look at: pick one of the run's with --episode")
+	}
+	return viewer.Runs(paths), nil
+}
+
+func (f *viewFlags) openDataset(dir string, oneEpisode bool) (*viewer.Site, error) {
+	reader, err := datasets.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	if !oneEpisode {
+		return viewer.Dataset(dir, reader, f.cast)
+	}
+	take, err := viewer.Episode(reader, *f.episode, f.cast)
+	return viewer.Game(take), err
+}
+
+func (f *viewFlags) openReplays(paths []string) (*viewer.Site, error) {
+	var files []string
+	for _, path := range paths {
+		if fileExists(filepath.Join(path, "games.jsonl")) { // an evaluation's other JSON files are no replays
+			path = filepath.Join(path, "replays")
+		}
+		for _, file := range replays.List([]string{path}) {
+			if file.Err != nil {
+				return nil, fmt.Errorf("%w, and is neither a dataset nor a run", file.Err)
+			}
+			if !file.Found || liesWithin(path, file.Path) {
+				files = append(files, file.Path)
+			}
+		}
+	}
+	switch len(files) {
+	case 0:
+		return nil, fmt.Errorf("%s holds only links that lead out of it: name the files themselves", paths[0])
+	case 1:
+		record, err := replays.Read(files[0])
+		if err != nil {
+			return nil, err
+		}
+		take, err := f.cast(record)
+		return viewer.Game(take), err
+	}
+	if len(paths) > 1 {
+		return viewer.Replays("Replays", files, f.cast), nil
+	}
+	return viewer.Replays(filepath.Clean(paths[0]), files, f.cast), nil
+}
+
+// liesWithin is false for a link that leads out of a folder.
+func liesWithin(folder, path string) bool {
+	resolve := func(path string) string {
+		path, _ = filepath.Abs(path)
+		path, _ = filepath.EvalSymlinks(path) // empty, and so outside, after an error
+		return path
+	}
+	relative, err := filepath.Rel(resolve(folder), resolve(path))
+	return err == nil && filepath.IsLocal(relative)
+}
+
+// cast puts the network of --policy in every seat.
+func (f *viewFlags) cast(record *env.Record) (film.Take, error) {
+	take, spec := film.Take{Record: record}, record.Rules.Spec()
+	if f.policy == "" {
+		return take, nil
+	}
+	agent, err := lookUpAgent(spec.Game, f.policy)
+	if err != nil {
+		return take, fmt.Errorf("--policy: %w", err)
+	}
+	if agent.Policy == nil {
+		return take, wrongCallf("--policy %s has no weights: name a policy file, a run folder or %s", f.policy, agents.Champion)
+	}
+	take.Policies, take.Onlooker = slices.Repeat([]*policy.Policy{agent.Policy}, spec.Seats), f.policy
+	return take, nil
+}

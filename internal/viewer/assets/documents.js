@@ -1,0 +1,32 @@
+/**
+ * Reads a document from the page itself, or else from its server. The result is
+ * its JSON, with the bytes that follow as the property "blob".
+ * @param {string} name
+ * @returns {Promise<any>}
+ */
+export async function loadDocument(name) {
+  const embedded = document.getElementById(`document-${name}`);
+  const packed = embedded ? fromBase64(embedded.textContent ?? "") : await fetchDocument(name);
+  const bytes = await new Response(packed.stream().pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
+  const length = new DataView(bytes).getUint32(0, true);
+  const value = JSON.parse(new TextDecoder().decode(new Uint8Array(bytes, 4, length)));
+  return Object.assign(value, { blob: new Uint8Array(bytes, 4 + length) });
+}
+
+/** @param {string} text */
+function fromBase64(text) {
+  const letters = atob(text);
+  const bytes = new Uint8Array(letters.length);
+  for (let i = 0; i < bytes.length; i++) bytes[i] = letters.charCodeAt(i);
+  return new Blob([bytes]);
+}
+
+/** @param {string} name */
+async function fetchDocument(name) {
+  if (location.protocol === "file:") throw new Error("This file does not hold that game.");
+  const response = await fetch(`document/${name}`).catch(() => {
+    throw new Error("salvo view is no longer running.");
+  });
+  if (!response.ok) throw new Error(await response.text());
+  return response.blob();
+}

@@ -1,0 +1,31 @@
+import { el, styled, table, tint } from "./dom.js";
+
+/** @typedef {import("./types.js").Estimate} Estimate */
+
+/** @param {Estimate} estimate */
+export const bounds = ({ low, high }) => `${low.toFixed(2)} to ${high.toFixed(2)}`;
+
+/** Draws a score and its interval on a scale from 0 to 1. @param {Estimate} estimate */
+export function intervalBar({ score, low, high }) {
+  const span = styled(el("i"), { left: `${100 * low}%`, width: `${100 * (high - low)}%` });
+  return el("span", "interval", span, styled(el("b"), { left: `${100 * score}%` }));
+}
+
+/**
+ * Shows how each row's agent scores against each column's.
+ * @param {string[]} rows
+ * @param {string[]} columns
+ * @param {(row: number, column: number) => {score: number, sure: boolean, about: string} | undefined} meeting
+ */
+export function crossTable(rows, columns, meeting) {
+  /** @param {number} row @param {number} column */
+  function cell(row, column) {
+    const met = meeting(row, column);
+    if (!met) return el("td");
+    const background = tint(met.score > 0.5 ? "var(--good)" : "var(--bad)", 0.04 + Math.abs(met.score - 0.5));
+    const title = `${rows[row]} against ${columns[column]}: ${met.about}`;
+    return Object.assign(styled(el("td", met.sure ? "sure" : "muted", met.score.toFixed(2)), { background }), { title });
+  }
+  const headings = ["", ...columns.map((name) => Object.assign(el("th", "", name), { title: name }))];
+  return table("cross", headings, rows.map((name, row) => [el("span", "name", name), ...columns.map((_, column) => cell(row, column))]));
+}
