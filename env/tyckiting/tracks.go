@@ -14,7 +14,7 @@ var tracksEncoding = env.Encoding{
 	Version: 1,
 	New:     newTracksEncoder,
 	Training: []string{
-		"ppo.entropy=0.02", "ppo.lambda=0.7", "ppo.keep=0.6",
+		"ppo.entropy=0.025", "ppo.lambda=0.7", "ppo.keep=0.6", "ppo.average=0.15", "league.past=0.3",
 		"vary.rules=asteroids=10,fieldRadius=9,asteroids=25,fieldRadius=19 asteroids=8",
 	},
 }
