@@ -15,7 +15,7 @@ func mapShared(name string, size int) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer unix.Close(descriptor) //nolint:errcheck // the mapping holds the file
+	defer unix.Close(descriptor) // the mapping holds the file
 	if err := unix.Ftruncate(descriptor, int64(size)); err != nil {
 		return nil, err
 	}

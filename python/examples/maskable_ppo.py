@@ -1,6 +1,6 @@
 """Trains sb3-contrib's MaskablePPO on gym_env, and rates it with salvo.evaluate before and after.
 
-Usage: python maskable_ppo.py [GAME] [--against random] [--steps 30000]
+Usage: python maskable_ppo.py [GAME] [--against random] [--steps 12000]
 """
 
 import argparse
@@ -18,7 +18,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("game", nargs="?", default="tiles")
     parser.add_argument("--against", default="random")
-    parser.add_argument("--steps", type=int, default=30_000)
+    parser.add_argument("--steps", type=int, default=12_000)
     flags = parser.parse_args()
 
     torch.set_num_threads(1)  # the network is too small to gain from more
