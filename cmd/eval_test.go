@@ -179,7 +179,7 @@ func TestAShellReadsQuotedWordsBack(t *testing.T) {
 		t.Skip("there is no sh")
 	}
 	for _, word := range []string{"", "plain", "exec:node bot.js -P {port}", `it's "$HOME" \ ` + "`id`", "~", "a;b&c", "*", "two\nlines", "=a"} {
-		got, err := exec.Command("sh", "-c", "printf %s "+quoteForShell(word, "linux")).Output()
+		got, err := exec.Command("sh", "-c", "printf %s "+quoteForShell(word)).Output()
 		if err != nil || string(got) != word {
 			t.Errorf("%q came back as %q: %v", word, got, err)
 		}

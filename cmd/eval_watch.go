@@ -138,7 +138,7 @@ func playAgainCommand(rules env.Rules, game eval.Game) (string, error) {
 		words = append(words, "--set", change)
 	}
 	for i, word := range words {
-		words[i] = quoteForShell(word, runtime.GOOS)
+		words[i] = quoteForShell(word)
 	}
 	return strings.Join(words, " "), nil
 }
@@ -169,11 +169,11 @@ func changedRules(rules env.Rules) ([]string, error) {
 var plainShellWord = regexp.MustCompile(`^[\w./-][\w./:=+-]*$`)
 
 // quoteForShell writes for PowerShell on Windows, and elsewhere for a POSIX shell.
-func quoteForShell(word, system string) string {
+func quoteForShell(word string) string {
 	switch {
 	case plainShellWord.MatchString(word):
 		return word
-	case system == "windows":
+	case runtime.GOOS == "windows":
 		return "'" + strings.ReplaceAll(word, "'", "''") + "'"
 	}
 	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"

@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
-	"runtime"
 	"syscall"
 	"time"
 
@@ -167,7 +166,7 @@ func reportRun(c *cobra.Command, display *trainingDisplay, dir string, result *t
 	if err != nil {
 		return err
 	}
-	out, quoted := c.OutOrStdout(), quoteForShell(dir, runtime.GOOS)
+	out, quoted := c.OutOrStdout(), quoteForShell(dir)
 	fmt.Fprintf(out, "Saved %s after %s steps and %v (%s).\n",
 		filepath.Join(dir, agents.RunPolicy), shortCount(float64(result.Steps)), result.Elapsed.Round(time.Second), result.Stop)
 	for _, score := range result.Scores {

@@ -62,7 +62,7 @@ def random_game(chance: random.Random, varied: bool) -> Any:
         game.step(
             [
                 random_action(chance, player, 0.002 if varied else 0) if seat.status == "ACTIVE" else None
-                for player, seat in zip(players, game.state)
+                for player, seat in zip(players, game.state, strict=True)
             ]
         )
     return game
