@@ -9,7 +9,8 @@ import { botName, knownTo, narrateRound, seatOfBot } from "./tyckiting_knowledge
 
 /** @param {Battle} film @returns {import("./types.js").Painter} */
 export function tyckitingPainter(film) {
-  const teams = film.frames[0].told ? film.seats.map(({ name }, seat) => ({ id: String(seat), label: `What ${name} knows` })) : [];
+  const namesakes = film.seats[0].name === film.seats[1].name;
+  const teams = film.frames[0].told ? film.seats.map(({ name }, seat) => ({ id: String(seat), label: `What ${namesakes ? `seat ${seat + 1}` : name} knows` })) : [];
   const radius = film.rules.fieldRadius;
   return {
     pace: 3,
@@ -80,7 +81,7 @@ function paintActions(pen, film, known, { frame, phase }) {
 function paintOptions(pen, options, colour) {
   for (const option of options) {
     const [at, size] = [hexCentre(option), 1.1 * Math.sqrt(option.chance)];
-    if (option.kind === "move") pen.circle(at, size).fill(colour, 0.9);
+    if (option.kind === "move") pen.circle(at, 0.75 * size).fill(colour, 0.6);
     if (option.kind === "cannon") pen.polygon(3, at, 1.3 * size).fill(pen.theme.chalk, 0.85);
     if (option.kind === "radar") pen.square(at, 1.5 * size).stroke(pen.theme.chalk, 0.12, 0.85);
   }
