@@ -40,7 +40,8 @@ func newViewCommand() *cobra.Command {
 		Long: `Watch a game, or see how a run is going, in the browser.
 
 A PATH is a replay of an original engine, a folder of them, a dataset or a run.
-Several runs are drawn on the same charts, and one that is training is followed.
+Several runs, or a folder of them, are drawn on the same charts, and one that is
+training is followed.
 With a GAME and its agents, a game is played and shown.
 
 The page is served to this machine alone, until Ctrl-C.`,
@@ -79,6 +80,9 @@ func (f *viewFlags) run(c *cobra.Command, args []string) error {
 		open = f.playGame
 	}
 	site, err := open(c, args)
+	if err == nil && f.policy != "" {
+		_, err = site.FirstGame() // or a list would hide a wrong name until a game is opened
+	}
 	switch {
 	case err != nil:
 		return err
@@ -103,6 +107,9 @@ func (f *viewFlags) wantsGIF() bool { return strings.EqualFold(filepath.Ext(f.ou
 func (f *viewFlags) checkOut() error {
 	if !f.wantsGIF() && !isHTMLName(f.out) {
 		return wrongCallf("--out is %q: its name must end in .html or .gif", f.out)
+	}
+	if info, err := os.Stat(f.out); err == nil && info.IsDir() {
+		return fmt.Errorf("%s is a folder: choose another name", f.out)
 	}
 	if !f.force && fileExists(f.out) && !viewer.IsPage(f.out) {
 		return fmt.Errorf("%s is there already: choose another name, or give --force to replace it", f.out)

@@ -2,7 +2,6 @@ package cmd
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -13,7 +12,6 @@ import (
 	"github.com/salvo/salvo/datasets"
 	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/internal/replays"
-	"github.com/salvo/salvo/internal/suggest"
 	"github.com/salvo/salvo/internal/viewer"
 	"github.com/salvo/salvo/internal/viewer/film"
 	"github.com/salvo/salvo/internal/viewer/report"
@@ -48,9 +46,10 @@ func (f *viewFlags) playGame(c *cobra.Command, args []string) (*viewer.Site, err
 	return viewer.Game(take), err
 }
 
-func (f *viewFlags) openPaths(c *cobra.Command, paths []string) (*viewer.Site, error) {
-	if _, err := os.Stat(paths[0]); err != nil && len(paths) > 1 && filepath.Base(paths[0]) == paths[0] && filepath.Ext(paths[0]) == "" {
-		return nil, wrongCallf("%w, or the path of a replay, dataset or run", suggest.Unknown("game", paths[0], env.Names()))
+func (f *viewFlags) openPaths(c *cobra.Command, args []string) (*viewer.Site, error) {
+	paths, err := pathsToView(args)
+	if err != nil {
+		return nil, err
 	}
 	if name := firstOf(c.Flags().Changed, "seed", "set", "config"); name != "" {
 		return nil, wrongCallf("--%s is for a game that is played now: a recorded one has its own seed and rules", name)
@@ -87,7 +86,9 @@ func (f *viewFlags) openReplays(paths []string) (*viewer.Site, error) {
 	var files []string
 	for _, path := range paths {
 		if fileExists(filepath.Join(path, "games.jsonl")) { // an evaluation's other JSON files are no replays
-			path = filepath.Join(path, "replays")
+			if path = filepath.Join(path, "replays"); !fileExists(path) {
+				return nil, fmt.Errorf("%s is an evaluation that kept no replays: 'salvo eval --html FILE' makes a page of one", filepath.Dir(path))
+			}
 		}
 		for _, file := range replays.List([]string{path}) {
 			if file.Err != nil {
@@ -103,7 +104,9 @@ func (f *viewFlags) openReplays(paths []string) (*viewer.Site, error) {
 		return nil, fmt.Errorf("%s holds only links that lead out of it: name the files themselves", paths[0])
 	case 1:
 		record, err := replays.Read(files[0])
-		if err != nil {
+		if dir := filepath.Dir(files[0]); err != nil && report.IsRun(dir) {
+			return nil, fmt.Errorf("%w. To see the run's report, name its folder, %s", err, dir)
+		} else if err != nil {
 			return nil, err
 		}
 		take, err := f.cast(record)
@@ -113,17 +116,6 @@ func (f *viewFlags) openReplays(paths []string) (*viewer.Site, error) {
 		return viewer.Replays("Replays", files, f.cast), nil
 	}
 	return viewer.Replays(filepath.Clean(paths[0]), files, f.cast), nil
-}
-
-// liesWithin is false for a link that leads out of a folder.
-func liesWithin(folder, path string) bool {
-	resolve := func(path string) string {
-		path, _ = filepath.Abs(path)
-		path, _ = filepath.EvalSymlinks(path) // empty, and so outside, after an error
-		return path
-	}
-	relative, err := filepath.Rel(resolve(folder), resolve(path))
-	return err == nil && filepath.IsLocal(relative)
 }
 
 // cast puts the network of --policy in every seat.

@@ -3,11 +3,13 @@ package cmd
 import (
 	"bufio"
 	"context"
+	"errors"
 	"image/gif"
 	"io"
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -147,6 +149,42 @@ func TestViewRefusesBadCalls(t *testing.T) {
 	fails(t, 1, "missing.json", "view", "missing.json")
 	fails(t, 1, "view_test.go", "view", "view_test.go")
 	fails(t, 1, "neither a dataset nor a run", "view", t.TempDir())
+}
+
+func TestViewSaysWhatIsWrongWithAPath(t *testing.T) {
+	dir, replay := t.TempDir(), viewedReplays["tiles"]
+	for _, name := range []string{"run/metrics.jsonl", "eval/games.jsonl", "page.html/file"} {
+		touchForView(t, filepath.Join(dir, name))
+	}
+	page := filepath.Join(t.TempDir(), "page.html")
+	fails(t, 1, `"missing.json": no such`, "view", replay, "missing.json", "--out", page)
+	fails(t, 1, `"missing": no such`, "view", filepath.Join(dir, "run"), "missing", "--out", page)
+	fails(t, 1, "name its folder", "view", filepath.Join(dir, "run", "metrics.jsonl"), "--out", page)
+	fails(t, 1, "kept no replays", "view", filepath.Join(dir, "eval"), "--out", page)
+	fails(t, 1, "is a folder", "view", replay, "--force", "--out", filepath.Join(dir, "page.html"))
+	fails(t, 2, "no weights", "view", replay, viewedReplays["halite1"], "--policy", "random", "--no-browser")
+}
+
+func touchForView(t *testing.T, path string) {
+	t.Helper()
+	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, nil, 0o666)); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestAFolderOrAPatternStandsForItsRuns(t *testing.T) {
+	dir, outside := t.TempDir(), t.TempDir()
+	want := []string{filepath.Join(dir, "run1"), filepath.Join(dir, "run2")}
+	for _, run := range append(want, outside) {
+		touchForView(t, filepath.Join(run, "metrics.jsonl"))
+	}
+	touchForView(t, filepath.Join(dir, "notes.json"))
+	_ = os.Symlink(outside, filepath.Join(dir, "link")) // Windows may not allow it
+	for _, arg := range []string{dir, filepath.Join(dir, "run*")} {
+		if got, err := pathsToView([]string{arg}); err != nil || !slices.Equal(got, want) {
+			t.Errorf("%s stands for %q (%v), want %q", arg, got, err, want)
+		}
+	}
 }
 
 func TestAnExploitersScoreReachesTheRunsReport(t *testing.T) {

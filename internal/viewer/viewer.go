@@ -145,9 +145,17 @@ func spread[T any](all []T, most int) []T {
 // HasGames is false for a page of runs.
 func (s *Site) HasGames() bool { return len(s.index.Games) > 0 }
 
-// WriteGIF animates the first game of a site that has any.
+// FirstGame finds the first that is listed.
+func (s *Site) FirstGame() (film.Take, error) {
+	if !s.HasGames() {
+		return film.Take{}, errNoSuchGame
+	}
+	return s.take(s.index.Games[0].Number)
+}
+
+// WriteGIF animates the first game.
 func (s *Site) WriteGIF(w io.Writer) error {
-	take, err := s.take(s.index.Games[0].Number)
+	take, err := s.FirstGame()
 	if err != nil {
 		return err
 	}

@@ -23,7 +23,7 @@ export function answerOf(run, colour) {
   const warnings = card(
     "Any warning?",
     el("p", run.warnings.length ? "answer bad" : "answer", run.warnings.length ? counted(run.warnings.length, "warning") : "None"),
-    run.warnings.length ? el("ul", "", ...run.warnings.map((text) => el("li", "", text))) : el("p", "muted", "The trainer reported no trouble, and scores, entropy, KL and pace look sound."),
+    run.warnings.length ? el("ul", "", ...run.warnings.map((text) => el("li", "", text))) : el("p", "muted", "The trainer has reported no trouble, and the numbers so far show none."),
   );
   warnings.classList.toggle("alert", run.warnings.length > 0);
   const answers = el("div", "answers", strengthCard(run), card("Still improving?", el("p", `answer ${tone}`, verdict), el("p", "muted", run.trend.evidence)), warnings);

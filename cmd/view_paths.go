@@ -1,0 +1,66 @@
+package cmd
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/salvo/salvo/env"
+	"github.com/salvo/salvo/internal/suggest"
+	"github.com/salvo/salvo/internal/viewer/report"
+)
+
+// pathsToView finds what some arguments stand for, all of which must be there.
+// It expands patterns, since Windows' shells do not.
+func pathsToView(args []string) ([]string, error) {
+	var paths []string
+	for i, arg := range args {
+		matches := []string{arg}
+		if _, err := os.Stat(arg); err != nil {
+			matches, _ = filepath.Glob(arg)
+			switch isWord := filepath.Base(arg) == arg && filepath.Ext(arg) == ""; {
+			case len(matches) > 0:
+			case i == 0 && len(args) > 1 && isWord:
+				return nil, wrongCallf("%w, or the path of a replay, dataset or run", suggest.Unknown("game", arg, env.Names()))
+			case errors.Is(err, fs.ErrNotExist):
+				return nil, fmt.Errorf("%q: no such file or folder", arg)
+			default:
+				return nil, err
+			}
+		}
+		for _, match := range matches {
+			paths = append(paths, runsOrItself(match)...)
+		}
+	}
+	return paths, nil
+}
+
+// runsOrItself lets a folder of runs stand for them.
+func runsOrItself(path string) []string {
+	if info, err := os.Stat(path); err != nil || !info.IsDir() || report.IsRun(path) {
+		return []string{path}
+	}
+	entries, _ := os.ReadDir(path) // whoever reads the folder next reports the error
+	var runs []string
+	for _, entry := range entries {
+		runs = append(runs, filepath.Join(path, entry.Name()))
+	}
+	if runs = slices.DeleteFunc(runs, func(run string) bool { return !report.IsRun(run) || !liesWithin(path, run) }); len(runs) == 0 {
+		return []string{path}
+	}
+	return runs
+}
+
+// liesWithin is false for a link that leads out of a folder.
+func liesWithin(folder, path string) bool {
+	resolve := func(path string) string {
+		path, _ = filepath.Abs(path)
+		path, _ = filepath.EvalSymlinks(path) // empty, and so outside, after an error
+		return path
+	}
+	relative, err := filepath.Rel(resolve(folder), resolve(path))
+	return err == nil && filepath.IsLocal(relative)
+}
