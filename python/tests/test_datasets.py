@@ -111,6 +111,10 @@ def test_a_killed_writers_files_are_left_out(copy):
 def test_bad_folders_are_explained(copy):
     with pytest.raises(salvo.SalvoError, match="does not exist"):
         salvo.load(copy / "nothing")
+    with pytest.raises(salvo.SalvoError, match="is not UTF-8"):
+        salvo.load(copy / "caf\udce9")
+    with pytest.raises(TypeError, match="must be a list"):
+        salvo.load(copy).table("steps", columns="reward")
     with pytest.raises(salvo.SalvoError, match="only a training run"):
         salvo.load(copy).table("metrics")
     with pytest.raises(salvo.SalvoError, match="no column 'rewards'"):

@@ -99,6 +99,19 @@ def test_gymnasium_wrappers_take_the_vector():
     assert any("episode" in info for info in infos)
 
 
+def test_infos_say_which_games_have_each_key():
+    with salvo.vector_env("tiles", 3) as env:
+        infos = env.reset(seed=1)[1]
+    for level in infos, infos["terms"]:
+        assert all(level[f"_{key}"].tolist() == [True] * 3 for key in level if not key.startswith("_"))
+
+
+def test_an_error_does_not_point_at_the_hidden_command():
+    with pytest.raises(salvo.SalvoError, match="greedy") as raised:
+        salvo.gym_env("tiles", "gredy")
+    assert "bridge" not in str(raised.value)
+
+
 def test_a_pool_of_opponents_is_drawn_from():
     def results(opponents):
         with salvo.vector_env("tyckiting", 30, opponents, rules=SMALL["tyckiting"]) as env:
@@ -154,6 +167,8 @@ def test_a_player_alone_needs_no_opponent():
         ({"rules": {"bots": 0}}, salvo.SalvoError, "bots"),
         ({"reward": {"reslt": 1}}, salvo.SalvoError, "result"),
         ({"opponents": ["huntr"]}, salvo.SalvoError, "hunter"),
+        ({"opponents": None}, TypeError, "names or paths"),
+        ({"opponents": [len]}, TypeError, "parallel_env"),
         ({"opponents": []}, salvo.SalvoError, "at least one opponent"),
         ({"seat": 2}, salvo.SalvoError, "from 0 to 1"),
         ({"n": 0}, salvo.SalvoError, "number of games"),

@@ -44,6 +44,21 @@ def test_an_exported_policy_is_a_callable(trained, tmp_path):
     assert 0.3 < first.score < 0.7
 
 
+def test_agents_may_come_from_a_generator():
+    agents = [uniform, "random"]
+    assert salvo.evaluate("tiles", iter(agents), games=4) == salvo.evaluate("tiles", agents, games=4)
+
+
+def test_a_tensor_may_have_a_gradient_and_a_type_that_numpy_lacks():
+    torch = pytest.importorskip("torch")
+
+    def zeros(observation):
+        return torch.zeros(observation["mask"].shape, dtype=torch.bfloat16, requires_grad=True)
+
+    given, plain = (salvo.evaluate("tiles", [agent, "random"], games=20).agents[1] for agent in (zeros, uniform))
+    assert given == plain
+
+
 def test_sampling_follows_the_masked_softmax():
     logits, mask = np.log([[[1.0, 5, 3, 5]]]).repeat(1000, 0), np.array([[[1, 0, 1, 0]]], bool).repeat(1000, 0)
     actions = sample(logits, mask, (np.arange(1000)[:, None] + 0.5) / 1000)
@@ -57,6 +72,8 @@ def test_sampling_follows_the_masked_softmax():
         (lambda observation: [1], ValueError, "the agent <lambda>: actions must be integers of shape"),
         (lambda observation: uniform(observation) * np.nan, ValueError, "NaN"),
         (lambda observation: observation["mask"].argmin(-1), salvo.SalvoError, "is not legal"),
+        (lambda observation: (uniform(observation), 0.5), ValueError, "returned a tuple"),
+        (None, TypeError, "a name, a path or a callable"),
         ("nobody", salvo.SalvoError, "hunter"),
     ],
 )

@@ -25,6 +25,7 @@ StrPath = str | os.PathLike[str]
 PROTOCOL = 1
 SECONDS_TO_STOP = 5
 PANIC_LETTERS = 4000
+COMMAND_LINE_HINT = "\nSee 'salvo bridge --help'."
 
 
 class SalvoError(Exception):
@@ -76,10 +77,10 @@ class Child:
     def pid(self) -> int:
         return self._process.pid
 
-    def call(self, request: dict[str, Any] | None = None) -> dict[str, Any]:
-        """Sends a request, if there is one, and waits for the next reply."""
+    def call(self, request: dict[str, Any] | bytes = b"") -> dict[str, Any]:
+        """Sends a request, which may be encoded already or empty, and waits for the next reply."""
         self.check_open()
-        line = encode(request) if request is not None else b""
+        line = request if isinstance(request, bytes) else encode(request)
         try:
             self._write(line)
             answer = self.output.readline()
@@ -87,6 +88,8 @@ class Child:
             self._closed = "this environment was interrupted in the middle of a call: make a new one"
             self.close()
             raise
+        if answer == b"{}\n":  # nearly every step's
+            return {}
         if not answer.endswith(b"\n"):
             raise self.failure()
         reply: dict[str, Any] = json.loads(answer)
@@ -132,7 +135,7 @@ class Child:
         before, marker, message = f"\n{self._said()}".partition("\nsalvo: ")
         code = self._process.returncode
         death = f"the salvo process ended with status {code}{before[:PANIC_LETTERS]}".rstrip()
-        self._closed = message if marker else death
+        self._closed = message.removesuffix(COMMAND_LINE_HINT) if marker else death
         self.close()
         return SalvoError(self._closed)
 

@@ -37,6 +37,7 @@ class Dataset:
 
     def __init__(self, path: StrPath) -> None:
         self.path = Path(path).expanduser().absolute()
+        check_spelling(self.path)
         folder = self.path / "trajectories" if (self.path / "trajectories" / "episodes").is_dir() else self.path
         self._files: dict[str, list[File]] = {"episodes": [], "steps": []}
         if all((folder / table).is_dir() for table in self._files):
@@ -144,6 +145,8 @@ class Dataset:
         """Reads a table, or some of its columns and episodes, into memory."""
         if name not in get_args(TableName):
             raise ValueError(f"there is no table {name!r}, only {', '.join(get_args(TableName))}")
+        if isinstance(columns, str):
+            raise TypeError(f"columns must be a list, such as [{columns!r}]")
         if name == "metrics":
             table = read_metrics(self.path / "metrics.jsonl")
         elif name in ("units", "events"):
@@ -214,6 +217,13 @@ class Dataset:
 
     def __repr__(self) -> str:
         return f"salvo.load({str(self.path)!r})"
+
+
+def check_spelling(path: Path) -> None:
+    try:
+        str(path).encode()
+    except UnicodeEncodeError:
+        raise SalvoError(f"{str(path)!a} is not UTF-8, which Arrow needs: rename the folder, or link to it") from None
 
 
 def is_ours(stem: str) -> bool:

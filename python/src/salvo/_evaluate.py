@@ -2,7 +2,7 @@
 
 import itertools
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any
 
@@ -49,7 +49,7 @@ class Evaluation:
 
 def evaluate(
     game: str,
-    agents: Sequence[Agent],
+    agents: Iterable[Agent],
     *,
     games: int = 1000,
     seed: int = 1,
@@ -65,8 +65,9 @@ def evaluate(
     actions [seats, units], or float logits [seats, units, actions], which are masked and then sampled from each
     game's own seed. Which games share a call varies, so it should keep no memory between calls.
     """
-    if isinstance(agents, str | os.PathLike):
+    if isinstance(agents, str | os.PathLike) or callable(agents):
         raise TypeError(f"agents must be a list, such as [{agents!r}, 'random']")
+    agents = list(agents)
     options = {
         "game": game,
         "agents": [{"name": name_of(agent), "callable": callable(agent)} for agent in agents],
@@ -88,15 +89,23 @@ def evaluate(
 
 
 def name_of(agent: Agent) -> StrPath:
-    return str(getattr(agent, "__name__", type(agent).__name__)) if callable(agent) else agent
+    if callable(agent):
+        return str(getattr(agent, "__name__", type(agent).__name__))
+    if not isinstance(agent, str | os.PathLike):
+        raise TypeError(f"an agent is a name, a path or a callable, not {agent!r}")
+    return agent
 
 
 def answer(agent: Chooser, arrays: dict[str, Array]) -> None:
     chosen = agent({name: array.copy() for name, array in observed(arrays).items()})
     if hasattr(chosen, "detach"):  # a PyTorch tensor, which may have a gradient or be on another device
-        chosen = chosen.detach().cpu().numpy()
-    chosen, mask = np.asarray(chosen), arrays["mask"]
+        chosen = chosen.detach().cpu()
+        chosen = (chosen.double() if chosen.is_floating_point() else chosen).numpy()  # NumPy has no bfloat16
+    mask = arrays["mask"]
     try:
+        if isinstance(chosen, tuple):
+            raise ValueError("it returned a tuple: return the logits or the actions alone")
+        chosen = np.asarray(chosen)
         if chosen.dtype.kind == "f":
             chosen = sample(chosen, mask, arrays["noise"])
         store_actions(arrays["actions"], chosen, mask.shape[-1])

@@ -9,12 +9,14 @@ from typing import Any, Literal, TypedDict
 import numpy as np
 from gymnasium import spaces
 
-from ._child import Array, Child
+from ._child import Array, Child, encode
 
 Observation = dict[str, Array]
 """Has "features", "mask" and, if the encoding has any, "scalars"."""
 
 RENDERING: dict[str, Any] = {"render_modes": ["ansi", "rgb_array"], "render_fps": 8}
+ROW_INFOS = "illegal", "seat", "seed"
+STEP = encode({"do": "step"})
 
 
 class Settings(TypedDict, total=False):
@@ -93,7 +95,7 @@ class Games:
         store_actions(self.arrays["actions"][rows], actions, self.layout.actions)
 
     def step(self) -> None:
-        self.child.call({"do": "step"})
+        self.child.call(STEP)
 
     def observation(self, row: int) -> Observation:
         return {name: array[row].copy() for name, array in self.observed.items()}
@@ -103,7 +105,7 @@ class Games:
         return {
             "action_mask": tuple(arrays["mask"][row].astype(np.int8)),  # as MultiDiscrete.sample takes it
             "terms": dict(zip(self.terms, arrays["terms"][row].tolist(), strict=True)),
-            **{name: int(arrays[name][row]) for name in ("illegal", "seat", "seed")},
+            **{name: int(arrays[name][row]) for name in ROW_INFOS},
         }
 
     def outcome(self, row: int) -> tuple[float, bool, bool]:

@@ -1,16 +1,17 @@
 """One seat against built-in opponents, through Gymnasium's APIs for one game and for many."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, Self, Unpack
 
 import gymnasium
+import numpy as np
 from gymnasium.envs.registration import EnvSpec
 from gymnasium.vector import AutoresetMode
 from gymnasium.vector.utils import batch_space
 
 from ._child import Array, StrPath
-from ._games import RENDERING, Games, Observation, Settings
+from ._games import RENDERING, ROW_INFOS, Games, Observation, Settings
 
 Opponents = StrPath | Sequence[StrPath]
 
@@ -77,6 +78,10 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observation, Array, Array]):
         self.single_observation_space, self.single_action_space = games.observation_space(), games.action_space()
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
+        # Beside each KEY of the infos, Gymnasium's _KEY says which games have it.
+        everywhere = read_only(np.ones(self.num_envs, bool))
+        self._has_term = {f"_{name}": everywhere for name in games.terms}
+        self._has_info = {f"_{name}": everywhere for name in ("terms", *ROW_INFOS)}
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -100,10 +105,8 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observation, Array, Array]):
 
     def _infos(self) -> dict[str, Any]:
         arrays = self._games.arrays
-        return {
-            "terms": dict(zip(self._games.terms, arrays["terms"].T.copy(), strict=True)),
-            **{name: arrays[name].copy() for name in ("illegal", "seat", "seed")},
-        }
+        terms = dict(zip(self._games.terms, arrays["terms"].T.copy(), strict=True))
+        return {"terms": terms | self._has_term, **{name: arrays[name].copy() for name in ROW_INFOS}, **self._has_info}
 
     def render(self) -> Any:
         """Returns a frame for each game."""
@@ -120,7 +123,13 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observation, Array, Array]):
 
 
 def listed(opponents: Opponents) -> list[StrPath]:
-    return [opponents] if isinstance(opponents, str | os.PathLike) else list(opponents)
+    found = list(opponents) if isinstance(opponents, Iterable) and not isinstance(opponents, str) else [opponents]
+    names = [name for name in found if isinstance(name, str | os.PathLike)]
+    if len(names) < len(found):
+        raise TypeError(
+            f"opponents are names or paths, not {opponents!r}: use parallel_env to play every seat in Python"
+        )
+    return names
 
 
 def read_only(array: Array) -> Array:
