@@ -40,7 +40,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, find Finder) error 
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	requests := make(chan json.RawMessage)
-	go func() { stop(listen(ctx, in, requests)) }()
+	go func() { stop(listen(ctx, polled(in), requests)) }()
 	err := (&link{requests, out, find}).serve(ctx)
 	if errors.Is(context.Cause(ctx), errHungUp) {
 		return nil

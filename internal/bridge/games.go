@@ -1,13 +1,12 @@
 package bridge
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"runtime"
-	"sync/atomic"
-
-	"golang.org/x/sync/errgroup"
+	"sync"
 
 	"github.com/salvo/salvo/agents"
 	"github.com/salvo/salvo/env"
@@ -40,7 +39,11 @@ type games struct {
 	terms     []string
 	opponents []agents.Agent
 	tables    []*table
+	workers   *workers
 	seed      uint64
+
+	faults     []string // of opponents, in this step
+	faultsLock sync.Mutex
 
 	// These are shared. The observations have margins: see table.aim.
 	rows                   env.Buffers
@@ -89,6 +92,7 @@ func (g *games) open(ctx context.Context, find Finder, shared *memory) error {
 	if err := errors.Join(g.check(), g.findOpponents(find)); err != nil {
 		return err
 	}
+	g.workers = newWorkers(min(cmp.Or(g.Workers, runtime.GOMAXPROCS(0)), g.Games))
 	g.lay(shared)
 	if err := shared.open(g.Memory); err != nil {
 		return err
@@ -184,7 +188,7 @@ func (g *games) reset(seed *uint64) error {
 			t.episodes = 0
 		}
 	}
-	return g.each((*table).restart)
+	return g.workers.each(g.tables, (*table).restart)
 }
 
 var errNoGame = errors.New("no game is under way: call reset()")
@@ -194,48 +198,24 @@ func (g *games) step() (message, error) {
 	if first := g.tables[0]; first.episodes == 0 || first.over() && !g.Autoreset {
 		return nil, errNoGame
 	}
-	for _, t := range g.tables {
-		if err := t.checkActions(); err != nil {
-			return nil, err
+	if g.Strict {
+		for _, t := range g.tables {
+			if err := t.checkActions(); err != nil {
+				return nil, err
+			}
 		}
 	}
-	err := g.each((*table).step)
-	var faults []string
-	for _, t := range g.tables {
-		faults, t.faults = append(faults, t.faults...), nil
+	g.faults = nil
+	if err := g.workers.each(g.tables, (*table).step); err != nil || g.faults == nil {
+		return message{}, err
 	}
-	return message{"warnings": faults}, err
+	return message{"warnings": g.faults}, nil
 }
 
-// each hands out the tables in runs, so that a worker that starts late or meets
-// slow games holds up no other.
-func (g *games) each(work func(*table) error) error {
-	const runsPerWorker = 8
-	workers := g.Workers
-	if workers == 0 {
-		workers = runtime.GOMAXPROCS(0)
-	}
-	workers = min(workers, g.Games)
-	run := max(1, g.Games/workers/runsPerWorker)
-	var taken atomic.Int64
-	drain := func() error {
-		for {
-			from := int(taken.Add(int64(run))) - run
-			if from >= g.Games {
-				return nil
-			}
-			for _, t := range g.tables[from:min(from+run, g.Games)] {
-				if err := work(t); err != nil {
-					return t.blame(err)
-				}
-			}
-		}
-	}
-	var group errgroup.Group
-	for range workers - 1 {
-		group.Go(drain)
-	}
-	return errors.Join(drain(), group.Wait())
+func (g *games) warn(fault string) {
+	g.faultsLock.Lock()
+	defer g.faultsLock.Unlock()
+	g.faults = append(g.faults, fault)
 }
 
 func (g *games) render(asked request) (message, error) {

@@ -24,7 +24,6 @@ type table struct {
 
 	players map[chair]env.Player // kept from game to game
 	names   []string             // of this game's opponents, by seat; empty once one has had a fault
-	faults  []string             // that the parent has not heard of
 }
 
 // chair is an opponent's place among the opponents, and its index in the pool.
@@ -123,7 +122,7 @@ func (t *table) seatOpponents(seed uint64) error {
 // checkActions finds the masked actions that a strict parent wants refused.
 func (t *table) checkActions() error {
 	g := t.batch
-	if !g.Strict || t.over() {
+	if t.over() {
 		return nil
 	}
 	for seat, acting := range t.out.Acting {
@@ -159,7 +158,8 @@ func (t *table) step() error {
 	t.publish()
 	for seat, name := range t.names {
 		if fault := t.env.Fault(seat); fault != nil && name != "" {
-			t.faults, t.names[seat] = append(t.faults, fmt.Sprintf("the opponent %s has a fault: %v", name, fault)), ""
+			g.warn(fmt.Sprintf("the opponent %s has a fault: %v", name, fault))
+			t.names[seat] = ""
 		}
 	}
 	return nil
