@@ -29,7 +29,7 @@ func TestEveryIndexRunsOnceAndNoMemberTwiceAtATime(t *testing.T) {
 	}
 }
 
-func TestMembersComeBackAfterAPause(t *testing.T) {
+func TestMembersComeBackAfterAPause(*testing.T) {
 	c := New(3)
 	for pause := range 20 {
 		var together sync.WaitGroup

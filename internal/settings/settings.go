@@ -29,7 +29,9 @@ type Table []Setting
 
 // Of lists the fields of the struct that target points to, under a section
 // name, which may be empty.
-func Of(section string, target any) Table { return collect(nil, section, reflect.ValueOf(target).Elem()) }
+func Of(section string, target any) Table {
+	return collect(nil, section, reflect.ValueOf(target).Elem())
+}
 
 // Number makes a setting of a variable that is not a struct field.
 func Number(key, help string, variable *float64) Setting {

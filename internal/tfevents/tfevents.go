@@ -17,7 +17,7 @@ import (
 // The keys, each a field number and a wire type, of Event, Summary and Summary.Value.
 const (
 	eventWallTime = 1<<3 | 1
-	eventStep     = 2<<3 | 0
+	eventStep     = 2 << 3
 	eventVersion  = 3<<3 | 2
 	eventSummary  = 5<<3 | 2
 	summaryValue  = 1<<3 | 2
