@@ -169,9 +169,11 @@ func (t *trainer) loss(entropy float32, steps int) policy.Loss {
 // unless the sum is not finite.
 func (t *trainer) descend(rate float64, losses *lossTotals) error {
 	gradient := t.shards[0].gradient
-	for _, s := range t.shards[1:] {
-		kernels.Add(gradient, s.gradient)
-	}
+	t.eachSlice(func(from, to int) {
+		for _, s := range t.shards[1:] {
+			kernels.Add(gradient[from:to], s.gradient[from:to])
+		}
+	})
 	norm := math.Sqrt(kernels.SumSquares(gradient))
 	if !isFinite(norm) {
 		losses.skipped++

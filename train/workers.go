@@ -40,3 +40,10 @@ func (t *trainer) eachShard(job func(*worker, *shard) error) error {
 	}
 	return nil
 }
+
+// eachSlice gives each worker a range of the weights, for work that treats every
+// weight alone.
+func (t *trainer) eachSlice(job func(from, to int)) {
+	size, parts := len(t.learner.Weights), len(t.workers)
+	t.crew.Do(parts, func(_, part int) { job(part*size/parts, (part+1)*size/parts) })
+}

@@ -21,10 +21,11 @@ type Crew struct {
 }
 
 type loop struct {
-	size       int64
-	body       func(member, i int)
-	next, done atomic.Int64
-	finished   chan struct{}
+	members  int
+	body     func(member, i int)
+	taken    []atomic.Bool
+	done     atomic.Int64
+	finished chan struct{}
 }
 
 // New makes a crew of at least one member, the caller included.
@@ -33,7 +34,7 @@ func New(members int) *Crew { return &Crew{running: make([]atomic.Bool, members)
 // Do calls body for each i below size, and returns when all calls have. No two
 // calls at one time have the same member.
 func (c *Crew) Do(size int, body func(member, i int)) {
-	l := &loop{size: int64(size), body: body, finished: make(chan struct{})}
+	l := &loop{members: len(c.running), body: body, taken: make([]atomic.Bool, size), finished: make(chan struct{})}
 	c.current.Store(l)
 	for member := 1; member < len(c.running); member++ {
 		if c.running[member].CompareAndSwap(false, true) {
@@ -41,7 +42,7 @@ func (c *Crew) Do(size int, body func(member, i int)) {
 		}
 	}
 	l.work(0)
-	if !watch(func() bool { return l.done.Load() == l.size }) {
+	if !watch(func() bool { return l.done.Load() == int64(size) }) {
 		<-l.finished
 	}
 }
@@ -61,10 +62,16 @@ func (c *Crew) serve(member int) {
 	}
 }
 
+// work starts on the same share of every loop, whose data is then in this core's
+// cache, and goes on to what the others have left.
 func (l *loop) work(member int) {
-	for i := l.next.Add(1) - 1; i < l.size; i = l.next.Add(1) - 1 {
-		l.body(member, int(i))
-		if l.done.Add(1) == l.size {
+	size := len(l.taken)
+	for step := range size {
+		i := (member*size/l.members + step) % size
+		if !l.taken[i].CompareAndSwap(false, true) {
+			continue
+		}
+		if l.body(member, i); l.done.Add(1) == int64(size) {
 			close(l.finished)
 		}
 	}
