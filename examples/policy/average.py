@@ -1,7 +1,7 @@
 """Average policies of one run into a new file: average.py OUT POLICY POLICY...
 
-Self-play circles round the best mixture of moves, so the mean of snapshots that lie far apart is harder to read than
-any one of them. It needs numpy and safetensors.
+Self-play circles round the best mixture of moves, and the mean of snapshots that lie far apart evens that
+out. It needs numpy and safetensors.
 """
 
 import sys
