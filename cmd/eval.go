@@ -20,6 +20,7 @@ type evalFlags struct {
 	settings       *settingsFlags
 	games, workers *int
 	seed           *uint64
+	against        []string
 	asJSON         bool
 	minScore       float64
 	testing        bool
@@ -42,10 +43,14 @@ RUN/snapshots, or a pattern with * stands for all of them.
 
 As many agents as the game has seats play at one table, and more play a
 tournament. With fewer, the first takes one seat and the others share the rest.
-Each seed is played once in every rotation of the seats.`,
+Each seed is played once in every rotation of the seats.
+
+With --against, the agents do not meet. Each in turn takes the same seat among the
+same rivals on the same seeds, and is compared with the last, the control.`,
 		Example: `  salvo eval tyckiting hunter mastermind --games 2000
   salvo eval tyckiting runs/tyckiting-1/snapshots hunter --out ladder
   salvo eval tyckiting runs/new runs/old --sprt
+  salvo eval halite4 halite20:attack=0.3 halite20 --against miner,halite20,halite20
   salvo eval tyckiting 'exec:node cli.js -H {host} -P {port}' hunter --min-score 0.4`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) < 2 {
@@ -58,6 +63,7 @@ Each seed is played once in every rotation of the seats.`,
 	f.settings, f.workers, f.seed = addSettingsFlags(c), workersFlag(c), seedFlag(c)
 	f.games = countFlag(c, "games", 1000, 1, 1e9, "how many games to play in all; with --sprt, at most, and 100k unless given")
 	flags := c.Flags()
+	flags.StringArrayVar(&f.against, "against", nil, "seat each agent in turn among these `RIVALS`, as in X,Y,Z, and give the paired difference")
 	flags.BoolVar(&f.asJSON, "json", false, "print the result as one JSON object")
 	flags.Float64Var(&f.minScore, "min-score", 0, "exit with 1 if the first agent scores less than `SCORE`")
 	flags.BoolVar(&f.testing, "sprt", false, "stop as soon as it is clear whether the first of two agents is the better")
@@ -124,6 +130,13 @@ func (f *evalFlags) options(c *cobra.Command, game string, names []string) (eval
 	options.Rules = config.Rules
 	if names, err = expandAgents(game, names); err != nil {
 		return options, err
+	}
+	if c.Flags().Changed("against") {
+		rivals, err := expandRivals(game, f.against)
+		if err != nil {
+			return options, err
+		}
+		options.Contenders, names = len(names), append(names, rivals...)
 	}
 	if options.Agents, err = findAgents(c, config.Rules, names...); err != nil {
 		return options, err

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/salvo/salvo/agents"
+	"github.com/salvo/salvo/internal/settings"
 )
 
 // expandAgents replaces each folder of policy files, and each pattern that the
@@ -24,6 +25,22 @@ func expandAgents(game string, names []string) ([]string, error) {
 		expanded = append(expanded, paths...)
 	}
 	return expanded, nil
+}
+
+// expandRivals reads the lists of --against.
+func expandRivals(game string, lists []string) ([]string, error) {
+	var names []string
+	for _, list := range lists {
+		listed := []string{list}
+		if !fileExists(list) {
+			listed = settings.SplitCommas(list)
+		}
+		if len(listed) == 0 {
+			return nil, wrongCallf("--against needs the names of rivals, as in --against X,Y,Z")
+		}
+		names = append(names, listed...)
+	}
+	return expandAgents(game, names)
 }
 
 func pathsFor(game, name string) ([]string, error) {
@@ -45,7 +62,7 @@ func pathsFor(game, name string) ([]string, error) {
 // isRegisteredAgent follows agents.Find in putting names before paths.
 func isRegisteredAgent(game, name string) bool {
 	return name == agents.Champion && agents.HasChampion(game) ||
-		slices.ContainsFunc(agents.Bots(game), func(b agents.Bot) bool { return b.Name == name }) ||
+		slices.ContainsFunc(agents.Bots(game), func(b agents.Bot) bool { return strings.HasPrefix(name+":", b.Name+":") }) ||
 		slices.ContainsFunc(agents.Schemes(game), func(s agents.Scheme) bool { return strings.HasPrefix(name, s.Prefix+":") })
 }
 

@@ -39,6 +39,9 @@ func printResult(w io.Writer, result *eval.Result, asJSON bool) error {
 	}
 	r.cycles()
 	r.faults()
+	if result.Difference != nil {
+		r.differences()
+	}
 	if result.SPRT != nil {
 		r.verdict(result.SPRT)
 	}
@@ -59,7 +62,8 @@ type resultPage struct {
 	order []int // indices of agents, in the order of the rows
 }
 
-// rank puts a tournament's best agent first. Two agents stay as they were given.
+// rank puts a tournament's best agent first. Two agents stay as they were given,
+// as do contenders and their rivals.
 func (r *resultPage) rank() {
 	strength := make([]float64, len(r.Agents))
 	for i, agent := range r.Agents {
@@ -68,7 +72,7 @@ func (r *resultPage) rank() {
 			strength[i] = agent.Rating.Elo
 		}
 	}
-	if len(r.order) > 2 {
+	if hasRivals := r.Contenders > 0 && r.Contenders < len(r.order); len(r.order) > 2 && !hasRivals {
 		slices.SortStableFunc(r.order, func(a, b int) int { return cmp.Compare(strength[b], strength[a]) })
 	}
 }
@@ -176,6 +180,28 @@ func (r *resultPage) faults() {
 				r.label(agent), countOfGames(report.Games), report.FirstGame, describeFault(report.Fault, report.Stderr))
 		}
 	}
+}
+
+func (r *resultPage) differences() {
+	control := r.Contenders - 1
+	fmt.Fprintf(&r.text, "\nDifference in score from %s, in %s each on the same seeds and seats:\n",
+		printable(r.Agents[control].Name), countOfGames(r.Difference.Pairs))
+	for _, agent := range r.order {
+		if a := r.Agents[agent]; a.Difference != nil {
+			fmt.Fprintf(&r.text, "  %s: %s\n", printable(a.Name), describeDifference(*a.Difference))
+		}
+	}
+}
+
+// describeDifference rounds the interval outwards, and says what it shows.
+func describeDifference(d eval.Difference) string {
+	meaning := "which may be luck"
+	if d.Low > 0 {
+		meaning = "so it is better"
+	} else if d.High < 0 {
+		meaning = "so it is worse"
+	}
+	return fmt.Sprintf("%+.3f (95%% interval %+.3f to %+.3f), %s", d.Mean, math.Floor(d.Low*1000)/1000, math.Ceil(d.High*1000)/1000, meaning)
 }
 
 func (r *resultPage) verdict(test *eval.SPRTResult) {

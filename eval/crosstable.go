@@ -6,10 +6,12 @@ type crossTable struct {
 	evidence evidence
 }
 
-func newCrossTable(agents, seats int) *crossTable {
-	c := &crossTable{records: make([][]record, agents), evidence: evidence{agents: agents, gamesPerSeed: seats}}
+func newCrossTable(list schedule) *crossTable {
+	c := &crossTable{records: make([][]record, list.agents), evidence: evidence{agents: list.agents, gamesPerSeed: list.seats}}
 	for agent := range c.records {
-		c.records[agent] = newRecords(agents, seats)
+		for rival := range c.records {
+			c.records[agent] = append(c.records[agent], newRecord(list.seats*min(list.repeatsOf(agent), list.repeatsOf(rival))))
+		}
 	}
 	return c
 }

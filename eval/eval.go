@@ -8,6 +8,7 @@
 package eval
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -27,6 +28,11 @@ type Options struct {
 	// if there are more. If there are fewer, the first takes one seat and the
 	// others share the rest. An agent may be listed more than once.
 	Agents []agents.Agent
+	// Contenders, if not 0, keeps the first that many Agents apart. Each in turn
+	// takes the same seat on the same seed among the same rivals, who are the rest
+	// of Agents. The last contender is the control, with which the others are
+	// compared. Under rules with one seat, every agent is a contender.
+	Contenders int
 	// Games is the length of the list. A longer list begins with the shorter.
 	Games int
 	// Seed is that of the first game, and starts the series of [env.NthSeed].
@@ -72,6 +78,9 @@ func (o Options) Check() error {
 	case o.Workers < 0:
 		return fmt.Errorf("the number of workers is %d: use 0 for one on each core", o.Workers)
 	}
+	if err := o.checkContenders(spec); err != nil {
+		return err
+	}
 	for _, agent := range o.Agents {
 		if agent.NewPlayer == nil {
 			return fmt.Errorf("agent %q cannot make players: get it from agents.Find", agent.Name)
@@ -81,7 +90,22 @@ func (o Options) Check() error {
 		return fmt.Errorf("%d games cannot seat all %d agents: play at least %d", o.Games, len(o.Agents), least)
 	}
 	if o.SPRT != nil {
-		return o.SPRT.check(len(o.Agents), spec.Seats)
+		return o.SPRT.check(cmp.Or(o.Contenders, len(o.Agents)), spec.Seats)
+	}
+	return nil
+}
+
+func (o Options) checkContenders(spec env.Spec) error {
+	switch rivals := len(o.Agents) - o.Contenders; {
+	case o.Contenders == 0:
+	case o.Contenders < 0 || rivals < 0:
+		return fmt.Errorf("%d of %d agents cannot be contenders", o.Contenders, len(o.Agents))
+	case o.Unpaired:
+		return errors.New("contenders play paired games only")
+	case spec.Seats == 1 && rivals > 0:
+		return errors.New("these rules have 1 seat, so there is no room for rivals: leave them out")
+	case spec.Seats > 1 && rivals == 0:
+		return fmt.Errorf("%s has %d seats: name rivals to play against", spec.Game, spec.Seats)
 	}
 	return nil
 }
@@ -91,7 +115,7 @@ func (o Options) needsRecords() bool {
 }
 
 func (o Options) schedule() schedule {
-	return schedule{agents: len(o.Agents), seats: o.Rules.Spec().Seats, seed: o.Seed, unpaired: o.Unpaired}
+	return schedule{agents: len(o.Agents), apart: o.Contenders, seats: o.Rules.Spec().Seats, seed: o.Seed, unpaired: o.Unpaired}
 }
 
 func (o Options) workers() int {

@@ -73,12 +73,16 @@ const noGroup = -1
 
 // estimate ends the series. One with no games knows nothing: 0.5, from 0 to 1.
 func (s *series) estimate(miss float64) (score, low, high float64) {
+	return s.estimateBy(lowerBound, miss)
+}
+
+func (s *series) estimateBy(bound func(score, scatter, seeds, tail float64) float64, miss float64) (score, low, high float64) {
 	s.closeSeed()
 	if s.all.weight == 0 {
 		return 0.5, 0, 1
 	}
 	score, scatter := s.all.mean(), s.scatter()
-	return score, lowerBound(score, scatter, s.all.weight, miss/2), 1 - lowerBound(1-score, scatter, s.all.weight, miss/2)
+	return score, bound(score, scatter, s.all.weight, miss/2), 1 - bound(1-score, scatter, s.all.weight, miss/2)
 }
 
 // scatter leaves out what lies between groups, once there are seeds enough to
@@ -96,18 +100,23 @@ func (s *series) scatter() float64 {
 }
 
 // lowerBound adds one imagined seed, mostly lost, to the real ones, so that a
-// record without variance still leaves room for what was not seen. It returns a
-// quantile of the beta distribution that has the mean and variance of their
-// Bayesian bootstrap.
+// record without variance still leaves room for what was not seen.
 func lowerBound(score, scatter, seeds, tail float64) float64 {
-	if score <= 0 {
-		return 0
-	}
-	all := moments{weight: seeds, sum: seeds * score, squares: scatter + seeds*score*score}
 	lost := doubt
 	if score >= 1 {
 		lost = 1 // exact for a clean sweep, the likeliest way to miss near the ends
 	}
+	return betaBound(score, scatter, seeds, tail, lost)
+}
+
+// betaBound returns a quantile of the beta distribution that has the mean and
+// variance of a Bayesian bootstrap: of the seeds, and of one more of which a
+// share is lost and the rest won.
+func betaBound(score, scatter, seeds, tail, lost float64) float64 {
+	if score <= 0 {
+		return 0
+	}
+	all := moments{weight: seeds, sum: seeds * score, squares: scatter + seeds*score*score}
 	all.add(0, lost)
 	all.add(1, 1-lost)
 	mean, variance := all.mean(), all.scatter()/(all.weight*(all.weight+1))

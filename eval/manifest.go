@@ -28,6 +28,7 @@ type manifest struct {
 	Rules       json.RawMessage `json:"rules"`
 	Seed        uint64          `json:"seed"`
 	Agents      []entrant       `json:"agents"`
+	Contenders  int             `json:"contenders,omitempty"`
 	SPRT        *SPRT           `json:"sprt,omitempty"`
 }
 
@@ -42,7 +43,7 @@ func newManifest(game *env.Game, options Options) (manifest, error) {
 	if err != nil {
 		return manifest{}, err
 	}
-	m := manifest{Version: folderVersion, Game: game.Name, GameVersion: game.Version, Rules: rules, Seed: options.Seed, SPRT: options.SPRT}
+	m := manifest{Version: folderVersion, Game: game.Name, GameVersion: game.Version, Rules: rules, Seed: options.Seed, Contenders: options.Contenders, SPRT: options.SPRT}
 	for _, agent := range options.Agents {
 		listed := entrant{Name: strings.ToValidUTF8(agent.Name, "\uFFFD")}
 		if agent.Policy != nil {
@@ -111,6 +112,8 @@ func (m manifest) difference(wanted manifest, game *env.Game, rules env.Rules) s
 		return fmt.Sprintf("its seed is %d, not %d", m.Seed, wanted.Seed)
 	case len(m.Agents) != len(wanted.Agents):
 		return fmt.Sprintf("it has %d agents, not %d", len(m.Agents), len(wanted.Agents))
+	case m.Contenders != wanted.Contenders:
+		return fmt.Sprintf("%d of its agents take turns against the rest, not %d", m.Contenders, wanted.Contenders)
 	case describeSPRT(m.SPRT) != describeSPRT(wanted.SPRT):
 		return fmt.Sprintf("it has %s, not %s", describeSPRT(m.SPRT), describeSPRT(wanted.SPRT))
 	}

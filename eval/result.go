@@ -13,6 +13,11 @@ type Result struct {
 	Seed   uint64        `json:"seed"`
 	Games  int           `json:"games"`
 	Agents []AgentResult `json:"agents"` // in the order of Options.Agents
+	// Contenders is the number of Agents, from the first, that took turns among
+	// the same rivals or played alone.
+	Contenders int `json:"contenders,omitempty"`
+	// Difference is that of the first contender, if there are two or more.
+	Difference *Difference `json:"difference,omitempty"`
 	// Cross[a][b] is how agent a did against agent b alone, in the games that
 	// both played. It is nil if agents play alone.
 	Cross [][]Standing `json:"cross,omitempty"`
@@ -42,6 +47,8 @@ type AgentResult struct {
 	Name string `json:"name"`
 	Standing
 	Rating *Rating `json:"rating,omitempty"` // nil if agents play alone
+	// Difference is nil but for the contenders before the control.
+	Difference *Difference `json:"difference,omitempty"`
 	// MeanTurns is the mean length of its games.
 	MeanTurns float64 `json:"mean_turns"`
 	// FairLosses are the losses in games in which the agent had no fault.

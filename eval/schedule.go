@@ -8,9 +8,11 @@ import (
 )
 
 // schedule is the endless list of games. Any entry can be worked out alone.
-// Table n plays games n*seats to (n+1)*seats-1, all on one seed unless unpaired.
+// Table n plays every rotation of the seats, all on one seed unless unpaired. If
+// there are contenders, it plays each rotation once for each of them.
 type schedule struct {
 	agents, seats int
+	apart         int // see Options.Contenders
 	seed          uint64
 	unpaired      bool
 }
@@ -20,32 +22,62 @@ const scheduleStream = 0x7461626c6573
 
 // game returns a game's seed, and the agent in each seat.
 func (s schedule) game(index int) (seed uint64, seated []int) {
-	table, cut := s.table(index/s.seats), s.seats-index%s.seats
 	number := s.sample(index)
+	table, cut := s.table(number), s.seats-index/s.repeats()%s.seats
+	if s.contenders() > 0 {
+		table[0] = index % s.contenders()
+	}
 	if s.unpaired {
 		number = index
 	}
 	return env.NthSeed(s.seed, number), slices.Concat(table[cut:], table[:cut])
 }
 
-// sample numbers the seed of a game. Agents that play alone all get each seed.
-func (s schedule) sample(index int) int {
+// contenders is the number of agents that take turns in one place at each table.
+func (s schedule) contenders() int {
 	if s.seats == 1 {
-		return index / s.agents
+		return s.agents
 	}
-	return index / s.seats
+	return s.apart
 }
+
+// repeats is how often each rotation of a table is played.
+func (s schedule) repeats() int { return max(1, s.contenders()) }
+
+// repeatsOf is how often an agent at a table plays each rotation.
+func (s schedule) repeatsOf(agent int) int {
+	if agent < s.contenders() {
+		return 1
+	}
+	return s.repeats()
+}
+
+func (s schedule) gamesPerTable() int { return s.seats * s.repeats() }
+
+// sample numbers the table of a game.
+func (s schedule) sample(index int) int { return index / s.gamesPerTable() }
 
 func (s schedule) table(n int) []int {
 	switch {
 	case s.seats == 1:
-		return []int{n % s.agents}
+		return []int{0}
+	case s.apart > 0:
+		return s.rivalsTable(n)
 	case s.agents <= s.seats:
 		return s.onlyTable(n)
 	case s.seats == 2:
 		return s.roundRobinPair(n)
 	}
 	return s.drawnTable(n)
+}
+
+// rivalsTable seats the first contender, and deals the rivals round the other seats.
+func (s schedule) rivalsTable(n int) []int {
+	table := []int{0}
+	for _, rival := range (schedule{agents: s.agents - s.apart, seats: s.seats - 1, seed: s.seed}).drawnTable(n) {
+		table = append(table, s.apart+rival)
+	}
+	return table
 }
 
 // onlyTable seats everyone. Rotation never changes who sits next to whom, so
@@ -112,12 +144,13 @@ func (s schedule) shuffle(pass int, agents []int) {
 // gamesToSeatAll is the length of the shortest list in which every agent plays.
 func (s schedule) gamesToSeatAll() int {
 	seen := map[int]bool{}
-	for n := 0; ; n++ {
-		for _, agent := range s.table(n) {
+	for index := 0; ; index++ {
+		_, seated := s.game(index)
+		for _, agent := range seated {
 			seen[agent] = true
 		}
 		if len(seen) == s.agents {
-			return n*s.seats + 1
+			return index + 1
 		}
 	}
 }

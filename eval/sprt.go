@@ -8,7 +8,9 @@ import (
 )
 
 // SPRT is a sequential probability ratio test between two claims about the
-// first of two agents. It stops an evaluation as soon as the games settle it.
+// first of two agents, or of two contenders. It stops an evaluation as soon as
+// the games settle it. Between contenders, a lead in Elo stands for the
+// [Difference] that it makes against an even rival: 20 Elo for 0.029.
 type SPRT struct {
 	// Elo0 and Elo1 are the first agent's lead if the change is not worth having,
 	// and if it is. Between the two, either verdict may come.
@@ -61,6 +63,7 @@ func (s SPRT) check(agents, seats int) error {
 // each claim is represented by the likeliest distribution with its mean.
 type sequentialTest struct {
 	result SPRTResult
+	claims [2]float64  // the mean scores that Elo0 and Elo1 stand for
 	seen   []frequency // by rising score
 }
 
@@ -69,7 +72,10 @@ type frequency struct{ score, count float64 }
 // newSequentialTest takes bounds a little wider than Wald's, whose error rates
 // are only approximate.
 func newSequentialTest(s SPRT) *sequentialTest {
-	return &sequentialTest{result: SPRTResult{SPRT: s, Verdict: Undecided, Lower: math.Log(s.Beta), Upper: -math.Log(s.Alpha)}}
+	return &sequentialTest{
+		result: SPRTResult{SPRT: s, Verdict: Undecided, Lower: math.Log(s.Beta), Upper: -math.Log(s.Alpha)},
+		claims: [2]float64{logistic(s.Elo0 / eloPerLogit), logistic(s.Elo1 / eloPerLogit)},
+	}
 }
 
 func (t *sequentialTest) add(score float64) {
@@ -80,7 +86,7 @@ func (t *sequentialTest) add(score float64) {
 	t.seen[at].count++
 
 	r := &t.result
-	r.LLR = t.misfit(logistic(r.Elo0/eloPerLogit)) - t.misfit(logistic(r.Elo1/eloPerLogit))
+	r.LLR = t.misfit(t.claims[0]) - t.misfit(t.claims[1])
 	switch {
 	case r.LLR >= r.Upper:
 		r.Verdict = Accepted

@@ -9,6 +9,7 @@ type tally struct {
 	games    int
 	agents   []agentTally
 	cross    *crossTable     // nil if agents play alone
+	paired   *comparison     // nil without a control
 	test     *sequentialTest // nil without an SPRT
 }
 
@@ -25,9 +26,7 @@ type record struct {
 	scores series
 }
 
-func newRecords(count, gamesPerSeed int) []record {
-	return slices.Repeat([]record{{scores: series{gamesPerSeed: gamesPerSeed}}}, count)
-}
+func newRecord(gamesPerSeed int) record { return record{scores: series{gamesPerSeed: gamesPerSeed}} }
 
 func (r *record) add(seed, group int, got outcome) {
 	r.places[got.place]++
@@ -44,14 +43,23 @@ func (r *record) standing() Standing {
 func newTally(options Options) *tally {
 	t := &tally{options: options, schedule: options.schedule()}
 	seats := t.schedule.seats
-	for _, agent := range options.Agents {
-		t.agents = append(t.agents, agentTally{result: AgentResult{Name: agent.Name}, overall: newRecords(1, seats)[0], bySeat: newRecords(seats, 1)})
+	for i, agent := range options.Agents {
+		repeats := t.schedule.repeatsOf(i)
+		t.agents = append(t.agents, agentTally{
+			result: AgentResult{Name: agent.Name}, overall: newRecord(seats * repeats), bySeat: slices.Repeat([]record{newRecord(repeats)}, seats),
+		})
 	}
 	if seats > 1 {
-		t.cross = newCrossTable(len(t.agents), seats)
+		t.cross = newCrossTable(t.schedule)
+	}
+	if t.schedule.contenders() > 1 && !options.Unpaired {
+		t.paired = newComparison(t.schedule)
 	}
 	if options.SPRT != nil {
 		t.test = newSequentialTest(*options.SPRT)
+		if t.paired != nil {
+			t.test.claims = [2]float64{asScore(t.test.claims[0] - 0.5), asScore(t.test.claims[1] - 0.5)}
+		}
 	}
 	return t
 }
@@ -75,8 +83,13 @@ func (t *tally) add(game Game) {
 	if t.cross != nil {
 		t.cross.add(seed, game)
 	}
-	if t.test != nil && t.games%t.schedule.seats == 0 {
-		t.test.add(t.agents[0].overall.scores.open.mean())
+	tested := &t.agents[0].overall.scores
+	if t.paired != nil {
+		t.paired.add(seed, game)
+		tested = &t.paired.leads[0]
+	}
+	if t.test != nil && t.games%t.schedule.gamesPerTable() == 0 {
+		t.test.add(tested.open.mean())
 	}
 }
 
@@ -101,7 +114,7 @@ func (a *AgentResult) noteFault(game Game, agent int) bool {
 
 // result ends the tally.
 func (t *tally) result() *Result {
-	result := &Result{Game: t.options.Rules.Spec().Game, Seed: t.options.Seed, Games: t.games}
+	result := &Result{Game: t.options.Rules.Spec().Game, Seed: t.options.Seed, Games: t.games, Contenders: t.schedule.contenders()}
 	for i := range t.agents {
 		agent := &t.agents[i]
 		agent.result.Standing = agent.overall.standing()
@@ -116,6 +129,12 @@ func (t *tally) result() *Result {
 		for i, rating := range t.cross.evidence.ratings(t.options.Seed) {
 			result.Agents[i].Rating = &rating
 		}
+	}
+	if t.paired != nil {
+		for i := range t.paired.leads {
+			result.Agents[i].Difference = t.paired.difference(i)
+		}
+		result.Difference = result.Agents[0].Difference
 	}
 	if t.test != nil {
 		result.SPRT = &t.test.result
