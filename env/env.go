@@ -22,7 +22,8 @@ type Env struct {
 	encoders []Encoder
 	seated   []Player // for the next game
 	players  []Player // in this game; nil where actions drive the seat
-	playing  []bool   // the seat has not been paid its result yet
+	advisers []adviser
+	playing  []bool // the seat has not been paid its result yet
 	orders   []Orders
 	faults   []*Fault
 	ctx      context.Context
@@ -47,7 +48,7 @@ func New(config Config, out *Buffers) (*Env, error) {
 		config: config, spec: spec, state: config.Rules.NewState(), out: out, weights: config.weights(game),
 		encoders: make([]Encoder, spec.Seats), seated: make([]Player, spec.Seats), players: make([]Player, spec.Seats),
 		playing: make([]bool, spec.Seats), orders: make([]Orders, spec.Seats), faults: make([]*Fault, spec.Seats),
-		ctx: context.Background(), done: true,
+		advisers: make([]adviser, spec.Seats), ctx: context.Background(), done: true,
 	}
 	for seat := range e.encoders {
 		if e.encoders[seat], err = encoding.New(config.Rules, config.Symmetry); err != nil {
@@ -130,6 +131,7 @@ func (e *Env) begin(seed uint64) {
 	copy(e.players, e.seated)
 	for seat, player := range e.players {
 		e.playing[seat] = true
+		e.advisers[seat].reset(SeatSeed(seed, seat))
 		if player != nil {
 			player.Reset(SeatSeed(seed, seat))
 		} else {
@@ -150,6 +152,9 @@ func (e *Env) Step(actions []int32) error {
 	clear(e.orders)
 	for seat, acting := range e.out.Acting {
 		if acting {
+			if err := e.consult(seat); err != nil {
+				return err
+			}
 			own := actions[seat*units : (seat+1)*units]
 			e.history.add(own)
 			e.orders[seat] = e.encoders[seat].Orders(own)
@@ -171,14 +176,9 @@ func (e *Env) StepOrders(orders []Orders, actions []int32) error {
 	e.history.incomplete = true
 	copy(e.orders, orders)
 	for seat, acting := range e.out.Acting {
-		if !acting {
-			continue
+		if acting {
+			e.express(seat, orders[seat], actions[seat*units:(seat+1)*units])
 		}
-		given := orders[seat]
-		if _, failed := given.(*Fault); failed {
-			given = nil
-		}
-		e.encoders[seat].Actions(given, actions[seat*units:(seat+1)*units])
 	}
 	return e.advance()
 }

@@ -16,10 +16,10 @@ func (s *Settings) Check() error {
 	if err := s.checkValues(); err != nil {
 		return err
 	}
-	if _, err := findOpponents(s.Rules, s.League.Opponents); err != nil {
+	if _, err := s.findCast(); err != nil {
 		return err
 	}
-	_, _, err := s.plan()
+	_, err := s.plan()
 	return err
 }
 
@@ -40,35 +40,77 @@ func (s *Settings) checkStart(start *policy.Policy) error {
 		return fmt.Errorf("the policy to start from: %w", err)
 	}
 	if start.Encoding != s.Encoding.Name || start.Architecture != s.Net {
-		return fmt.Errorf("the policy to start from has encoding %s, width %d and depth %d, which cannot change: leave out encoding.name and net.*",
-			start.Encoding, start.Architecture.Width, start.Architecture.Depth)
+		return fmt.Errorf("the policy to start from has encoding %s and %s, which cannot change: leave out encoding.name and net.*",
+			start.Encoding, strings.Join(settings.Of("net", &start.Architecture).Assignments(), " "))
 	}
 	return nil
 }
 
-// plan returns an untrained policy, and the configs of the plain rules and of
-// each variant.
-func (s *Settings) plan() (*policy.Policy, []env.Config, error) {
-	configs := []env.Config{s.Env()}
+// plan is what settings come to, once they are known to work.
+type plan struct {
+	untrained *policy.Policy
+	variants  []env.Config // the plain rules first
+	warmup    env.Config
+}
+
+func (s *Settings) plan() (p plan, err error) {
+	p.variants = []env.Config{s.Env()}
 	if err := hasTurns(s.Rules); err != nil {
-		return nil, nil, err
+		return p, err
 	}
-	one, err := configs[0].NewBuffers(1)
+	one, err := env.New(s.Env(), nil)
 	if err != nil {
-		return nil, nil, err
+		return p, err
+	}
+	if err := s.checkCredit(one); err != nil {
+		return p, err
 	}
 	for _, changes := range s.Vary.Rules {
-		config, err := s.variant(changes, one)
-		if err != nil {
-			return nil, nil, fmt.Errorf("vary.rules %q: %w; change it, or turn variants off with vary.rules=[]", changes, err)
+		config, err := s.variant(changes)
+		if err == nil {
+			if _, misfit := env.New(config, one.Buffers()); misfit != nil {
+				err = fmt.Errorf("a variant must keep the number of seats and the shapes of the %s encoding", config.Encoding)
+			}
 		}
-		configs = append(configs, config)
+		if err != nil {
+			return p, fmt.Errorf("vary.rules %q: %w; change it, or turn variants off with vary.rules=[]", changes, err)
+		}
+		p.variants = append(p.variants, config)
 	}
-	untrained, err := policy.New(s.Env(), s.Net, uint64(rng.New(s.Seed, weightStream)))
+	if p.untrained, err = policy.New(s.Env(), s.Net, uint64(rng.New(s.Seed, weightStream))); err != nil {
+		return p, err
+	}
+	if s.inWarmup(0) {
+		if p.warmup, err = s.checkWarmup(p.untrained); err != nil {
+			return p, fmt.Errorf("warmup.rules %q: %w; change it, or set warmup.updates=0", s.Warmup.Rules, err)
+		}
+	}
+	return p, s.checkMemory(one.Buffers(), len(p.untrained.Weights))
+}
+
+func (s *Settings) checkCredit(one *env.Env) error {
+	switch {
+	case s.Credit.Units && !one.HasCredit():
+		return fmt.Errorf("the %s encoding cannot tell what each unit earns: set credit.units=false", s.Encoding.Name)
+	case s.Credit.Units && s.PPO.Keep < 1:
+		return errors.New("ppo.keep goes by a seat's advantage: set it to 1, or set credit.units=false")
+	}
+	return nil
+}
+
+func (s *Settings) checkWarmup(learner *policy.Policy) (env.Config, error) {
+	config, err := s.variant(s.Warmup.Rules)
 	if err != nil {
-		return nil, nil, err
+		return config, err
 	}
-	return untrained, configs, s.checkMemory(one, len(untrained.Weights))
+	if _, err := learner.Check(config.Rules); err != nil {
+		return config, err
+	}
+	one, err := config.NewBuffers(1)
+	if err != nil {
+		return config, err
+	}
+	return config, s.checkMemory(one, len(learner.Weights))
 }
 
 func hasTurns(rules env.Rules) error {
@@ -78,7 +120,7 @@ func hasTurns(rules env.Rules) error {
 	return nil
 }
 
-func (s *Settings) variant(written string, one *env.Buffers) (env.Config, error) {
+func (s *Settings) variant(written string) (env.Config, error) {
 	config := s.Env()
 	game, _, err := config.Resolve()
 	if err != nil {
@@ -96,16 +138,13 @@ func (s *Settings) variant(written string, one *env.Buffers) (env.Config, error)
 	if err := env.CheckRules(config.Rules); err != nil {
 		return config, err
 	}
-	if _, err := env.New(config, one); err != nil {
-		return config, fmt.Errorf("a variant must keep the number of seats and the shapes of the %s encoding", config.Encoding)
-	}
 	return config, hasTurns(config.Rules)
 }
 
 // checkMemory refuses settings that could only end in the system killing the run.
 func (s *Settings) checkMemory(one *env.Buffers, weights int) error {
 	const mostBytes, ownCopies = 64 << 30, 6
-	perTurn := 4*(len(one.Features)+len(one.Scalars)) + len(one.Mask) + 8*one.Rows()*one.Layout.Units
+	perTurn := 4*(len(one.Features)+len(one.Scalars)) + len(one.Mask) + 24*one.Rows()*one.Layout.Units
 	batch := float64(perTurn) * float64(s.PPO.Shards*s.PPO.Games) * float64(s.PPO.Horizon+1)
 	copies := 4 * float64(weights) * float64(s.PPO.Shards+2*s.League.Size+ownCopies)
 	if batch+copies > mostBytes {

@@ -19,6 +19,7 @@ type checkpoint struct {
 	Position         position
 	Run              runState
 	Learner, Average policyRef
+	Anchor, Teacher  policyRef // a teacher has one if it is a policy
 	Optimizer        adam
 	League           leagueState
 	Named, Past      []savedMember
@@ -102,6 +103,9 @@ func (r *run) checkpoint() error {
 		Optimizer: r.optimizer, League: r.league.leagueState,
 	}
 	c.Learner, c.Average = c.keep(r.learner), c.keep(r.average)
+	if c.Anchor = c.keep(r.anchor); r.teacher != nil {
+		c.Teacher = c.keep(r.teacher.agent.Policy)
+	}
 	c.Named, c.Past, c.Retired = c.saveMembers(r.league.named), c.saveMembers(r.league.past), c.saveMembers(r.retired())
 	for _, s := range r.shards {
 		saved, err := s.save()
@@ -186,11 +190,11 @@ func (c *checkpoint) trainer(workers int) (*trainer, error) {
 	if learner == nil || slices.ContainsFunc(slices.Concat(past, retired), func(m *member) bool { return m.network == nil || m.average == nil }) {
 		return nil, errMisfit
 	}
-	opponents, err := c.opponents()
+	others, err := c.cast(settings)
 	if err != nil {
 		return nil, err
 	}
-	t, err := newTrainer(settings, learner, opponents, workers)
+	t, err := newTrainer(settings, learner, others, c.Position, workers)
 	if err != nil {
 		return nil, err
 	}
@@ -198,7 +202,7 @@ func (c *checkpoint) trainer(workers int) (*trainer, error) {
 	if average == nil || len(average.Weights) != size || len(c.Optimizer.Mean) != size || len(c.Optimizer.Square) != size || len(c.Shards) != len(t.shards) {
 		return nil, errMisfit
 	}
-	t.position, t.optimizer, t.league.leagueState, t.league.past = c.Position, c.Optimizer, c.League, past
+	t.anchor, t.optimizer, t.league.leagueState, t.league.past = c.policy(c.Anchor), c.Optimizer, c.League, past
 	copy(t.average.Weights, average.Weights)
 	if t.league.Current == nil { // gob leaves out an empty map
 		t.league.Current = payoff{}
@@ -215,19 +219,23 @@ func (c *checkpoint) trainer(workers int) (*trainer, error) {
 
 var errMisfit = errors.New("its contents do not fit its settings")
 
-func (c *checkpoint) opponents() ([]agents.Agent, error) {
-	opponents := make([]agents.Agent, len(c.Named))
+func (c *checkpoint) cast(s *Settings) (others cast, err error) {
+	others.opponents = make([]agents.Agent, len(c.Named))
 	for i, m := range c.Named {
 		if p := c.policy(m.Policy); p != nil {
-			opponents[i] = agents.FromPolicy(m.State.Name, p)
+			others.opponents[i] = agents.FromPolicy(m.State.Name, p)
 			continue
 		}
-		var err error
-		if opponents[i], err = agents.Find(c.Game, m.State.Name); err != nil {
-			return nil, fmt.Errorf("league.opponents: %w", err)
+		if others.opponents[i], err = agents.Find(c.Game, m.State.Name); err != nil {
+			return others, fmt.Errorf("league.opponents: %w", err)
 		}
 	}
-	return opponents, nil
+	if p := c.policy(c.Teacher); p != nil {
+		others.teacher = new(agents.FromPolicy(s.Teacher.Agent, p))
+		return others, nil
+	}
+	others.teacher, err = s.findTeacher()
+	return others, err
 }
 
 func (s *shard) restore(saved savedShard, members map[int]*member) error {

@@ -25,6 +25,9 @@ func TestResumeChangesNothing(t *testing.T) {
 		{"trajectories.keep=sample"},
 		{"trajectories.keep=all", "rules.seats=3", "max_turns=7", "ppo.epochs=2", "ppo.keep=0.5"},
 		{"league.opponents=sharp," + rival, "league.share=0.6", "trajectories.format=parquet"},
+		{"teacher.agent=random", "teacher.updates=6", "teacher.weight=1", "anchor.weight=0.5", "warmup.rules=hp=2 seats=3", "warmup.updates=9"},
+		{"teacher.agent=" + rival, "teacher.weight=1", "anchor.to=average", "anchor.weight=1", "temperature=0.5"},
+		{"credit.units=true", "credit.team=0.5", "ppo.shaping_decay=1", "max_turns=5"},
 	} {
 		if err := mustStart(t, tiny(t, "net.width=8"), Options{Steps: 1}).Policy.Save(rival); err != nil {
 			t.Fatal(err)

@@ -25,6 +25,9 @@ type Sources struct {
 	Set  []string // each as key=value
 }
 
+// initDefaults skip the stages that only a new policy needs.
+var initDefaults = []string{"teacher.updates=0", "warmup.updates=0"}
+
 // NewSettings returns a game's default settings, with changes written as key=value.
 func NewSettings(game string, set ...string) (*Settings, error) {
 	return Sources{Set: set}.Settings(game)
@@ -39,7 +42,7 @@ func (s Sources) over(game string, defaults []string) (*Settings, error) {
 		if trained := s.Init.Rules.Spec().Game; trained != game {
 			return nil, fmt.Errorf("the policy to start from plays %s, not %s", trained, game)
 		}
-		defaults = append(slices.Clone(defaults), settingsOf(s.Init)...)
+		defaults = slices.Concat(initDefaults, defaults, settingsOf(s.Init))
 	}
 	changes, err := settings.ParseAssignments("", defaults)
 	if err != nil {
@@ -124,7 +127,7 @@ func buildSettings(name string, changes []settings.Change) (*Settings, error) {
 		return nil, err
 	}
 	if len(settings.Of("", asked.Rules).Differences(settings.Of("", built.Rules))) > 0 {
-		built.Vary.Rules = nil // the default variants are meant for the default rules
+		built.Vary.Rules, built.Warmup.Rules = nil, "" // they are meant for the default rules
 	}
 	if err := built.table().Apply(changes); err != nil {
 		return nil, err

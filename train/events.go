@@ -137,6 +137,13 @@ func (u Update) scalars() (scalars []tfevents.Scalar) {
 	if u.EpisodeLength > 0 {
 		add("run/episode_length", u.EpisodeLength)
 	}
+	if u.ImitationLoss > 0 {
+		add("teacher/imitation_loss", u.ImitationLoss)
+		add("teacher/accuracy", u.Accuracy)
+	}
+	if u.AnchorKL > 0 {
+		add("ppo/anchor_kl", u.AnchorKL)
+	}
 	if u.SkippedGradients > 0 {
 		add("ppo/skipped_gradients", float32(u.SkippedGradients))
 	}

@@ -31,6 +31,9 @@ type Update struct {
 	ClipFraction      float32 `json:"clip_fraction"`
 	ExplainedVariance float32 `json:"explained_variance"`
 	GradientNorm      float32 `json:"gradient_norm"`
+	ImitationLoss     float32 `json:"imitation_loss,omitempty"` // for each label, in nats
+	Accuracy          float32 `json:"accuracy,omitempty"`       // the share of labels that are the likeliest action
+	AnchorKL          float32 `json:"anchor_kl,omitempty"`
 	EpisodeLength     float32 `json:"episode_length,omitempty"` // of the games that ended in this update
 	SkippedGradients  int     `json:"skipped_gradients,omitempty"`
 
@@ -83,19 +86,14 @@ func (l *lossTotals) add(shards []*shard, norm float64) {
 	l.taken++
 	l.norms += norm
 	for _, s := range shards {
-		l.Seats += s.stats.Seats
-		l.Units += s.stats.Units
-		l.PolicyLoss += s.stats.PolicyLoss
-		l.ValueLoss += s.stats.ValueLoss
-		l.Entropy += s.stats.Entropy
-		l.KL += s.stats.KL
-		l.Clipped += s.stats.Clipped
+		l.Add(s.stats)
 	}
 }
 
 func (l *lossTotals) fill(report *Update) {
-	report.PolicyLoss, report.ValueLoss = ratio(l.PolicyLoss, l.Units), ratio(l.ValueLoss, l.Seats)
+	report.PolicyLoss, report.ValueLoss = ratio(l.PolicyLoss, l.Units), ratio(l.ValueLoss, l.Values)
 	report.Entropy, report.KL, report.ClipFraction = ratio(l.Entropy, l.Units), ratio(l.KL, l.Units), ratio(l.Clipped, l.Units)
+	report.ImitationLoss, report.Accuracy, report.AnchorKL = ratio(l.ImitationLoss, l.Labels), ratio(float64(l.Agreed), l.Labels), ratio(l.AnchorKL, l.Units)
 	report.GradientNorm, report.SkippedGradients = ratio(l.norms, l.taken), l.skipped
 }
 

@@ -31,13 +31,3 @@ func (a *adam) step(weights, gradient []float32, norm, maxNorm, rate float64) {
 		Rate: float32(rate * unbiased),
 	})
 }
-
-// decayed is a scheduled value after a number of updates.
-func (p PPOSettings) decayed(start, power float64, updates int) float64 {
-	return start * math.Pow(1+float64(updates)/float64(p.DecayUpdates), -power)
-}
-
-// averagingRate is how far the policy moves towards the learner after an update.
-func (p PPOSettings) averagingRate(updates int) float32 {
-	return float32(1 / (1 + float64(p.Average*float64(updates))))
-}

@@ -16,6 +16,7 @@ type Settings struct {
 	Seed            uint64        `json:"seed" help:"The seed behind every random choice" range:"0..9223372036854775807"`
 	CheckpointEvery time.Duration `json:"checkpoint_every" help:"Time between checkpoints, which is the most that a crash can cost"`
 	MaxTurns        int           `json:"max_turns" help:"Cut training games short after this many turns; 0 plays them out" range:"0..1000000"`
+	Temperature     float64       `json:"temperature" help:"The saved policy divides its logits by this in play; below 1 it takes fewer chances" range:"0.01..100"`
 
 	Rules    env.Rules        `json:"rules"`
 	Encoding EncodingSettings `json:"encoding"`
@@ -23,6 +24,10 @@ type Settings struct {
 	Reward       []env.Term          `json:"-"`
 	Net          policy.Architecture `json:"net"`
 	PPO          PPOSettings         `json:"ppo"`
+	Credit       CreditSettings      `json:"credit"`
+	Teacher      TeacherSettings     `json:"teacher"`
+	Anchor       AnchorSettings      `json:"anchor"`
+	Warmup       WarmupSettings      `json:"warmup"`
 	League       LeagueSettings      `json:"league"`
 	Vary         VarySettings        `json:"vary"`
 	Trajectories TrajectorySettings  `json:"trajectories"`
@@ -49,6 +54,7 @@ type PPOSettings struct {
 	RateDecay    float64 `json:"rate_decay" help:"Power by which the learning rate decays" range:"0..2"`
 	Entropy      float64 `json:"entropy" help:"Weight of each unit's entropy at the start" range:"0..10"`
 	EntropyDecay float64 `json:"entropy_decay" help:"Power by which the entropy weight decays" range:"0..2"`
+	ShapingDecay float64 `json:"shaping_decay" help:"Power by which every reward term but the result decays" range:"0..2"`
 	DecayUpdates int     `json:"decay_updates" help:"Decay multiplies by (1 + updates/decay_updates) to the minus power" range:"1..1e9"`
 
 	Gamma       float64 `json:"gamma" help:"Discount for each turn" range:"0..1"`
@@ -58,6 +64,38 @@ type PPOSettings struct {
 	MaxGradient float64 `json:"max_gradient" help:"Longer gradients are shortened to this norm" range:"0.001..1e6"`
 	Keep        float64 `json:"keep" help:"Share of each batch to learn from, on average; steps with a large advantage are the likeliest" range:"0.05..1"`
 	Average     float64 `json:"average" help:"The policy is a moving average of the weights over this share of the run" range:"0..1"`
+}
+
+// CreditSettings give each unit a reward, a value and an advantage of its own,
+// if the encoding is an [env.Creditor].
+type CreditSettings struct {
+	Units      bool    `json:"units" help:"Credit each unit with what it earns, rather than with its seat's reward"`
+	Team       float64 `json:"team" help:"Part of the seat's reward that each unit gets as well" range:"0..100"`
+	Neighbours float64 `json:"neighbours" help:"Part of its neighbours' advantages that a unit on a board adds to its own" range:"0..1"`
+	Radius     int     `json:"radius" help:"Steps within which units are neighbours" range:"0..16"`
+}
+
+// TeacherSettings have an agent label the learner's own games. The other
+// schedules start when the updates that only imitate are over.
+type TeacherSettings struct {
+	Agent        string  `json:"agent" help:"A built-in bot or a policy, whose choices in the learner's place are imitated; empty for none"`
+	Updates      int     `json:"updates" help:"Updates at the start that only imitate" range:"0..1e9"`
+	LearningRate float64 `json:"learning_rate" help:"Adam's step size at the start of those; it falls evenly to ppo.learning_rate" range:"0..1"`
+	Weight       float64 `json:"weight" help:"Weight of imitation after them" range:"0..1000"`
+	Decay        float64 `json:"decay" help:"Power by which that weight decays" range:"0..2"`
+}
+
+// AnchorSettings keep the learner near another policy, by a KL divergence.
+type AnchorSettings struct {
+	To     string  `json:"to" help:"The policy given with --init, or as the teacher left it; or the moving average" oneof:"start,average"`
+	Weight float64 `json:"weight" help:"Weight of each unit's divergence at the start; 0 for none" range:"0..1000"`
+	Decay  float64 `json:"decay" help:"Power by which that weight decays" range:"0..2"`
+}
+
+// WarmupSettings put the first updates under cheaper rules, such as a small map.
+type WarmupSettings struct {
+	Rules   string `json:"rules" help:"Changes to the rules, as \"key=value key=value\"; they may change the size of a board"`
+	Updates int    `json:"updates" help:"Updates at the start that are played under them" range:"0..1e9"`
 }
 
 // LeagueSettings say whom the learner meets, other than itself.
@@ -90,10 +128,13 @@ type ProgressSettings struct {
 	Games int     `json:"games" help:"Most games behind one such score" range:"1..1e6"`
 }
 
+const anchorToStart = "start"
+
 func defaultSettings(game *env.Game, encoding string) *Settings {
 	return &Settings{
 		Seed:            1,
 		CheckpointEvery: time.Minute,
+		Temperature:     1,
 		Rules:           game.DefaultRules(),
 		Encoding:        EncodingSettings{Name: encoding, Symmetry: true},
 		Reward:          game.RewardTerms(),
@@ -103,6 +144,9 @@ func defaultSettings(game *env.Game, encoding string) *Settings {
 			LearningRate: 2e-3, RateDecay: 0.5, Entropy: 0.03, EntropyDecay: 0.2, DecayUpdates: 200,
 			Gamma: 0.99, Lambda: 0.8, Clip: 0.2, Value: 1, MaxGradient: 1, Keep: 1, Average: 0.05,
 		},
+		Credit:       CreditSettings{Radius: 2},
+		Teacher:      TeacherSettings{LearningRate: 3e-3, Decay: 1},
+		Anchor:       AnchorSettings{To: anchorToStart, Decay: 1},
 		League:       LeagueSettings{Share: 0.25, Past: 0.2, Size: 12, Every: 20, Programs: 2},
 		Vary:         VarySettings{Share: 0.25},
 		Trajectories: TrajectorySettings{Keep: "sample", BudgetMB: 512, Format: "arrow"},

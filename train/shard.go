@@ -18,6 +18,7 @@ type shard struct {
 	random   rng.Stream
 	tables   []*table
 	past     *member // the past self that new games meet
+	teacher  *member // nil if there is none
 	bench    bench
 
 	live    *env.Buffers
@@ -36,47 +37,35 @@ type shard struct {
 	err      error
 }
 
-// rollout is the learner's steps since the last update.
-type rollout struct {
-	steps   []step
-	samples policy.Samples
-	next    []future
-	order   []int32 // the steps to learn from
-
-	advantages, returns moments
-}
-
 // round is what the trainer tells every shard about an update.
 type round struct {
+	schedule
 	update    int
 	learner   *policy.Policy
+	anchor    *policy.Policy // nil if it has no weight
 	league    *league
 	recordAll bool
 }
 
-func newShard(index int, s *Settings, variants []env.Config, weights int) (*shard, error) {
+func newShard(index int, s *Settings, variants []env.Config, teacher *member, weights int) (*shard, error) {
 	live, err := variants[0].NewBuffers(s.PPO.Games)
 	if err != nil {
 		return nil, err
 	}
 	rows, units := live.Rows(), live.Layout.Units
-	most := rows * s.PPO.Horizon
 	created := &shard{
-		index: index, settings: s, random: rng.New(s.Seed, shardStream, uint64(index)), bench: bench{},
-		live:    live,
-		choices: policy.Choices{Actions: make([]int32, rows*units), LogProbs: make([]float32, rows*units), Values: make([]float32, rows)},
-		rollout: rollout{
-			steps: make([]step, 0, most), next: make([]future, rows),
-			samples: policy.Samples{
-				Obs: env.NewBuffers(live.Layout, 0, most), Actions: make([]int32, most*units), LogProbs: make([]float32, most*units),
-				Advantages: make([]float32, most), Returns: make([]float32, most),
-			},
-		},
+		index: index, settings: s, random: rng.New(s.Seed, shardStream, uint64(index)), teacher: teacher, bench: bench{},
+		live:     live,
+		choices:  policy.Choices{Actions: make([]int32, rows*units), LogProbs: make([]float32, rows*units), Values: make([]float32, rows)},
+		rollout:  newRollout(s, live.Layout, rows),
 		gradient: make([]float32, weights),
 	}
-	seats := s.Rules.Spec().Seats
+	if s.Credit.Units {
+		created.choices.UnitValues = make([]float32, rows*units)
+	}
+	seats := variants[0].Rules.Spec().Seats
 	for game := range s.PPO.Games {
-		config := variants[variantOf(index*s.PPO.Games+game, s.Vary)]
+		config := variants[variantOf(index*s.PPO.Games+game, len(variants)-1, s.Vary.Share)]
 		e, err := env.New(config, live.Slice(game*seats, (game+1)*seats))
 		if err != nil {
 			return nil, err
@@ -87,17 +76,18 @@ func newShard(index int, s *Settings, variants []env.Config, weights int) (*shar
 }
 
 // variantOf spreads the variants evenly over the tables; 0 is the plain rules.
-func variantOf(table int, vary VarySettings) int {
-	before, through := int(float64(table)*vary.Share), int(float64(table+1)*vary.Share)
-	if through == before || len(vary.Rules) == 0 {
+func variantOf(table, variants int, share float64) int {
+	before, through := int(float64(table)*share), int(float64(table+1)*share)
+	if through == before || variants == 0 {
 		return 0
 	}
-	return 1 + before%len(vary.Rules)
+	return 1 + before%variants
 }
 
 // collect plays the turns of one update and estimates their advantages.
 func (s *shard) collect(w *worker, r *round) error {
-	s.steps, s.finished, s.faults, s.episodes = s.steps[:0], s.finished[:0], nil, nil
+	s.finished, s.faults, s.episodes = s.finished[:0], nil, nil
+	s.reset()
 	s.choosePast(r)
 	for range s.settings.PPO.Horizon {
 		if err := s.playTurn(w, r); err != nil {
@@ -107,15 +97,7 @@ func (s *shard) collect(w *worker, r *round) error {
 	if err := s.act(w, r.learner, s.actingRows(nil)); err != nil {
 		return err
 	}
-	for _, row := range s.rows {
-		s.next[row] = future{value: s.choices.Values[row]}
-	}
-	ppo, count := &s.settings.PPO, len(s.steps)
-	advantages, returns := s.samples.Advantages[:count], s.samples.Returns[:count]
-	estimate(s.steps, s.next, float32(ppo.Gamma), float32(ppo.Lambda), advantages, returns)
-	s.advantages, s.returns = momentsOf(advantages), momentsOf(returns)
-	standardise(advantages, s.advantages)
-	s.order = thin(s.order[:0], s.steps, advantages, returns, float32(ppo.Keep), &s.random)
+	s.weigh(r)
 	return nil
 }
 
@@ -151,7 +133,7 @@ func (s *shard) playTurn(w *worker, r *round) error {
 			return err
 		}
 	}
-	return s.settle(w, r, s.steps[first:])
+	return s.settle(w, r, first)
 }
 
 // actingRows lists the acting seats of a rival, or of the learner for nil.
@@ -171,7 +153,7 @@ func (s *shard) act(w *worker, p *policy.Policy, rows []int32) error {
 	if len(rows) == 0 {
 		return nil
 	}
-	network, err := w.network(p)
+	network, err := w.network(p, false)
 	if err != nil {
 		return err
 	}
@@ -199,48 +181,8 @@ func (s *shard) actRivals(w *worker) error {
 	return nil
 }
 
-// store adds a row's observation and choice to the rollout.
-func (s *shard) store(row int32) {
-	index, units := len(s.steps), s.live.Layout.Units
-	from, to := s.live.Observation(int(row)), s.samples.Obs.Observation(index)
-	copy(to.Features, from.Features)
-	copy(to.Scalars, from.Scalars)
-	copy(to.Mask, from.Mask)
-	copy(s.samples.Actions[index*units:][:units], s.choices.Actions[int(row)*units:])
-	copy(s.samples.LogProbs[index*units:][:units], s.choices.LogProbs[int(row)*units:])
-	s.steps = append(s.steps, step{row: row, value: s.choices.Values[row]})
-}
-
-// settle gives the steps of the last turn their rewards and endings.
-func (s *shard) settle(w *worker, r *round, steps []step) error {
-	s.rows = s.rows[:0]
-	for i := range steps {
-		row := steps[i].row
-		steps[i].reward = s.live.Reward[row]
-		switch {
-		case s.live.Terminated[row]:
-			steps[i].end = terminated
-		case s.live.Truncated[row]:
-			steps[i].end = truncated
-			s.rows = append(s.rows, row)
-		}
-	}
-	if len(s.rows) == 0 {
-		return nil
-	}
-	if err := s.act(w, r.learner, s.rows); err != nil {
-		return err
-	}
-	for i := range steps {
-		if steps[i].end == truncated {
-			steps[i].finalValue = s.choices.Values[steps[i].row]
-		}
-	}
-	return nil
-}
-
 // learn computes the gradient of this shard's part of a minibatch.
-func (s *shard) learn(w *worker, learner *policy.Policy, minibatch int, loss policy.Loss) error {
+func (s *shard) learn(w *worker, r *round, minibatch int, loss policy.Loss) error {
 	if minibatch == 0 {
 		rng.Shuffle(&s.random, s.order)
 	}
@@ -251,10 +193,17 @@ func (s *shard) learn(w *worker, learner *policy.Policy, minibatch int, loss pol
 		s.stats = policy.Stats{}
 		return nil
 	}
-	network, err := w.network(learner)
+	network, err := w.network(r.learner, false)
+	if err == nil && r.anchor != nil {
+		loss.Anchor, err = w.network(r.anchor, true)
+	}
 	if err != nil {
 		return err
 	}
-	s.stats, err = network.Gradient(s.samples, rows, loss, s.gradient)
+	samples := s.samples
+	if r.Lesson {
+		samples.Actions = nil
+	}
+	s.stats, err = network.Gradient(samples, rows, loss, s.gradient)
 	return err
 }

@@ -15,9 +15,10 @@ type table struct {
 
 	playing bool
 	seating
-	rival   *member      // nil in self-play
-	faulted bool         // its first fault has been reported
-	players []env.Player // the rival's, unless it is a network
+	rival    *member      // nil in self-play
+	faulted  bool         // its first fault has been reported
+	players  []env.Player // the rival's, unless it is a network
+	teachers []env.Player
 }
 
 // seating is what a checkpoint needs to know of a game besides its moves.
@@ -25,6 +26,7 @@ type seating struct {
 	LearnerSeat int // a rival has all the others
 	Began       int // the update
 	Recorded    bool
+	Taught      bool
 }
 
 // finishedGame is what the league and the metrics need to know of a game.
@@ -53,7 +55,7 @@ func (s *shard) deal(t *table, r *round) error {
 	if !ok {
 		return nil
 	}
-	at := seating{LearnerSeat: s.random.IntN(t.seats), Began: r.update, Recorded: r.recordAll || s.recordNext}
+	at := seating{LearnerSeat: s.random.IntN(t.seats), Began: r.update, Recorded: r.recordAll || s.recordNext, Taught: r.Imitation > 0}
 	s.recordNext = false
 	if err := s.seat(t, rival, at); err != nil {
 		return err
@@ -105,7 +107,22 @@ func (s *shard) seat(t *table, rival *member, at seating) error {
 			t.players = append(t.players, player)
 		}
 		t.env.Seat(seat, player)
+		if err := s.seatTeacher(t, seat); err != nil {
+			return fmt.Errorf("teacher.agent: %w", err)
+		}
 	}
+	return nil
+}
+
+func (s *shard) seatTeacher(t *table, seat int) (err error) {
+	var teacher env.Player
+	if t.Taught && s.teacher != nil && t.owner(seat) == nil {
+		if teacher, err = s.bench.take(s.teacher, t.rules); err != nil {
+			return err
+		}
+		t.teachers = append(t.teachers, teacher)
+	}
+	t.env.Advise(seat, teacher)
 	return nil
 }
 
@@ -153,7 +170,10 @@ func (s *shard) clear(t *table) {
 	for _, player := range t.players {
 		s.bench.put(t.rival, t.rules, player)
 	}
-	t.players, t.playing = t.players[:0], false
+	for _, teacher := range t.teachers {
+		s.bench.put(s.teacher, t.rules, teacher)
+	}
+	t.players, t.teachers, t.playing = t.players[:0], t.teachers[:0], false
 }
 
 // bench holds players between games, as they may be costly to make.

@@ -14,7 +14,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/salvo/salvo/agents"
 	"github.com/salvo/salvo/agents/policy"
 	"github.com/salvo/salvo/internal/atomicfile"
 )
@@ -70,18 +69,18 @@ func Start(ctx context.Context, settings *Settings, options Options) (*Result, e
 	if err := settings.checkValues(); err != nil {
 		return nil, err
 	}
-	opponents, err := findOpponents(settings.Rules, settings.League.Opponents)
+	others, err := settings.findCast()
 	if err != nil {
 		return nil, err
 	}
-	return start(ctx, settings, opponents, options)
+	return start(ctx, settings, others, options)
 }
 
-func start(ctx context.Context, settings *Settings, opponents []agents.Agent, options Options) (result *Result, err error) {
+func start(ctx context.Context, settings *Settings, others cast, options Options) (result *Result, err error) {
 	if err := options.check(); err != nil {
 		return nil, err
 	}
-	t, err := newTrainer(settings, options.Init, opponents, options.Workers)
+	t, err := newTrainer(settings, options.Init, others, position{}, options.Workers)
 	if err != nil {
 		return nil, err
 	}

@@ -31,7 +31,7 @@ func scoreAgainst(t *testing.T, p *policy.Policy, name string) float64 {
 }
 
 func TestSelfPlayLearns(t *testing.T) {
-	for _, variant := range []string{"ppo.keep=1", "ppo.keep=0.5", "rules.seats=4", "max_turns=3"} {
+	for _, variant := range []string{"ppo.keep=1", "ppo.keep=0.5", "rules.seats=4", "max_turns=3", "credit.units=true"} {
 		settings := tiny(t, "league.opponents=", "ppo.learning_rate=0.01", variant)
 		before := scoreAgainst(t, mustStart(t, settings, Options{Steps: 1}).Policy, "random")
 		after := scoreAgainst(t, mustStart(t, settings, Options{Steps: 20000}).Policy, "random")

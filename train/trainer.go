@@ -2,12 +2,10 @@ package train
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"math"
 	"runtime"
-	"slices"
 
-	"github.com/salvo/salvo/agents"
 	"github.com/salvo/salvo/agents/policy"
 	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/internal/crew"
@@ -26,25 +24,30 @@ const (
 // trainer is PPO with a league. It knows nothing of clocks or files.
 type trainer struct {
 	settings *Settings
+	plan     plan
 	position
 	learner   *policy.Policy
 	average   *policy.Policy
+	anchor    *policy.Policy // the start, if the learner is held near it
+	teacher   *member
 	optimizer adam
 	league    league
 	shards    []*shard
 	workers   []*worker
 	crew      *crew.Crew
 	guard     guard
+	ctx       context.Context
 }
 
 // position is how far a run has come.
 type position struct{ Update, Steps, Episodes int }
 
-func newTrainer(s *Settings, start *policy.Policy, opponents []agents.Agent, workers int) (*trainer, error) {
-	learner, variants, err := s.plan()
+func newTrainer(s *Settings, start *policy.Policy, others cast, at position, workers int) (*trainer, error) {
+	planned, err := s.plan()
 	if err != nil {
 		return nil, err
 	}
+	learner := planned.untrained
 	if start != nil {
 		if err := s.checkStart(start); err != nil {
 			return nil, err
@@ -52,63 +55,91 @@ func newTrainer(s *Settings, start *policy.Policy, opponents []agents.Agent, wor
 		copy(learner.Weights, start.Weights)
 	}
 	learner.Opponents = opponentsMet(s, start)
-	t := &trainer{
-		settings: s, learner: learner, average: clonePolicy(learner), optimizer: newAdam(len(learner.Weights)),
-		league: league{leagueState: leagueState{Current: payoff{}, NextUpdate: s.League.Every}},
+	if workers == 0 {
+		workers = runtime.GOMAXPROCS(0)
 	}
-	for _, agent := range opponents {
+	t := &trainer{
+		settings: s, plan: planned, position: at, learner: learner, average: clonePolicy(learner), optimizer: newAdam(len(learner.Weights)),
+		league:  league{leagueState: leagueState{Current: payoff{}, NextUpdate: s.lessons() + s.League.Every}},
+		workers: make([]*worker, min(workers, s.PPO.Shards)),
+	}
+	t.crew = crew.New(len(t.workers))
+	if s.Temperature != 1 {
+		t.average.Temperature = s.Temperature
+	}
+	if start != nil {
+		t.dropAnchor()
+	}
+	if others.teacher != nil {
+		t.teacher = &member{agent: *others.teacher}
+	}
+	for _, agent := range others.opponents {
 		if err := t.league.addNamed(agent, s); err != nil {
 			return nil, err
 		}
 	}
-	return t, t.hire(variants, workers)
+	return t, t.hire()
 }
 
-// opponentsMet includes those of the policy that the run starts from. Paths and
-// commands stay out of a file that may be shared.
-func opponentsMet(s *Settings, start *policy.Policy) []string {
-	var met []string
-	if start != nil {
-		met = slices.Clone(start.Opponents)
+// hire makes the shards and their workers, for the rules of the next update.
+func (t *trainer) hire() error {
+	s, variants := t.settings, t.plan.variants
+	if s.inWarmup(t.Update) {
+		variants = []env.Config{t.plan.warmup}
 	}
-	for _, name := range s.League.Opponents {
-		isBot := slices.ContainsFunc(agents.Bots(s.game()), func(bot agents.Bot) bool { return bot.Name == name })
-		if !isBot && name != agents.Champion {
-			name = "other agents"
-		}
-		if s.League.Share > 0 && !slices.Contains(met, name) {
-			met = append(met, name)
-		}
-	}
-	return met
-}
-
-// hire makes the shards and their workers.
-func (t *trainer) hire(variants []env.Config, workers int) error {
-	s := t.settings
+	t.shards = nil
 	for i := range s.PPO.Shards {
-		created, err := newShard(i, s, variants, len(t.learner.Weights))
+		created, err := newShard(i, s, variants, t.teacher, len(t.learner.Weights))
 		if err != nil {
 			return err
 		}
 		t.shards = append(t.shards, created)
 	}
-	if workers == 0 {
-		workers = runtime.GOMAXPROCS(0)
-	}
 	live := t.shards[0].live
 	capacity := max(live.Rows(), (live.Rows()*s.PPO.Horizon+s.PPO.Minibatches-1)/s.PPO.Minibatches)
-	for range min(workers, len(t.shards)) {
-		t.workers = append(t.workers, &worker{layout: live.Layout, capacity: capacity, networks: map[policy.Architecture]*policy.Network{}})
+	for i := range t.workers {
+		t.workers[i] = &worker{layout: live.Layout, capacity: capacity, networks: map[networkKey]*policy.Network{}}
 	}
-	t.crew = crew.New(len(t.workers))
 	return nil
+}
+
+// endWarmup gives up the games in flight for new ones under the real rules.
+func (t *trainer) endWarmup() error {
+	old := t.shards
+	if err := errors.Join(t.close(), t.hire()); err != nil {
+		return err
+	}
+	for i, s := range t.shards {
+		s.random, s.past, s.episodes = old[i].random, old[i].past, old[i].episodes
+	}
+	t.setContext(t.ctx)
+	return nil
+}
+
+// dropAnchor makes the learner, as it now is, the policy to stay near.
+func (t *trainer) dropAnchor() {
+	if wanted := t.settings.Anchor; wanted.Weight > 0 && wanted.To == anchorToStart {
+		t.anchor = clonePolicy(t.learner)
+	}
+}
+
+// anchorFor is nil if nothing holds the learner in an update.
+func (t *trainer) anchorFor(now schedule) *policy.Policy {
+	switch {
+	case now.Anchor == 0:
+		return nil
+	case t.settings.Anchor.To == anchorToStart:
+		return t.anchor
+	}
+	untempered := *t.average
+	untempered.Temperature = 0
+	return &untempered
 }
 
 // setContext lets a cancelled context interrupt outside programs. Other games
 // always finish their update, which keeps a resumed run exact.
 func (t *trainer) setContext(ctx context.Context) {
-	if !t.league.hasOutside() {
+	if t.ctx = ctx; ctx == nil || !t.league.hasOutside() {
 		return
 	}
 	for _, s := range t.shards {
@@ -121,19 +152,19 @@ func (t *trainer) setContext(ctx context.Context) {
 // iterate is one update: collect, estimate advantages, learn, and report.
 func (t *trainer) iterate(recordAll bool) (Update, error) {
 	ppo := t.settings.PPO
-	r := &round{update: t.Update, learner: t.learner, league: &t.league, recordAll: recordAll}
+	now := t.settings.schedule(t.Update)
+	r := &round{schedule: now, update: t.Update, learner: t.learner, anchor: t.anchorFor(now), league: &t.league, recordAll: recordAll}
 	if err := t.eachShard(func(w *worker, s *shard) error { return s.collect(w, r) }); err != nil {
 		return Update{}, err
 	}
 	report := t.summarise()
 
-	report.LearningRate = float32(ppo.decayed(ppo.LearningRate, ppo.RateDecay, t.Update))
-	report.EntropyWeight = float32(ppo.decayed(ppo.Entropy, ppo.EntropyDecay, t.Update))
-	loss := t.loss(report.EntropyWeight, report.Steps-t.Steps)
+	report.LearningRate, report.EntropyWeight = now.Rate, now.Entropy
+	loss := t.loss(now, report.Steps-t.Steps)
 	var losses lossTotals
 	for range ppo.Epochs {
 		for minibatch := range ppo.Minibatches {
-			if err := t.eachShard(func(w *worker, s *shard) error { return s.learn(w, t.learner, minibatch, loss) }); err != nil {
+			if err := t.eachShard(func(w *worker, s *shard) error { return s.learn(w, r, minibatch, loss) }); err != nil {
 				return Update{}, err
 			}
 			if err := t.descend(float64(report.LearningRate), &losses); err != nil {
@@ -144,24 +175,31 @@ func (t *trainer) iterate(recordAll bool) (Update, error) {
 	losses.fill(&report)
 
 	t.position = position{report.Update, report.Steps, report.Episodes}
-	kernels.Lerp(t.average.Weights, t.learner.Weights, ppo.averagingRate(t.Update))
+	kernels.Lerp(t.average.Weights, t.learner.Weights, t.settings.schedule(t.Update).Average)
+	if t.Update == t.settings.lessons() {
+		t.dropAnchor()
+	}
 	if t.Update >= t.league.NextUpdate {
 		t.league.enrol(t.learner, t.average, t.position, t.settings.League)
+	}
+	if t.settings.inWarmup(r.update) && !t.settings.inWarmup(t.Update) {
+		return report, t.endWarmup()
 	}
 	return report, nil
 }
 
 // loss makes a minibatch's gradient a mean over its steps, as if none had been
 // thinned out.
-func (t *trainer) loss(entropy float32, steps int) policy.Loss {
+func (t *trainer) loss(now schedule, steps int) policy.Loss {
 	ppo, kept := t.settings.PPO, 0
 	for _, s := range t.shards {
 		kept += len(s.order)
 	}
+	thinned := float32(steps) / float32(max(kept, 1))
 	return policy.Loss{
 		Clip: float32(ppo.Clip), Value: float32(ppo.Value),
-		Entropy: entropy * (float32(steps) / float32(max(kept, 1))),
-		Scale:   float32(ppo.Minibatches) / float32(max(steps, 1)),
+		Entropy: now.Entropy * thinned, Imitation: now.Imitation * thinned, AnchorWeight: now.Anchor * thinned,
+		Scale: float32(ppo.Minibatches) / float32(max(steps, 1)),
 	}
 }
 
@@ -195,16 +233,4 @@ func (t *trainer) best() *policy.Policy {
 
 func (t *trainer) close() error {
 	return t.eachShard(func(_ *worker, s *shard) error { return s.close() })
-}
-
-func findOpponents(rules env.Rules, names []string) ([]agents.Agent, error) {
-	var found []agents.Agent
-	for _, name := range names {
-		agent, err := agents.Find(rules.Spec().Game, name)
-		if err != nil {
-			return nil, fmt.Errorf("league.opponents: %w", err)
-		}
-		found = append(found, agent)
-	}
-	return found, nil
 }

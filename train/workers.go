@@ -11,19 +11,27 @@ import (
 type worker struct {
 	layout   env.Layout
 	capacity int
-	networks map[policy.Architecture]*policy.Network
+	networks map[networkKey]*policy.Network
 	encoder  *datasets.Encoder
 }
 
+type networkKey struct {
+	policy.Architecture
+	temperature float64
+	spare       bool
+}
+
 // network returns the worker's network of a policy's shape, set to its weights.
-func (w *worker) network(p *policy.Policy) (*policy.Network, error) {
-	network := w.networks[p.Architecture]
+// The spare one can be in use beside it.
+func (w *worker) network(p *policy.Policy, spare bool) (*policy.Network, error) {
+	key := networkKey{p.Architecture, p.Temperature, spare}
+	network := w.networks[key]
 	if network == nil {
 		var err error
 		if network, err = p.NewNetwork(w.layout, w.capacity); err != nil {
 			return nil, err
 		}
-		w.networks[p.Architecture] = network
+		w.networks[key] = network
 	}
 	network.SetWeights(p.Weights)
 	return network, nil

@@ -132,7 +132,7 @@ func newTrial(t testing.TB, rules *shapes, arch Architecture, seats int, live fl
 }
 
 func newChoices(layout env.Layout, seats int) Choices {
-	return Choices{make([]int32, seats*layout.Units), make([]float32, seats*layout.Units), make([]float32, seats)}
+	return Choices{make([]int32, seats*layout.Units), make([]float32, seats*layout.Units), make([]float32, seats), make([]float32, seats*layout.Units)}
 }
 
 func must[T any](value T, err error) T {

@@ -31,6 +31,12 @@ func (p *Policy) metadata() (map[string]string, error) {
 		"encoding": encoding.Name, "encoding_version": strconv.Itoa(encoding.Version),
 		"symmetry": strconv.FormatBool(p.Symmetry), "architecture": string(architecture),
 	}
+	if p.sharpness() != 1 {
+		metadata["temperature"] = strconv.FormatFloat(p.Temperature, 'g', -1, 64)
+		if _, err := parseTemperature(metadata["temperature"]); err != nil {
+			return nil, err
+		}
+	}
 	if len(p.Opponents) > 0 {
 		metadata["opponents"] = strings.Join(p.Opponents, ",")
 	}
@@ -59,6 +65,11 @@ func fromMetadata(metadata map[string]string) (*Policy, error) {
 	if err := settings.ApplyJSON("net", &p.Architecture, []byte(metadata["architecture"])); err != nil {
 		return nil, fmt.Errorf("architecture: %w", err)
 	}
+	if text, given := metadata["temperature"]; given {
+		if p.Temperature, err = parseTemperature(text); err != nil {
+			return nil, err
+		}
+	}
 	for key, note := range metadata {
 		if key, isNote := strings.CutPrefix(key, notePrefix); isNote {
 			if p.Notes == nil {
@@ -68,6 +79,14 @@ func fromMetadata(metadata map[string]string) (*Policy, error) {
 		}
 	}
 	return p, nil
+}
+
+func parseTemperature(text string) (float64, error) {
+	const lowest, highest = 0.01, 100
+	if temperature, err := strconv.ParseFloat(text, 64); err == nil && temperature >= lowest && temperature <= highest {
+		return temperature, nil
+	}
+	return 0, fmt.Errorf("the temperature is %q, not a number from %v to %v", text, lowest, highest)
 }
 
 // checkMetadata makes sure that this program knows the format, game and encoding.

@@ -18,7 +18,8 @@ type Network struct {
 	graph             *nn.Graph
 	features, scalars nn.Input
 	head              *nn.Head
-	ppo               *nn.PPO // made by the first Gradient
+	loss              *nn.Loss // made by the first Gradient
+	sharpness         float32
 	// only has, for each unit of each seat in the graph, its one legal action, or
 	// hasChoice.
 	only []int32
@@ -38,7 +39,7 @@ func (p *Policy) NewNetwork(layout env.Layout, seats int) (*Network, error) {
 		return nil, err
 	}
 	seats = min(seats, plan.chunk())
-	n := &Network{plan: plan, seats: seats, graph: nn.NewGraph(seats, seats*layout.Units), only: make([]int32, seats*layout.Units)}
+	n := &Network{plan: plan, seats: seats, sharpness: p.sharpness(), graph: nn.NewGraph(seats, seats*layout.Units), only: make([]int32, seats*layout.Units)}
 	n.features, n.scalars, n.head = plan.build(n.graph)
 	n.SetWeights(p.Weights)
 	return n, nil
@@ -59,6 +60,8 @@ type Choices struct {
 	Actions  []int32   // [rows, units]
 	LogProbs []float32 // [rows, units]
 	Values   []float32 // [rows]
+	// UnitValues is nil, or [rows, units]. A unit that has no choice gets 0.
+	UnitValues []float32
 }
 
 // Act samples an action for each unit of the listed rows of obs, and writes the
@@ -67,19 +70,28 @@ type Choices struct {
 // Logits that are NaN or infinite are an error.
 func (n *Network) Act(obs *env.Buffers, rows []int32, random rand.Source, out Choices) error {
 	units := n.layout.Units
-	if err := n.checkRows(obs, rows, min(len(out.Actions)/units, len(out.LogProbs)/units, len(out.Values))); err != nil {
+	room := min(len(out.Actions)/units, len(out.LogProbs)/units, len(out.Values))
+	if out.UnitValues != nil {
+		room = min(room, len(out.UnitValues)/units)
+	}
+	if err := n.checkRows(obs, rows, room); err != nil {
 		return err
 	}
 	for chunk := range slices.Chunk(rows, n.seats) {
-		if err := n.gather(obs, chunk); err != nil {
-			return err
-		}
-		if err := n.head.Run(); err != nil {
+		if err := n.run(obs, chunk); err != nil {
 			return err
 		}
 		n.sample(chunk, random, out)
 	}
 	return nil
+}
+
+// run takes rows that fit in the graph forward.
+func (n *Network) run(obs *env.Buffers, rows []int32) error {
+	if err := n.gather(obs, rows); err != nil {
+		return err
+	}
+	return n.head.Run(n.sharpness)
 }
 
 func (n *Network) sample(rows []int32, random rand.Source, out Choices) {
@@ -88,11 +100,17 @@ func (n *Network) sample(rows []int32, random rand.Source, out Choices) {
 		copy(out.Actions[int(row)*units:], n.only[seat*units:][:units])
 		clear(out.LogProbs[int(row)*units:][:units])
 		out.Values[row] = n.head.Values[seat]
+		if out.UnitValues != nil {
+			clear(out.UnitValues[int(row)*units:][:units])
+		}
 	}
 	for i, unit := range n.graph.Units {
 		if place := int(rows[unit.Seat])*units + unit.Index; out.Actions[place] == hasChoice {
 			col := n.head.Sample(i, random.Uint64())
 			out.Actions[place], out.LogProbs[place] = int32(col-n.firstCol(unit)), n.head.LogProb(i, col)
+			if out.UnitValues != nil {
+				out.UnitValues[place] = n.head.UnitValue(i)
+			}
 		}
 	}
 }

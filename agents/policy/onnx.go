@@ -36,7 +36,7 @@ func (p *Policy) ONNX(rules env.Rules) ([]byte, error) {
 		return nil, err
 	}
 	metadata["layout"] = string(layout)
-	e := &exporter{plan: plan, weights: p.Weights}
+	e := &exporter{plan: plan, weights: plan.sharpened(p.Weights, p.sharpness())}
 	e.export()
 	return e.Model(metadata["game"]+"-"+p.Encoding, metadata), nil
 }

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -52,8 +53,9 @@ func newPlan(layout env.Layout, arch Architecture) (*plan, error) {
 		for range arch.Depth - 1 {
 			p.add(3, channels)
 		}
-		p.add(3, 2*channels)
-		p.add(0, 2*channels)
+		unitWidth := kernels.Pad(cmp.Or(arch.UnitWidth, 2*channels))
+		p.add(3, unitWidth)
+		p.add(0, unitWidth)
 		p.add(0, p.slots*layout.Actions+1)
 	case env.CellActions:
 		p.kinds = layout.Actions / p.cells()
@@ -155,6 +157,17 @@ func (p *plan) initialWeights(seed uint64) []float32 {
 // row returns the weights of one input, without the padding.
 func (l layer) row(weights []float32, in int) []float32 {
 	return weights[l.Offset+in*l.Stride():][:l.Out]
+}
+
+// sharpened returns a copy of the weights whose logits are so many times larger.
+func (p *plan) sharpened(weights []float32, sharpness float32) []float32 {
+	weights, head := slices.Clone(weights), p.head()
+	for in := range head.In + 1 {
+		for logit := range head.Out - 1 {
+			head.row(weights, in)[logit] *= sharpness
+		}
+	}
+	return weights
 }
 
 // chunk is the most seats whose activations stay in a core's own cache.

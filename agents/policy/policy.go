@@ -5,6 +5,7 @@
 package policy
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -14,8 +15,9 @@ import (
 
 // Architecture is the shape of a network.
 type Architecture struct {
-	Width int `json:"width" help:"Units in each hidden layer, or channels in each convolution (rounded up to a multiple of 16)" range:"1..4096"`
-	Depth int `json:"depth" help:"Hidden layers" range:"1..32"`
+	Width     int `json:"width" help:"Units in each hidden layer, or channels in each convolution (rounded up to a multiple of 16)" range:"1..4096"`
+	Depth     int `json:"depth" help:"Hidden layers" range:"1..32"`
+	UnitWidth int `json:"unit_width,omitempty" help:"Where cells are units, the width of the two layers that run only at live ones; 0 for twice the width" range:"0..4096"`
 }
 
 // Policy is a network's weights with all that is needed to play them.
@@ -27,6 +29,9 @@ type Policy struct {
 	// Weights holds layer after layer: a row for each input, then the biases.
 	// Rows are padded to a multiple of 16 with zeros, whose gradient is zero.
 	Weights []float32
+	// Temperature divides the logits in play: below 1, likely actions become
+	// likelier. Zero stands for 1.
+	Temperature float64
 	// Opponents are the agents that it met in training, besides itself.
 	Opponents []string
 	// Notes are kept in the file, and mean nothing to the policy.
@@ -67,6 +72,8 @@ func (p *Policy) Check(rules env.Rules) (warning string, err error) {
 	}
 	return "the policy was trained under other rules: " + differences, nil
 }
+
+func (p *Policy) sharpness() float32 { return float32(1 / cmp.Or(p.Temperature, 1)) }
 
 func (p *Policy) config(rules env.Rules) env.Config {
 	return env.Config{Rules: rules, Encoding: p.Encoding, Symmetry: p.Symmetry}

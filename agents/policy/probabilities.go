@@ -17,10 +17,7 @@ func (n *Network) Probabilities(obs *env.Buffers, row int, out []float32) (value
 	if err := n.checkRows(obs, rows, row+1); err != nil {
 		return 0, err
 	}
-	if err := n.gather(obs, rows); err != nil {
-		return 0, err
-	}
-	if err := n.head.Run(); err != nil {
+	if err := n.run(obs, rows); err != nil {
 		return 0, err
 	}
 	clear(out)

@@ -98,11 +98,11 @@ func (c convolutions) prepare() (func() error, error) {
 	for i := range head.Legal(0) {
 		head.Legal(0)[i] = true
 	}
-	loss, err := head.PPO()
+	loss, err := head.Loss()
 	if err != nil {
 		return nil, err
 	}
-	loss.Outcomes[0] = nn.Outcome{Advantage: 1, Return: 1}
+	loss.Clip, loss.Targets[0], loss.Returns[0] = 0.2, nn.Target{Advantage: 1, Label: nn.None, Live: true}, 1
 	g.SetWeights(noise(weights, 0.2))
 	size := c.Side * c.Side * c.Channels
 	features, gradient := noise(boards*size, 1), make([]float32, weights)
@@ -110,7 +110,7 @@ func (c convolutions) prepare() (func() error, error) {
 		g.SetGradient(gradient)
 		for board := range boards {
 			input.SetBoard(0, features[board*size:])
-			if err := loss.Run(0.2, 1, -0.01, 1); err != nil {
+			if err := loss.Run(nn.Weights{Policy: 1, Entropy: -0.01, Value: 1}); err != nil {
 				return err
 			}
 		}

@@ -63,6 +63,7 @@ var contract = []check{
 	{"same seed", (*checker).checkSameSeed},
 	{"reuse", (*checker).checkReuse},
 	{"orders", (*checker).checkOrders},
+	{"credit", (*checker).checkCredit},
 	{"replay", (*checker).checkReplay},
 	{"faults", (*checker).checkFaults},
 	{"clone", (*checker).checkClone},

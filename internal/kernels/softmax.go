@@ -79,6 +79,36 @@ func (s *Softmax) LogProb(row, col int) float32 {
 // Entropy is a row's entropy, in nats.
 func (s *Softmax) Entropy(row int) float32 { return s.rows[row].logTotal - s.rows[row].meanShifted }
 
+// Likeliest is the first legal column with the largest logit.
+func (s *Softmax) Likeliest(row int) int {
+	best, exps := 0, s.exps[row*s.cols:][:s.cols]
+	for col, exp := range exps {
+		if exp > exps[best] {
+			best = col
+		}
+	}
+	return best
+}
+
+// Divergence is KL(from, s) in a row that has the same legal columns in both.
+func (s *Softmax) Divergence(from *Softmax, row int) float32 {
+	var sum float32
+	for col, exp := range from.exps[row*s.cols:][:s.cols] {
+		if exp > 0 {
+			sum += float32(exp * (from.LogProb(row, col) - s.LogProb(row, col)))
+		}
+	}
+	return sum / from.rows[row].total
+}
+
+// AddProbabilities adds a multiple of a row's probabilities to that row of dst.
+func (s *Softmax) AddProbabilities(dst []float32, row int, weight float32) {
+	dst, weight = dst[row*s.cols:][:s.cols], weight/s.rows[row].total
+	for col, exp := range s.exps[row*s.cols:][:s.cols] {
+		dst[col] += float32(weight * exp)
+	}
+}
+
 // Sample turns 64 random bits into a legal column. It draws a place in the
 // group, by the sums that the kernel left, and then one of the columns there.
 func (s *Softmax) Sample(row int, random uint64) int {

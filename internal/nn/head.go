@@ -18,6 +18,7 @@ type Head struct {
 
 	graph   *Graph
 	x       Matrix
+	outputs []float32
 	legal   []bool
 	sound   bool
 	forward func() error
@@ -39,10 +40,19 @@ func (h *Head) Logits(row int) []float32 {
 	return floats(h.x.node.Value())[row*h.x.stride:][:h.x.cols-1]
 }
 
-// Run runs the graph forward.
-func (h *Head) Run() error {
+// UnitValue returns a unit's own value. It is valid after a run.
+func (h *Head) UnitValue(row int) float32 { return h.outputs[h.valueAt(row)] }
+
+// Run runs the graph forward, and multiplies the logits by sharpness.
+func (h *Head) Run(sharpness float32) error {
 	if err := h.forward(); err != nil {
 		return err
+	}
+	for row := 0; sharpness != 1 && row < len(h.graph.Units); row++ {
+		logits := h.Logits(row)
+		for col := range logits {
+			logits[col] *= sharpness
+		}
 	}
 	h.evaluate(floats(h.x.node.Value()))
 	return h.err()
@@ -56,7 +66,7 @@ func (h *Head) err() error {
 }
 
 func (h *Head) evaluate(x []float32) {
-	h.sound = h.Set(x[:len(h.graph.Units)*h.x.stride], h.legal)
+	h.outputs, h.sound = x, h.Set(x[:len(h.graph.Units)*h.x.stride], h.legal)
 	h.graph.eachSeat(func(seat, from, to int) {
 		var sum float32
 		for row := from; row < to; row++ {

@@ -30,6 +30,7 @@ type encoder struct {
 	view     View
 	fired    [guns]bool
 	orders   Orders
+	before   View // of the turn that the orders were for
 }
 
 func (e *encoder) Layout() env.Layout {
@@ -47,7 +48,7 @@ func (e *encoder) Layout() env.Layout {
 func (e *encoder) Reset(seed uint64) { e.random, e.fired = rng.New(seed), [guns]bool{} }
 
 func (e *encoder) Observe(view env.View, obs env.Observation) {
-	e.view = *view.(*View)
+	e.before, e.view = e.view, *view.(*View)
 	if e.symmetry {
 		e.shift = e.random.IntN(e.rules.Lanes)
 	}
@@ -66,6 +67,18 @@ func (e *encoder) Observe(view env.View, obs env.Observation) {
 			obs.Mask[gun*width+action] = action == 0 || gun < e.view.Guns && action != e.forbidden(gun)
 		}
 	}
+}
+
+// Credit gives each gun its own hit.
+func (e *encoder) Credit(credits []env.Credit, weights []float32) []env.Credit {
+	for gun := range int32(e.before.Guns) {
+		credit := env.Credit{Unit: gun, Heir: gun, Share: 1}
+		if e.orders.Lanes[gun] == e.before.Targets[gun] {
+			credit.Reward = weights[1]
+		}
+		credits = append(credits, credit)
+	}
+	return credits
 }
 
 func (e *encoder) action(lane int) int { return 1 + (lane+e.shift)%e.rules.Lanes }

@@ -1,0 +1,41 @@
+package env
+
+// Creditor is an encoder that can tell what each unit earned. Where hundreds of
+// units share one reward, a trainer learns far sooner from that.
+type Creditor interface {
+	Encoder
+	// Credit appends what came of the turn between the last two calls of Observe,
+	// with at least one entry for each unit that had a choice in it. The weights
+	// are those of [Game.RewardTerms]. It changes nothing that Observe depends on.
+	Credit(credits []Credit, weights []float32) []Credit
+}
+
+// NoHeir is the heir of a unit that is gone.
+const NoHeir = -1
+
+// Credit is one unit's reward, and its claim on the future of another. A unit
+// with several heirs has an entry for each, and their rewards add up.
+type Credit struct {
+	Unit   int32 // in the observation before
+	Reward float32
+	// Heir is what has become of the unit in the new observation, or [NoHeir]. The
+	// unit is owed a Share of all that its heir will earn: less than 1 if it merged
+	// with others. A network gives no value to an heir that has no choice.
+	Heir  int32
+	Share float32
+}
+
+// HasCredit reports whether the encoding's encoders are a [Creditor].
+func (e *Env) HasCredit() bool {
+	_, ok := e.encoders[0].(Creditor)
+	return ok
+}
+
+// Credit appends what each unit of a seat earned in the last Step, in which the
+// seat must have acted. It appends nothing unless [Env.HasCredit].
+func (e *Env) Credit(credits []Credit, seat int) []Credit {
+	if creditor, ok := e.encoders[seat].(Creditor); ok {
+		return creditor.Credit(credits, e.weights)
+	}
+	return credits
+}

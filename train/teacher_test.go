@@ -1,0 +1,63 @@
+package train
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/salvo/salvo/agents/policy"
+)
+
+var noReward = []string{"league.opponents=", "reward.result=0", "reward.hits=0", "ppo.learning_rate=0.01"}
+
+func trainAndWatch(t *testing.T, settings *Settings, options Options) (*policy.Policy, []Update) {
+	t.Helper()
+	var updates []Update
+	options.OnUpdate = func(u Update) error { updates = append(updates, u); return nil }
+	return mustStart(t, settings, options).Policy, updates
+}
+
+func TestATeacherAloneTeachesTheGame(t *testing.T) {
+	for _, how := range []string{"teacher.updates=1000", "teacher.weight=3"} {
+		p, updates := trainAndWatch(t, tiny(t, append(noReward, "teacher.agent=sharp", how)...), Options{Steps: 20000})
+		if accuracy, score := updates[len(updates)-1].Accuracy, scoreAgainst(t, p, "random"); accuracy < 0.95 || score < 0.85 {
+			t.Errorf("%s: the accuracy is %.2f and the score %.2f", how, accuracy, score)
+		}
+		if !slices.Contains(p.Opponents, "sharp") {
+			t.Errorf("%s: the policy has met %v, and not its teacher", how, p.Opponents)
+		}
+	}
+}
+
+func TestTheAnchorHoldsAPolicyNearItsStart(t *testing.T) {
+	start := mustStart(t, tiny(t, "ppo.learning_rate=0.01"), Options{Steps: 20000}).Policy
+	drift := func(weight string) float32 {
+		_, updates := trainAndWatch(t, tiny(t, append(noReward, "ppo.entropy=1", "anchor.decay=0", weight)...), Options{Steps: 5000, Init: start})
+		return updates[len(updates)-1].AnchorKL
+	}
+	if loose, held := drift("anchor.weight=0.001"), drift("anchor.weight=100"); held > loose/10 {
+		t.Errorf("the divergence is %g with a heavy anchor, and %g with a light one", held, loose)
+	}
+}
+
+func TestWarmupRulesLastTheirUpdates(t *testing.T) {
+	_, updates := trainAndWatch(t, tiny(t, "warmup.rules=turns=1", "warmup.updates=3"), Options{Steps: 1000})
+	for _, u := range updates {
+		if (u.EpisodeLength == 1) != (u.Update <= 3) {
+			t.Errorf("games last %g turns in update %d", u.EpisodeLength, u.Update)
+		}
+	}
+}
+
+func TestStagesThatCannotWorkAreExplained(t *testing.T) {
+	for set, want := range map[string]string{
+		"teacher.agent=shrap;teacher.updates=1":  "teacher.agent",
+		"warmup.rules=lanes=9;warmup.updates=1":  "warmup.updates=0",
+		"warmup.rules=colour=9;warmup.updates=1": "colour",
+		"credit.units=true;ppo.keep=0.5":         "ppo.keep",
+	} {
+		if err := tiny(t, strings.Split(set, ";")...).Check(); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q in it", set, err, want)
+		}
+	}
+}
