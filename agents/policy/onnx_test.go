@@ -77,6 +77,7 @@ func noisyPolicy(config env.Config) *policy.Policy {
 	for i := range p.Weights {
 		p.Weights[i] += (random.Float32() - 0.5) / 4
 	}
+	p.Temperature = 0.8
 	return must(policy.Decode(must(p.Encode()))) // with zeros in the padding again
 }
 
