@@ -16,7 +16,8 @@ var monstersEncoding = env.Encoding{
 	// Games are short, and a quick win is worth no more than a slow one. Random
 	// openings keep self-play from settling on a few lines.
 	Training: []string{
-		"ppo.gamma=1", "ppo.lambda=0.6",
+		"net.width=192", "net.depth=3", "ppo.gamma=1", "ppo.lambda=0.6",
+		"league.opponents=spurious,greedy,safe-random", "league.share=0.3",
 		"vary.rules=opening_moves=1,opening_moves=2,opening_moves=4", "vary.share=0.5",
 	},
 }
