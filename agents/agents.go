@@ -33,6 +33,10 @@ type Bot struct {
 	Name  string
 	About string // one line, for listings
 	New   func(rules env.Rules) (env.Player, error)
+
+	// These are set by [WithParameters].
+	parameters []Parameter
+	configure  func([]Parameter) (func(env.Rules) (env.Player, error), error)
 }
 
 // Scheme describes a kind of outside program, named as PREFIX:ARGUMENT.

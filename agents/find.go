@@ -1,6 +1,7 @@
 package agents
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -20,37 +21,82 @@ const RunPolicy = "policy.safetensors"
 // Find looks up an agent for a game. The name is that of a bot, "champion",
 // PREFIX:ARGUMENT for an outside program, or the path of a policy file or run
 // folder. Names come before paths: write ./hunter for a folder called hunter.
+// A bot or an outside program may be followed by values: see [Name].
 func Find(game, name string) (Agent, error) {
 	if _, err := env.Lookup(game); err != nil {
 		return Agent{}, err
 	}
-	var valid []string
-	for _, bot := range Bots(game) {
-		if bot.Name == name {
-			return Agent{Name: name, NewPlayer: bot.New}, nil
-		}
-		valid = append(valid, bot.Name)
+	parsed, err := ParseName(game, name)
+	if err != nil {
+		return Agent{}, err
 	}
-	if file := championFile(game); file != nil {
-		if name == Champion {
-			return findChampion(game, file)
-		}
-		valid = append(valid, Champion)
+	if bot, found := botOf(game, name); found {
+		return findBot(bot, name, parsed)
 	}
-	for _, scheme := range Schemes(game) {
-		if argument, ok := strings.CutPrefix(name, scheme.Prefix+":"); ok {
-			newPlayer, err := scheme.Open(argument)
-			if err != nil {
-				return Agent{}, fmt.Errorf("agent %q: %w", name, err)
-			}
-			return Agent{Name: name, NewPlayer: newPlayer, Outside: true}, nil
+	if file := championFile(game); file != nil && name == Champion {
+		return findChampion(game, file)
+	}
+	if scheme, found := schemeOf(game, name); found {
+		newPlayer, err := scheme.Open(strings.TrimPrefix(parsed.filled(), scheme.Prefix+":"))
+		if err != nil {
+			return Agent{}, fmt.Errorf("agent %q: %w", name, err)
 		}
-		valid = append(valid, scheme.Prefix+":"+scheme.Argument)
+		return Agent{Name: name, NewPlayer: newPlayer, Outside: true}, nil
 	}
 	if info, err := os.Stat(name); err == nil {
 		return findPolicy(game, name, info.IsDir())
 	}
-	return Agent{}, fmt.Errorf("%w, or the path of a policy file or run folder", suggest.Unknown(game+" agent", name, valid))
+	if at := valuesStart.FindStringIndex(name); at != nil && onlyValues.MatchString(name[at[0]:]) {
+		if _, err := Find(game, name[:at[0]]); err != nil {
+			return Agent{}, err
+		}
+		return Agent{}, misnamed(name, errors.New("a policy has no parameters"))
+	}
+	return Agent{}, fmt.Errorf("%w, or the path of a policy file or run folder", suggest.Unknown(game+" agent", name, validNames(game)))
+}
+
+// botOf finds the bot that a name begins with, whatever values follow.
+func botOf(game, name string) (found Bot, ok bool) {
+	for _, bot := range Bots(game) {
+		if strings.HasPrefix(name+":", bot.Name+":") && len(bot.Name) >= len(found.Name) {
+			found, ok = bot, true
+		}
+	}
+	return found, ok
+}
+
+func schemeOf(game, name string) (Scheme, bool) {
+	for _, scheme := range Schemes(game) {
+		if strings.HasPrefix(name, scheme.Prefix+":") {
+			return scheme, true
+		}
+	}
+	return Scheme{}, false
+}
+
+func validNames(game string) []string {
+	var valid []string
+	for _, bot := range Bots(game) {
+		valid = append(valid, bot.Name)
+	}
+	if HasChampion(game) {
+		valid = append(valid, Champion)
+	}
+	for _, scheme := range Schemes(game) {
+		valid = append(valid, scheme.Prefix+":"+scheme.Argument)
+	}
+	return valid
+}
+
+func findBot(bot Bot, name string, parsed Name) (Agent, error) {
+	if name == bot.Name {
+		return Agent{Name: name, NewPlayer: bot.New}, nil
+	}
+	newPlayer, err := bot.configure(parsed.Parameters)
+	if err != nil {
+		return Agent{}, misnamed(name, err)
+	}
+	return Agent{Name: name, NewPlayer: newPlayer}, nil
 }
 
 func findChampion(game string, file []byte) (Agent, error) {

@@ -3,6 +3,9 @@ package cmd
 import (
 	"fmt"
 	"io"
+	"math"
+	"slices"
+	"strconv"
 	"strings"
 	"text/tabwriter"
 
@@ -17,11 +20,12 @@ func init() { commands = append(commands, newListCommand) }
 func newListCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "list [GAME]",
-		Short:   "List the games with their encodings and agents",
+		Short:   "List the games with their encodings, agents and parameters",
 		Example: "  salvo list\n  salvo list tyckiting",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(c *cobra.Command, names []string) error {
-			if len(names) == 0 {
+			inFull := len(names) > 0
+			if !inFull {
 				names = env.Names()
 			}
 			table := tabwriter.NewWriter(c.OutOrStdout(), 0, 0, 2, ' ', 0)
@@ -30,23 +34,33 @@ func newListCommand() *cobra.Command {
 				if err != nil {
 					return wrongCall(err)
 				}
-				if err := listGame(table, game); err != nil {
+				if err := listGame(table, game, inFull); err != nil {
 					return err
 				}
 			}
 			fmt.Fprintln(table, "A policy file or a run folder is an agent too. The first encoding is the default.")
+			fmt.Fprintln(table, "Set parameters as in BOT:NAME=VALUE,NAME=VALUE. 'salvo list GAME' gives their meanings and limits.")
 			return table.Flush()
 		},
 	}
 }
 
-func listGame(w io.Writer, game *env.Game) error {
+func listGame(w io.Writer, game *env.Game, inFull bool) error {
 	fmt.Fprintf(w, "%s - %s (%d seats)\n", game.Name, game.About, game.DefaultRules().Spec().Seats)
 	for _, encoding := range game.Encodings() {
 		fmt.Fprintf(w, "  encoding\t%s\t%s\n", encoding.Name, encoding.About)
 	}
 	for _, bot := range agents.Bots(game.Name) {
 		fmt.Fprintf(w, "  agent\t%s\t%s\n", bot.Name, bot.About)
+		name, err := agents.ParseName(game.Name, bot.Name)
+		if err != nil {
+			return err
+		}
+		if inFull {
+			explainParameters(w, name.Parameters)
+		} else {
+			listParameters(w, name.Parameters)
+		}
 	}
 	if agents.HasChampion(game.Name) {
 		champion, err := agents.Find(game.Name, agents.Champion)
@@ -62,3 +76,27 @@ func listGame(w io.Writer, game *env.Game) error {
 	fmt.Fprintln(w)
 	return nil
 }
+
+func listParameters(w io.Writer, parameters []agents.Parameter) {
+	const perLine = 4
+	for line := range slices.Chunk(parameters, perLine) {
+		var defaults []string
+		for _, parameter := range line {
+			defaults = append(defaults, parameter.Name+"="+plainNumber(parameter.Default))
+		}
+		fmt.Fprintf(w, "  \t  parameters\t%s\n", strings.Join(defaults, ", "))
+	}
+}
+
+func explainParameters(w io.Writer, parameters []agents.Parameter) {
+	for _, parameter := range parameters {
+		limits := map[bool]string{true: "whole", false: "real"}[parameter.Whole]
+		if !math.IsInf(parameter.High, 1) {
+			limits += fmt.Sprintf(", %s..%s", plainNumber(parameter.Low), plainNumber(parameter.High))
+		}
+		fmt.Fprintf(w, "  \t  %s=%s\t%s (%s)\n", parameter.Name, plainNumber(parameter.Default), parameter.About, limits)
+	}
+}
+
+// plainNumber keeps every digit, so that a copy of a default plays as the default does.
+func plainNumber(number float64) string { return strconv.FormatFloat(number, 'f', -1, 64) }

@@ -3,18 +3,20 @@ package halite1
 import "math"
 
 type conesWeights struct {
-	// The depth of the cones goes by the share of the map that is neutral.
-	earlyDepth, middleDepth, lateDepth int
-	earlyAbove, lateBelow              float64
+	EarlyDepth  int     `json:"early_depth" range:"1..50" help:"Depth of the cones early in the game"`
+	MiddleDepth int     `json:"middle_depth" range:"1..50" help:"Their depth in the middle"`
+	LateDepth   int     `json:"late_depth" range:"1..50" help:"Their depth late in the game"`
+	EarlyAbove  float64 `json:"early_above" range:"0..1" help:"It is early while more than this share of the map is neutral"`
+	LateBelow   float64 `json:"late_below" range:"0..1" help:"It is late once less than this share is"`
 
-	holdTurns    int     // a piece stays until it has this many turns of production,
-	holdStrength int     // and at least this much strength
-	sight        float64 // an inner piece looks for the border over the map's longer side divided by this
+	HoldTurns    int     `json:"hold_turns" range:"0..255" help:"A piece stays until it has this many turns of production"`
+	HoldStrength int     `json:"hold_strength" range:"0..255" help:"A piece stays until it has this much strength"`
+	Sight        float64 `json:"sight" range:"0.1..1000" help:"An inner piece looks for the border over the map's longer side divided by this"`
 }
 
 var mark12 = conesWeights{
-	earlyDepth: 4, middleDepth: 5, lateDepth: 4, earlyAbove: 0.8, lateBelow: 0.2,
-	holdTurns: 5, holdStrength: 5, sight: 1.5,
+	EarlyDepth: 4, MiddleDepth: 5, LateDepth: 4, EarlyAbove: 0.8, LateBelow: 0.2,
+	HoldTurns: 5, HoldStrength: 5, Sight: 1.5,
 }
 
 // cones sends each piece towards the quarter of its surroundings that is worth
@@ -42,12 +44,12 @@ func (c *cones) decide(t *turn) {
 
 func (c *cones) depth() int {
 	switch neutral := float64(c.Holdings()[0].Territory) / float64(len(c.around)); {
-	case neutral > c.earlyAbove:
-		return c.earlyDepth
-	case neutral < c.lateBelow:
-		return c.lateDepth
+	case neutral > c.EarlyAbove:
+		return c.EarlyDepth
+	case neutral < c.LateBelow:
+		return c.LateDepth
 	}
-	return c.middleDepth
+	return c.MiddleDepth
 }
 
 func (c *cones) front(at site) bool { return c.empty(at) && c.touches(at, c.enemy) }
@@ -73,7 +75,7 @@ func (c *cones) allowed(piece site, way side) bool {
 }
 
 func (c *cones) choose(piece site) side {
-	if c.canStay(piece) && c.strength(piece) < max(c.holdStrength, c.holdTurns*c.production(piece)) {
+	if c.canStay(piece) && c.strength(piece) < max(c.HoldStrength, c.HoldTurns*c.production(piece)) {
 		return stay
 	}
 	scores := [4]float64{nothing, nothing, nothing, nothing}
@@ -105,7 +107,7 @@ func bestCone(scores *[4]float64) side {
 // leaveInterior takes the shortest straight way out and, of equal ones, that over
 // the poorer neighbour, since a site yields nothing to a piece that passes on.
 func (c *cones) leaveInterior(piece site) side {
-	limit := int(math.Ceil(float64(max(c.Width, c.Height)) / c.sight))
+	limit := int(math.Ceil(float64(max(c.Width, c.Height)) / c.Sight))
 	best, shortest := stay, limit+1
 	for way := range 4 {
 		if !c.allowed(piece, way) {

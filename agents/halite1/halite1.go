@@ -13,13 +13,13 @@ import (
 )
 
 func init() {
-	register("random", "the starter bot: any direction for every piece", func() strategy { return random{} })
+	register("random", "the starter bot: any direction for every piece", struct{}{}, func(struct{}) strategy { return random{} })
 	register("overkill", "nmalaguti's tutorial bot: each piece takes its best neighbour or heads for the border",
-		func() strategy { return overkill{overkillDefaults} })
+		overkillDefaults, func(w overkillWeights) strategy { return overkill{w} })
 	register("cones", "jheilema's Mark 12: expands towards the richest cone of sites, and fills a map fastest",
-		func() strategy { return &cones{conesWeights: mark12} })
+		mark12, func(w conesWeights) strategy { return &cones{conesWeights: w} })
 	register("potential", "jheilema's final bot: flows down a field of payback times, and guards against overkill",
-		func() strategy { return &potential{potentialWeights: potentialDefaults} })
+		potentialDefaults, func(w potentialWeights) strategy { return &potential{potentialWeights: w} })
 
 	agents.RegisterScheme(agents.Scheme{
 		Game: game.Name, Prefix: "exec", Argument: "COMMAND",
@@ -28,13 +28,14 @@ func init() {
 	agents.RegisterConsole(game.Name, playConsole)
 }
 
-func register(name, about string, newStrategy func() strategy) {
-	agents.Register(agents.Bot{Game: game.Name, Name: name, About: about, New: func(rules env.Rules) (env.Player, error) {
+func register[W any](name, about string, defaults W, newStrategy func(W) strategy) {
+	listed := agents.Bot{Game: game.Name, Name: name, About: about}
+	agents.Register(agents.WithParameters(listed, defaults, func(rules env.Rules, weights W) (env.Player, error) {
 		if _, err := ownRules(rules); err != nil {
 			return nil, err
 		}
-		return &bot{strategy: newStrategy()}, nil
-	}})
+		return &bot{strategy: newStrategy(weights)}, nil
+	}))
 }
 
 func ownRules(rules env.Rules) (*game.Rules, error) {

@@ -7,37 +7,41 @@ import (
 )
 
 type potentialWeights struct {
-	// A piece is weak until it has this many turns of production.
-	holdDuel, holdWar, holdPeace int
+	HoldDuel  int `json:"hold_duel" range:"0..255" help:"With one rival, a piece is weak until it has this many turns of production"`
+	HoldWar   int `json:"hold_war" range:"0..255" help:"The same with more rivals, at war"`
+	HoldPeace int `json:"hold_peace" range:"0..255" help:"The same with more rivals, at peace"`
 
-	waitMargin    float64 // walled in with one rival, wait unless this share of own strength outdoes it
-	breakMargin   float64 // break a wall if this share of own strength and production outdoes the victim
-	victimHorizon int     // turns of production that count towards a victim's strength
+	WaitMargin    float64 `json:"wait_margin" range:"0..1000" help:"Walled in with one rival, it waits unless this share of its strength outdoes the rival's"`
+	BreakMargin   float64 `json:"break_margin" range:"0..1000" help:"It breaks a wall if this share of its strength and production outdoes the victim's"`
+	VictimHorizon int     `json:"victim_horizon" range:"0..1000" help:"Turns of production that count towards a victim's strength"`
 
-	frontScore      float64 // for each enemy beside an empty site
-	wallFactor      float64 // on the payback time of a wall
-	worthless       float64 // the score of enemy and barren sites
-	distancePenalty float64 // times the square of the steps through own ground
-	smoothing       float64 // a neutral site's own share of its score
+	FrontScore      float64 `json:"front_score" range:"-1e9..1e9" help:"Score of an empty site for each enemy beside it; lower attracts"`
+	WallFactor      float64 `json:"wall_factor" range:"0..1e9" help:"Factor on the payback time of a wall"`
+	Worthless       float64 `json:"worthless" range:"0..1e9" help:"Score of enemy and barren sites"`
+	DistancePenalty float64 `json:"distance_penalty" range:"0..1e6" help:"Cost of the square of the steps through its own ground"`
+	Smoothing       float64 `json:"smoothing" range:"0..1" help:"A neutral site's own share of its score"`
 
-	// The share of inner pieces that may move goes from hurdleLeast+hurdleSpan,
-	// when there are none, to hurdleLeast, when there are hurdleSites.
-	hurdleLeast, hurdleSpan, hurdleSites float64
+	HurdleLeast float64 `json:"hurdle_least" range:"0..1" help:"Share of the inner pieces that may move when there are hurdle_sites of them"`
+	HurdleSpan  float64 `json:"hurdle_span" range:"0..1" help:"The further share that may when there are few"`
+	HurdleSites float64 `json:"hurdle_sites" range:"1..1e6" help:"Inner pieces at which only hurdle_least may move"`
 
-	overflowCost, dangerCost, wallCost, failedAttackCost float64
-	troubleCost                                          float64 // above it, a piece only minds the cap
+	OverflowCost     float64 `json:"overflow_cost" range:"0..1e9" help:"Cost of each unit of strength that is lost to the cap"`
+	DangerCost       float64 `json:"danger_cost" range:"0..1e9" help:"Cost of each unit of enemy strength that could hit two pieces"`
+	WallCost         float64 `json:"wall_cost" range:"0..1e9" help:"Cost of moving onto a wall"`
+	FailedAttackCost float64 `json:"failed_attack_cost" range:"0..1e9" help:"Cost of attacking a neutral site that is too strong"`
+	TroubleCost      float64 `json:"trouble_cost" range:"0..1e9" help:"Above this cost, a piece only minds the cap"`
 
-	baitTurns   int // an enemy with this many turns of production is expected to attack
-	attackTurns int // a piece attacks only with this many turns of production
+	BaitTurns   int `json:"bait_turns" range:"0..255" help:"An enemy with this many turns of production is expected to attack"`
+	AttackTurns int `json:"attack_turns" range:"0..255" help:"A piece attacks only with this many turns of production"`
 }
 
 var potentialDefaults = potentialWeights{
-	holdDuel: 9, holdWar: 7, holdPeace: 5,
-	waitMargin: 0.95, breakMargin: 0.9, victimHorizon: 3,
-	frontScore: -0.5, wallFactor: 100, worthless: 1e6, distancePenalty: 0.2, smoothing: 0.1,
-	hurdleLeast: 0.01, hurdleSpan: 0.44, hurdleSites: 2500,
-	overflowCost: 1e4, dangerCost: 5000, wallCost: 1e7, failedAttackCost: 1e5, troubleCost: 9000,
-	baitTurns: 3, attackTurns: 2,
+	HoldDuel: 9, HoldWar: 7, HoldPeace: 5,
+	WaitMargin: 0.95, BreakMargin: 0.9, VictimHorizon: 3,
+	FrontScore: -0.5, WallFactor: 100, Worthless: 1e6, DistancePenalty: 0.2, Smoothing: 0.1,
+	HurdleLeast: 0.01, HurdleSpan: 0.44, HurdleSites: 2500,
+	OverflowCost: 1e4, DangerCost: 5000, WallCost: 1e7, FailedAttackCost: 1e5, TroubleCost: 9000,
+	BaitTurns: 3, AttackTurns: 2,
 }
 
 // potential lets its pieces flow down a field whose low points are the sites
@@ -122,11 +126,11 @@ func (p *potential) chooseStance() bool {
 	}
 	switch {
 	case enemies == 1:
-		p.hold = p.holdDuel
+		p.hold = p.HoldDuel
 	case p.atWar:
-		p.hold = p.holdWar
+		p.hold = p.HoldWar
 	default:
-		p.hold = p.holdPeace
+		p.hold = p.HoldPeace
 	}
 	if p.mining || p.atWar {
 		return true
@@ -145,18 +149,18 @@ func (p *potential) gainsByWaiting(own, rival game.Holdings) bool {
 	for _, piece := range p.pieces {
 		growth += min(p.production(piece), full-p.strength(piece))
 	}
-	return p.waitMargin*float64(own.Strength) < float64(rival.Strength) && p.waitMargin*float64(growth) > float64(rival.Production)
+	return p.WaitMargin*float64(own.Strength) < float64(rival.Strength) && p.WaitMargin*float64(growth) > float64(rival.Production)
 }
 
 func (p *potential) chooseVictim(held *[game.MaxPlayers + 1]game.Holdings) {
-	might := func(owner int) int { return held[owner].Strength + p.victimHorizon*held[owner].Production }
+	might := func(owner int) int { return held[owner].Strength + p.VictimHorizon*held[owner].Production }
 	victim := 0
 	for owner := range held {
 		if !p.met[owner] && held[owner].Territory > 0 && (victim == 0 || might(owner) < might(victim)) {
 			victim = owner
 		}
 	}
-	outdoes := func(own, other int) bool { return p.breakMargin*float64(own) > float64(other) }
+	outdoes := func(own, other int) bool { return p.BreakMargin*float64(own) > float64(other) }
 	own, other := held[p.Player], held[victim]
 	if victim != 0 && outdoes(own.Strength, other.Strength) && outdoes(own.Production, other.Production) {
 		p.met[victim] = true
@@ -174,7 +178,7 @@ func (p *potential) findHurdle() int {
 			inner++
 		}
 	}
-	share := p.hurdleLeast + float64(p.hurdleSpan*(1-float64(inner)/p.hurdleSites))
+	share := p.HurdleLeast + float64(p.HurdleSpan*(1-float64(inner)/p.HurdleSites))
 	stronger := max(0, int(float64(inner)*share))
 	for strength := full; strength > 0; strength-- {
 		if stronger -= withStrength[strength]; stronger < 0 {

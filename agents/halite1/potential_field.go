@@ -43,7 +43,7 @@ func (f *field) spread(p *potential, from site) {
 			distance++
 			priority = p.penalised(base, distance)
 		case p.neutral(to) && p.production(to) > 0:
-			base = float64((1-p.smoothing)*base) + float64(p.smoothing*p.payback(to))
+			base = float64((1-p.Smoothing)*base) + float64(p.Smoothing*p.payback(to))
 			priority = base
 		default:
 			continue
@@ -59,7 +59,7 @@ func (p *potential) payback(at site) float64 {
 }
 
 func (p *potential) penalised(base float64, distance uint16) float64 {
-	return base + float64(p.distancePenalty*float64(int(distance)*int(distance)))
+	return base + float64(p.DistancePenalty*float64(int(distance)*int(distance)))
 }
 
 // tieBreak prefers to cross poor ground and to take rich ground.
@@ -79,14 +79,14 @@ func (p *potential) startingScore(at site) float64 {
 			}
 		}
 		if enemies > 0 {
-			return p.frontScore * float64(enemies)
+			return p.FrontScore * float64(enemies)
 		}
 	}
 	switch {
 	case p.enemy(at), p.production(at) == 0:
-		return p.worthless
+		return p.Worthless
 	case p.wall[at]:
-		return p.wallFactor * p.payback(at)
+		return p.WallFactor * p.payback(at)
 	}
 	return p.payback(at)
 }

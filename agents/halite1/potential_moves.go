@@ -49,13 +49,13 @@ func (p *potential) choose(piece site) side {
 		moves = false
 	case p.dangerAround(target) > 0, weak && p.dangerAround(piece) > 0:
 		return p.safestWay(piece)
-	case !canStay || cost > p.troubleCost:
+	case !canStay || cost > p.TroubleCost:
 		moves = !p.keepsMoreByStaying(piece, target)
 	case p.mine(target):
 		moves = strength >= max(p.hurdle, p.hold*production)
 	default:
 		wins := strength == full || strength+p.incoming[target] > p.strength(target)
-		moves = wins && strength >= p.attackTurns*production && (p.incoming[target] == 0 || !weak)
+		moves = wins && strength >= p.AttackTurns*production && (p.incoming[target] == 0 || !weak)
 	}
 	if moves {
 		return way
@@ -65,7 +65,7 @@ func (p *potential) choose(piece site) side {
 
 // cost is the potential of a site, with what a piece would lose there to the cap.
 func (p *potential) cost(piece, at site) float64 {
-	return p.field.value[at] + float64(p.overflowCost*float64(p.overflow(at, p.strength(piece))))
+	return p.field.value[at] + float64(p.OverflowCost*float64(p.overflow(at, p.strength(piece))))
 }
 
 func (p *potential) cheapestWay(piece site) (best side, least float64) {
@@ -74,7 +74,7 @@ func (p *potential) cheapestWay(piece site) (best side, least float64) {
 	for way, target := range p.around[piece] {
 		cost := p.cost(piece, target)
 		if p.wall[target] && p.mining {
-			cost += p.wallCost
+			cost += p.WallCost
 		}
 		if tie := p.tieBreak(target); cost < least || cost == least && tie < bestTie {
 			best, least, bestTie = way, cost, tie
@@ -93,7 +93,7 @@ func (p *potential) isBait(piece site) bool {
 		}
 		gaps++
 		for _, at := range p.around[gap] {
-			if p.enemy(at) && p.strength(at) >= p.baitTurns*p.production(at) && !slices.Contains(attackers, at) {
+			if p.enemy(at) && p.strength(at) >= p.BaitTurns*p.production(at) && !slices.Contains(attackers, at) {
 				attackers = append(attackers, at)
 			}
 		}
@@ -107,13 +107,13 @@ func (p *potential) safestWay(piece site) (best side) {
 		target := p.destination(piece, way)
 		cost := p.cost(piece, target)
 		if p.incoming[target] == 0 {
-			cost += float64(p.dangerCost * float64(p.dangerAround(target)))
+			cost += float64(p.DangerCost * float64(p.dangerAround(target)))
 		}
 		if p.wall[target] {
-			cost += p.wallCost
+			cost += p.WallCost
 		}
 		if p.neutral(target) && p.strength(piece) <= p.strength(target) {
-			cost += p.failedAttackCost
+			cost += p.FailedAttackCost
 		}
 		if cost < least {
 			best, least, ties = way, cost, 1

@@ -9,10 +9,10 @@ func (random) decide(t *turn) {
 }
 
 type overkillWeights struct {
-	holdTurns int // a piece stays until it has this many turns of production
+	HoldTurns int `json:"hold_turns" range:"0..255" help:"A piece stays until it has this many turns of production"`
 }
 
-var overkillDefaults = overkillWeights{holdTurns: 5}
+var overkillDefaults = overkillWeights{HoldTurns: 5}
 
 // overkill decides each piece alone, with no memory and no chance.
 type overkill struct{ overkillWeights }
@@ -36,7 +36,7 @@ func (o overkill) choose(t *turn, piece site) side {
 	switch {
 	case best != stay && t.strength(t.around[piece][best]) < t.strength(piece):
 		return best
-	case best != stay, t.strength(piece) < o.holdTurns*t.production(piece):
+	case best != stay, t.strength(piece) < o.HoldTurns*t.production(piece):
 		return stay
 	}
 	return nearestBorder(t, piece)

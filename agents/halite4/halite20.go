@@ -16,22 +16,35 @@ import (
 
 // halite20Weights are the numbers that its authors tuned by evolution.
 type halite20Weights struct {
-	shipIncome, enemyGlut, ownGlut                        float64 // in the value of a new ship
-	yardHalite, yardControl, yardSpacing, yardFleet, yard float64 // in the value of a new shipyard
-	stayAbove, stayBonus, spread                          float64 // in the reward for mining
-	attack, siege                                         float64
-	unload, unloadWhenRich                                float64
-	guard                                                 float64
+	ShipIncome float64 `json:"ship_income" range:"0..1e6" help:"Weight of a new ship's expected income"`
+	EnemyGlut  float64 `json:"enemy_glut" range:"0..1e6" help:"How much the enemies' ships count against a new one"`
+	OwnGlut    float64 `json:"own_glut" range:"0..1e6" help:"How much its own ships count against a new one"`
+
+	YardHalite  float64 `json:"yard_halite" range:"0..1e6" help:"Weight of the halite round a new shipyard"`
+	YardControl float64 `json:"yard_control" range:"0..1e6" help:"Weight of its control of a new shipyard's site"`
+	YardSpacing float64 `json:"yard_spacing" range:"0..10" help:"Power of a site's distance from other shipyards"`
+	YardFleet   float64 `json:"yard_fleet" range:"0..10" help:"Power of its ships for each shipyard, in a site's value"`
+	Yard        float64 `json:"yard" range:"0..1e6" help:"Scale of a new shipyard's whole value"`
+
+	StayAbove float64 `json:"stay_above" range:"0..1e6" help:"A ship favours its own cell above this share of the mean halite"`
+	StayBonus float64 `json:"stay_bonus" range:"0..1e6" help:"The factor by which it does"`
+	Spread    float64 `json:"spread" range:"0..1e6" help:"Weight of the halite round a cell to mine"`
+
+	Attack         float64 `json:"attack" range:"0..1e6" help:"Scale of the reward for attacking"`
+	Siege          float64 `json:"siege" range:"0..1e6" help:"Reward for attacking its victim's shipyard"`
+	Unload         float64 `json:"unload" range:"0..1e6" help:"Scale of the reward for taking cargo home"`
+	UnloadWhenRich float64 `json:"unload_when_rich" range:"0..1e6" help:"A further factor on that, with over 1000 in the bank"`
+	Guard          float64 `json:"guard" range:"0..1e6" help:"Reward for guarding a shipyard"`
 }
 
 var tunedWeights = halite20Weights{
-	shipIncome: 1.0216033904875512, enemyGlut: 3.222779158469551, ownGlut: 2.684281446031774,
-	yardHalite: 0.9790460159455175, yardControl: 521.2407434909387, yardSpacing: 0.7923793908718682,
-	yardFleet: 0.7465819541587124, yard: 0.15346940177639612,
-	stayAbove: 0.47149352967640235, stayBonus: 2.446412587257225, spread: 0.02812899270203704,
-	attack: 0.0934167398237842, siege: 229.07285374558384,
-	unload: 0.12670831197102922, unloadWhenRich: 0.32917669267944993,
-	guard: 122.15873770334022,
+	ShipIncome: 1.0216033904875512, EnemyGlut: 3.222779158469551, OwnGlut: 2.684281446031774,
+	YardHalite: 0.9790460159455175, YardControl: 521.2407434909387, YardSpacing: 0.7923793908718682,
+	YardFleet: 0.7465819541587124, Yard: 0.15346940177639612,
+	StayAbove: 0.47149352967640235, StayBonus: 2.446412587257225, Spread: 0.02812899270203704,
+	Attack: 0.0934167398237842, Siege: 229.07285374558384,
+	Unload: 0.12670831197102922, UnloadWhenRich: 0.32917669267944993,
+	Guard: 122.15873770334022,
 }
 
 // assumedCost is its price for ships and shipyards, whatever the rules say.
@@ -64,9 +77,9 @@ type halite20 struct {
 	pilot                       pilot
 }
 
-func newHalite20(rules *game.Rules) strategy {
+func newHalite20(rules *game.Rules, weights halite20Weights) strategy {
 	size := rules.Size
-	h := &halite20{survey: newSurvey(rules), weights: tunedWeights, mining: planMining(2 * size), growth: powers(1.02, size)}
+	h := &halite20{survey: newSurvey(rules), weights: weights, mining: planMining(2 * size), growth: powers(1.02, size)}
 	h.maps = newMaps(size)
 	h.pilot = pilot{survey: &h.survey, maps: &h.maps}
 	for column := range size {
@@ -90,9 +103,9 @@ func (h *halite20) decide(view *game.View, _ *rng.Stream, orders game.Orders) ga
 
 func (h *halite20) appraise() {
 	h.cash, h.meanHalite = h.me.Bank, h.totalHalite()/float64(len(h.sites))
-	income := float64(h.meanHalite * 0.25 * float64(h.rules.EpisodeSteps-30-h.view.Step) * h.weights.shipIncome)
-	h.shipValue = income - float64(h.weights.enemyGlut*math.Pow(float64(len(h.enemies)), 1.5)) -
-		float64(h.weights.ownGlut*math.Pow(float64(len(h.me.Ships)), 1.5))
+	income := float64(h.meanHalite * 0.25 * float64(h.rules.EpisodeSteps-30-h.view.Step) * h.weights.ShipIncome)
+	h.shipValue = income - float64(h.weights.EnemyGlut*math.Pow(float64(len(h.enemies)), 1.5)) -
+		float64(h.weights.OwnGlut*math.Pow(float64(len(h.me.Ships)), 1.5))
 
 	h.byRichness = append(h.byRichness[:0], h.me.Shipyards...)
 	slices.SortStableFunc(h.byRichness, func(a, b game.Shipyard) int { return cmp.Compare(h.spread[b.Pos], h.spread[a.Pos]) })
@@ -143,7 +156,7 @@ func (h *halite20) sendBuilder(site int) {
 }
 
 func (h *halite20) bestSite() (site int, value float64) {
-	fleet := math.Pow(float64(len(h.me.Ships))/float64(max(1, len(h.me.Shipyards))), h.weights.yardFleet)
+	fleet := math.Pow(float64(len(h.me.Ships))/float64(max(1, len(h.me.Shipyards))), h.weights.YardFleet)
 	value = -infinity
 	for _, pos := range h.scan {
 		if v := h.siteValue(pos, fleet); v > value {
@@ -171,8 +184,8 @@ func (h *halite20) siteValue(pos int, fleet float64) float64 {
 	if nearest := h.nearestShip(h.me.Ships, pos); nearest != none {
 		control = max(control-math.Ldexp(1, -h.grid.Distance(pos, nearest)), h.hostile[pos])
 	}
-	worth := float64(h.weights.yardHalite*around) + float64(h.weights.yardControl*control)
-	return float64(worth*math.Pow(float64(spacing), h.weights.yardSpacing)*fleet*h.weights.yard) - 250
+	worth := float64(h.weights.YardHalite*around) + float64(h.weights.YardControl*control)
+	return float64(worth*math.Pow(float64(spacing), h.weights.YardSpacing)*fleet*h.weights.Yard) - 250
 }
 
 // assignByRule gives tasks to the ships that must flee, build or play the

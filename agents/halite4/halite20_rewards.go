@@ -72,7 +72,7 @@ func (h *halite20) reward(ship game.Ship, target target, danger []float64) float
 	case target.guard:
 		return h.guardReward(ship, pos, distance)
 	case site.enemy < infinity || h.hasEnemyYard(pos):
-		return h.weights.attack * h.attackReward(ship, pos, distance)
+		return h.weights.Attack * h.attackReward(ship, pos, distance)
 	case site.yardOwner != none:
 		return h.returnReward(ship, distance)
 	case h.view.Halite[pos] > 0:
@@ -117,8 +117,8 @@ func (h *halite20) mineReward(ship game.Ship, pos, distance int, danger float64)
 		if h.crowded(pos, ship) || h.danger(&h.survey, ship.Cargo+float64(0.25*halite))[pos] > 1 {
 			return 0
 		}
-		if halite > h.weights.stayAbove*h.meanHalite && ship.Cargo > 0 {
-			halite = float64(halite * h.weights.stayBonus)
+		if halite > h.weights.StayAbove*h.meanHalite && ship.Cargo > 0 {
+			halite = float64(halite * h.weights.StayBonus)
 		}
 	}
 	if h.riskyStep(ship, pos, distance) {
@@ -129,7 +129,7 @@ func (h *halite20) mineReward(ship game.Ship, pos, distance int, danger float64)
 		pile = 500
 	}
 	plan := h.mining[distance+h.homes[pos].distance]
-	reward := plan.share*pile/plan.turns + float64(h.weights.spread*h.spread[pos])
+	reward := plan.share*pile/plan.turns + float64(h.weights.Spread*h.spread[pos])
 	if distance > 0 && h.sites[pos].ownShip != none {
 		reward = float64(reward / 2)
 	}
@@ -150,7 +150,7 @@ func (h *halite20) attackReward(ship game.Ship, pos, distance int) float64 {
 			return 0
 		}
 		if fleet > 15 && site.yardOwner == h.victim && !h.crowded(pos, ship) {
-			reward = h.weights.siege / (d * d)
+			reward = h.weights.Siege / (d * d)
 		}
 		return max(reward, 100*h.control[pos]/(d*d))
 	}
@@ -173,9 +173,9 @@ func (h *halite20) returnReward(ship game.Ship, distance int) float64 {
 	}
 	reward := ship.Cargo / float64(distance)
 	if h.cash > 1000 {
-		reward *= h.weights.unloadWhenRich
+		reward *= h.weights.UnloadWhenRich
 	}
-	return reward * h.weights.unload
+	return reward * h.weights.Unload
 }
 
 // guardReward looks at the enemy that is nearest to the ship, not to the shipyard.
@@ -188,5 +188,5 @@ func (h *halite20) guardReward(ship game.Ship, pos, distance int) float64 {
 	if attack == 0 || distance > attack || distance == attack && ship.Cargo > 0 {
 		return 0
 	}
-	return h.weights.guard / float64(attack*(distance+1))
+	return h.weights.Guard / float64(attack*(distance+1))
 }

@@ -14,9 +14,10 @@ import (
 )
 
 func init() {
-	register("random", "Kaggle's stock bot: wanders, mines and builds at random", newRandom)
-	register("miner", "a sound baseline: mines, returns, avoids collisions, and spawns while it pays", newMiner)
-	register("halite20", "a 2020 contest bot: assigns tasks by the Hungarian method, and moves by Dijkstra's", newHalite20)
+	register("random", "Kaggle's stock bot: wanders, mines and builds at random", struct{}{},
+		func(rules *game.Rules, _ struct{}) strategy { return newRandom(rules) })
+	register("miner", "a sound baseline: mines, returns, avoids collisions, and spawns while it pays", defaultMinerWeights, newMiner)
+	register("halite20", "a 2020 contest bot: assigns tasks by the Hungarian method, and moves by Dijkstra's", tunedWeights, newHalite20)
 	agents.RegisterScheme(agents.Scheme{
 		Game: game.Name, Prefix: "py", Argument: "FILE", About: "a Kaggle submission, run unchanged by your Python", Open: openSubmission,
 	})
@@ -31,14 +32,15 @@ type strategy interface {
 	decide(view *game.View, random *rng.Stream, orders game.Orders) game.Orders
 }
 
-func register(name, about string, newStrategy func(*game.Rules) strategy) {
-	agents.Register(agents.Bot{Game: game.Name, Name: name, About: about, New: func(given env.Rules) (env.Player, error) {
+func register[W any](name, about string, defaults W, newStrategy func(*game.Rules, W) strategy) {
+	listed := agents.Bot{Game: game.Name, Name: name, About: about}
+	agents.Register(agents.WithParameters(listed, defaults, func(given env.Rules, weights W) (env.Player, error) {
 		rules, ok := given.(*game.Rules)
 		if !ok {
 			return nil, errOtherGame
 		}
-		return &bot{strategy: newStrategy(rules)}, nil
-	}})
+		return &bot{strategy: newStrategy(rules, weights)}, nil
+	}))
 }
 
 type bot struct {

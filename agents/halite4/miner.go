@@ -10,28 +10,29 @@ import (
 
 // minerWeights tune the bot "miner".
 type minerWeights struct {
-	miningTurns float64 // how long a ship expects to stay on a cell
-	wayBack     float64 // how much the way home from a cell counts against it
-	stickiness  float64 // favours the cell that a ship is on
-	homePull    float64 // the worth of cargo per move home, against halite per turn of mining
-	spareTurns  int     // slack for the last trip home
+	MiningTurns float64 `json:"mining_turns" range:"0.01..1000" help:"Turns that a ship expects to stay on a cell"`
+	WayBack     float64 `json:"way_back" range:"0..1000" help:"How much the way home from a cell counts against it"`
+	Stickiness  float64 `json:"stickiness" range:"0.01..1000" help:"Factor in favour of the cell that a ship is on"`
+	HomePull    float64 `json:"home_pull" range:"0..1000" help:"Worth of cargo per move home, against halite per turn of mining"`
+	SpareTurns  int     `json:"spare_turns" range:"0..1000" help:"Slack for the last trip home"`
 
-	lastTurns     float64 // the turns at the end in which a new ship earns nothing
-	shipYield     float64 // the most that a ship gains in a turn, as a share of a mean cell
-	regrowthShare float64 // how much of the board's halite and growth ships can really harvest
+	LastTurns     float64 `json:"last_turns" range:"0..1e6" help:"Turns at the end in which a new ship earns nothing"`
+	ShipYield     float64 `json:"ship_yield" range:"0..1000" help:"The most that a ship gains in a turn, as a share of a mean cell"`
+	RegrowthShare float64 `json:"regrowth_share" range:"0..1000" help:"Share of the board's halite and growth that ships can harvest"`
 
-	shipsPerYard int // another shipyard waits for this many ships for each one
-	yardSpacing  int // and is at least this far from the others
-	yardTurns    int // and needs this many turns to pay
+	ShipsPerYard int `json:"ships_per_yard" range:"0..1000" help:"Another shipyard waits for this many ships for each one"`
+	YardSpacing  int `json:"yard_spacing" range:"1..1000" help:"Least distance of another shipyard from the rest"`
+	YardTurns    int `json:"yard_turns" range:"0..1e6" help:"Turns that another shipyard needs to pay"`
 
-	unsafeCost, tradeCost float64 // for a move that may lose the ship, or trade it for an enemy
+	UnsafeCost float64 `json:"unsafe_cost" range:"0..1e6" help:"Cost, in moves, of a move that may lose the ship"`
+	TradeCost  float64 `json:"trade_cost" range:"0..1e6" help:"Cost of one that may trade it for an enemy"`
 }
 
 var defaultMinerWeights = minerWeights{
-	miningTurns: 3, wayBack: 0.5, stickiness: 1.5, homePull: 0.07, spareTurns: 4,
-	lastTurns: 40, shipYield: 0.15, regrowthShare: 0.6,
-	shipsPerYard: 10, yardSpacing: 6, yardTurns: 100,
-	unsafeCost: 100, tradeCost: 10,
+	MiningTurns: 3, WayBack: 0.5, Stickiness: 1.5, HomePull: 0.07, SpareTurns: 4,
+	LastTurns: 40, ShipYield: 0.15, RegrowthShare: 0.6,
+	ShipsPerYard: 10, YardSpacing: 6, YardTurns: 100,
+	UnsafeCost: 100, TradeCost: 10,
 }
 
 // miner sends each ship to the best cell that no other has taken, and home when
@@ -53,8 +54,8 @@ type miner struct {
 	actions []game.Action
 }
 
-func newMiner(rules *game.Rules) strategy {
-	return &miner{survey: newSurvey(rules), weights: defaultMinerWeights}
+func newMiner(rules *game.Rules, weights minerWeights) strategy {
+	return &miner{survey: newSurvey(rules), weights: weights}
 }
 
 func (m *miner) decide(view *game.View, random *rng.Stream, orders game.Orders) game.Orders {
@@ -78,7 +79,7 @@ func (m *miner) decide(view *game.View, random *rng.Stream, orders game.Orders) 
 // buildShipyard converts the best placed ship, if a shipyard is wanted.
 func (m *miner) buildShipyard() {
 	m.yards = append(m.yards[:0], m.me.Shipyards...)
-	if len(m.yards) > 0 && (len(m.me.Ships) <= m.weights.shipsPerYard*len(m.yards) || m.left < m.weights.yardTurns) {
+	if len(m.yards) > 0 && (len(m.me.Ships) <= m.weights.ShipsPerYard*len(m.yards) || m.left < m.weights.YardTurns) {
 		return
 	}
 	best, bestWorth := none, -1.0
@@ -104,9 +105,9 @@ func (m *miner) mayConvert(ship game.Ship) bool {
 		return false
 	}
 	if len(m.yards) == 0 {
-		return m.left > int(m.weights.lastTurns) || ship.Cargo > float64(m.rules.ConvertCost)
+		return m.left > int(m.weights.LastTurns) || ship.Cargo > float64(m.rules.ConvertCost)
 	}
-	return m.grid.Distance(ship.Pos, m.nearestYard(m.yards, ship.Pos)) >= m.weights.yardSpacing
+	return m.grid.Distance(ship.Pos, m.nearestYard(m.yards, ship.Pos)) >= m.weights.YardSpacing
 }
 
 func (m *miner) haliteAround(pos int) float64 {
@@ -145,13 +146,13 @@ func (m *miner) chooseGoals() {
 func (m *miner) bestCell(ship game.Ship) (best int, rate float64) {
 	best = ship.Pos
 	for pos, halite := range m.view.Halite {
-		if halite <= rate*m.weights.miningTurns/m.weights.stickiness || m.taken[pos] || m.unsafe(pos, ship.Cargo) {
+		if halite <= rate*m.weights.MiningTurns/m.weights.Stickiness || m.taken[pos] || m.unsafe(pos, ship.Cargo) {
 			continue
 		}
 		if pos == ship.Pos {
-			halite *= m.weights.stickiness
+			halite *= m.weights.Stickiness
 		}
-		turns := float64(m.grid.Distance(ship.Pos, pos)) + m.weights.miningTurns + float64(m.weights.wayBack*float64(m.homes[pos].distance))
+		turns := float64(m.grid.Distance(ship.Pos, pos)) + m.weights.MiningTurns + float64(m.weights.WayBack*float64(m.homes[pos].distance))
 		if halite > rate*turns {
 			best, rate = pos, halite/turns
 		}
@@ -164,9 +165,9 @@ func (m *miner) shouldReturn(ship game.Ship, miningRate float64) bool {
 	if home.pos == none || ship.Cargo == 0 {
 		return false
 	}
-	return m.left <= home.distance+m.weights.spareTurns+len(m.me.Ships)/(2*len(m.yards)) ||
+	return m.left <= home.distance+m.weights.SpareTurns+len(m.me.Ships)/(2*len(m.yards)) ||
 		m.unsafe(ship.Pos, ship.Cargo) ||
-		m.weights.homePull*ship.Cargo*m.weights.miningTurns/float64(home.distance+1) > miningRate
+		m.weights.HomePull*ship.Cargo*m.weights.MiningTurns/float64(home.distance+1) > miningRate
 }
 
 // steer picks a ship's cheapest move. A ship that may push can take the cell of
@@ -203,11 +204,11 @@ func (m *miner) moveCost(ship game.Ship, to, goal int) float64 {
 	}
 	switch site := m.sites[to]; {
 	case m.hasEnemyYard(to):
-		cost += 2 * m.weights.unsafeCost
+		cost += 2 * m.weights.UnsafeCost
 	case m.unsafe(to, ship.Cargo):
-		cost += m.weights.unsafeCost
+		cost += m.weights.UnsafeCost
 	case min(site.enemy, site.lightestNext) == ship.Cargo && !m.hasOwnYard(to):
-		cost += m.weights.tradeCost
+		cost += m.weights.TradeCost
 	}
 	return cost
 }
@@ -217,7 +218,7 @@ func (m *miner) moveCost(ship game.Ship, to, goal int) float64 {
 func (m *miner) spawn(orders game.Orders) game.Orders {
 	cost, fleet := float64(m.rules.SpawnCost), len(m.me.Ships)
 	for _, yard := range slices.Backward(m.me.Shipyards) {
-		besieged := len(m.me.Shipyards) == 1 && m.sites[yard.Pos].lightestNext < infinity && m.left > int(m.weights.lastTurns)
+		besieged := len(m.me.Shipyards) == 1 && m.sites[yard.Pos].lightestNext < infinity && m.left > int(m.weights.LastTurns)
 		if m.money >= cost && !m.claimed[yard.Pos] && (fleet == 0 || besieged || m.shipWorth(fleet) > cost) {
 			m.money -= cost
 			fleet++
@@ -230,8 +231,8 @@ func (m *miner) spawn(orders game.Orders) game.Orders {
 // shipWorth guesses what one more ship will bring home: what it can mine in the
 // time left, or its share of what there will be to mine if that is less.
 func (m *miner) shipWorth(fleet int) float64 {
-	turns, total := max(0, float64(m.left)-m.weights.lastTurns), m.totalHalite()
-	mined := turns * m.weights.shipYield * total / float64(len(m.sites))
-	supply := m.weights.regrowthShare * total * (1 + float64(m.rules.RegenRate*turns))
+	turns, total := max(0, float64(m.left)-m.weights.LastTurns), m.totalHalite()
+	mined := turns * m.weights.ShipYield * total / float64(len(m.sites))
+	supply := m.weights.RegrowthShare * total * (1 + float64(m.rules.RegenRate*turns))
 	return min(mined, supply/float64(fleet+len(m.enemies)+1))
 }

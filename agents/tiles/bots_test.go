@@ -44,7 +44,7 @@ func TestSpuriousMakesTheRecordedDecisions(t *testing.T) {
 			t.Fatal(err)
 		}
 		count++
-		if got := spuriousMoves(&tiles.View{Position: decision.State, Side: decision.Side}, nil); got != decision.Moves {
+		if got := spuriousDefaults.choose(&tiles.View{Position: decision.State, Side: decision.Side}, nil); got != decision.Moves {
 			t.Errorf("line %d: got %v, want %v", count, got, decision.Moves)
 		}
 	}

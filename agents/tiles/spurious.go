@@ -7,14 +7,17 @@ import (
 	"github.com/salvo/salvo/internal/rng"
 )
 
-// The weights of Spurious Correlation, by AlexandreFeren. Its quirks are kept:
+// spuriousWeights are those of Spurious Correlation, by AlexandreFeren. Its quirks are kept:
 // it foresees no wear, the dead count like the living, and a monster would
 // rather fall than join a team mate.
-const (
-	fallPenalty  = 10000
-	stackPenalty = 20000
-	roomWeight   = 15
-)
+type spuriousWeights struct {
+	Fall   int `json:"fall" range:"0..1e6" help:"Penalty for a tile that will not hold"`
+	Stack  int `json:"stack" range:"0..1e6" help:"Penalty for joining a team mate"`
+	Room   int `json:"room" range:"0..1e6" help:"Worth of each unit of room round a tile"`
+	Shadow int `json:"shadow" range:"-1e6..1e6" help:"Penalty for each row and column of not being diagonally next to an enemy"`
+}
+
+var spuriousDefaults = spuriousWeights{Fall: 10000, Stack: 20000, Room: 15, Shadow: 1}
 
 // option is one monster's move, with the part of the score that does not depend
 // on its team mates.
@@ -24,19 +27,19 @@ type option struct {
 	score int
 }
 
-// spuriousMoves scores every combination of moves, and takes the last of the best.
-func spuriousMoves(view *tiles.View, _ *rng.Stream) (chosen moves) {
+// choose scores every combination of moves, and takes the last of the best.
+func (w spuriousWeights) choose(view *tiles.View, _ *rng.Stream) (chosen moves) {
 	rooms := view.Rooms()
 	var storage [tiles.TeamSize][tiles.Moves]option
 	var options [tiles.TeamSize][]option
 	for i, monster := range view.Teams[view.Side] {
-		options[i] = appendOptions(storage[i][:0], view, &rooms, monster)
+		options[i] = w.appendOptions(storage[i][:0], view, &rooms, monster)
 	}
 	best := math.MinInt
 	for _, a := range options[0] {
 		for _, b := range options[1] {
 			for _, c := range options[2] {
-				if score := a.score + b.score + c.score - stacking(a, b) - stacking(a, c) - stacking(b, c); score >= best {
+				if score := a.score + b.score + c.score - w.stacking(a, b) - w.stacking(a, c) - w.stacking(b, c); score >= best {
 					best, chosen = score, moves{a.move, b.move, c.move}
 				}
 			}
@@ -45,18 +48,18 @@ func spuriousMoves(view *tiles.View, _ *rng.Stream) (chosen moves) {
 	return chosen
 }
 
-func appendOptions(options []option, view *tiles.View, rooms *[tiles.Size][tiles.Size]int8, monster tiles.Monster) []option {
+func (w spuriousWeights) appendOptions(options []option, view *tiles.View, rooms *[tiles.Size][tiles.Size]int8, monster tiles.Monster) []option {
 	for move := range tiles.Moves {
 		to := monster.At.After(move)
 		if move != tiles.None && (monster.Dead || !view.Safe(to)) {
 			continue
 		}
-		score := -fallPenalty
+		score := -w.Fall
 		if view.Safe(to) {
-			score = roomWeight * int(rooms[to.Row][to.Col])
+			score = w.Room * int(rooms[to.Row][to.Col])
 		}
 		for _, enemy := range view.Teams[view.Side.Other()] {
-			score -= offDiagonal(to.Row, enemy.At.Row) + offDiagonal(to.Col, enemy.At.Col)
+			score -= w.Shadow * (offDiagonal(to.Row, enemy.At.Row) + offDiagonal(to.Col, enemy.At.Col))
 		}
 		options = append(options, option{move, to, score})
 	}
@@ -69,9 +72,9 @@ func offDiagonal(a, b int8) int {
 	return max(gap-1, 1-gap)
 }
 
-func stacking(a, b option) int {
+func (w spuriousWeights) stacking(a, b option) int {
 	if a.to == b.to {
-		return stackPenalty
+		return w.Stack
 	}
 	return 0
 }

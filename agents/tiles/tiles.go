@@ -15,7 +15,12 @@ func init() {
 	register("random", "any of the five moves, fatal or not", anyMoves)
 	register("safe-random", "a random move onto a tile that will hold", safeMoves)
 	register("greedy", "the strongest tile within reach, avoiding those next to an enemy", greedyMoves)
-	register("spurious", "Spurious Correlation, second in the 2020 contest: keeps the most room, and shadows the enemy", spuriousMoves)
+	spurious := agents.Bot{
+		Game: tiles.Name, Name: "spurious", About: "Spurious Correlation, second in the 2020 contest: keeps the most room, and shadows the enemy",
+	}
+	agents.Register(agents.WithParameters(spurious, spuriousDefaults, func(_ env.Rules, w spuriousWeights) (env.Player, error) {
+		return newBot(w.choose), nil
+	}))
 }
 
 // moves has a move for each monster of a team.
@@ -26,7 +31,7 @@ type strategy func(view *tiles.View, random *rng.Stream) moves
 
 func register(name, about string, choose strategy) {
 	agents.Register(agents.Bot{Game: tiles.Name, Name: name, About: about, New: func(env.Rules) (env.Player, error) {
-		return &bot{choose: choose, orders: make(tiles.Orders, tiles.TeamSize)}, nil
+		return newBot(choose), nil
 	}})
 }
 
@@ -34,6 +39,10 @@ type bot struct {
 	choose strategy
 	random rng.Stream
 	orders tiles.Orders
+}
+
+func newBot(choose strategy) *bot {
+	return &bot{choose: choose, orders: make(tiles.Orders, tiles.TeamSize)}
 }
 
 func (b *bot) Reset(seed uint64) { b.random = rng.New(seed) }

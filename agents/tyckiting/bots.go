@@ -13,23 +13,25 @@ import (
 )
 
 func init() {
-	register("random", "moves, scans or fires at random", func(*team) tactics { return random{} })
-	register("dummy", "the original client's example: moves at random and never fires", func(*team) tactics { return dummy{} })
+	type none struct{}
+	register("random", "moves, scans or fires at random", none{}, func(*team, none) tactics { return random{} })
+	register("dummy", "the original client's example: moves at random and never fires", none{}, func(*team, none) tactics { return dummy{} })
 	register("mastermind", "the original client's opponent: scans at random and fires at the last echo",
-		func(*team) tactics { return new(mastermind) })
-	register("hunter", "sweeps, tracks, fires patterns, dodges, and adapts to its enemy", newHunter)
+		none{}, func(*team, none) tactics { return new(mastermind) })
+	register("hunter", "sweeps, tracks, fires patterns, dodges, and adapts to its enemy", hunterDefaults, newHunter)
 }
 
-func register(name, about string, newTactics func(*team) tactics) {
-	agents.Register(agents.Bot{Game: game.Name, Name: name, About: about, New: func(rules env.Rules) (env.Player, error) {
+func register[W any](name, about string, defaults W, newTactics func(*team, W) tactics) {
+	listed := agents.Bot{Game: game.Name, Name: name, About: about}
+	agents.Register(agents.WithParameters(listed, defaults, func(rules env.Rules, weights W) (env.Player, error) {
 		own, ok := rules.(*game.Rules)
 		if !ok {
 			return nil, fmt.Errorf("%s plays %s, not %s", name, game.Name, rules.Spec().Game)
 		}
 		t := &team{rules: *own, orders: make(game.Orders, 0, own.Bots)}
-		t.tactics = newTactics(t)
+		t.tactics = newTactics(t, weights)
 		return t, nil
-	}})
+	}))
 }
 
 // tactics is the part in which the bots differ.

@@ -47,15 +47,6 @@ func (r record) cost(guns, prior int) int {
 	return (r.damage + priorGuns*prior) * guns / (r.guns + priorGuns*certain)
 }
 
-// risks holds, in thousandths of a hit point, the damage that one gun of the
-// default size is first assumed to do to a bot that stands, and the saving for
-// which the bot gives up its action.
-var risks = [alarms]struct{ standing, enough int }{
-	shaken:   {290, 200},
-	detected: {250, -100},
-	damaged:  {580, -100},
-}
-
 // evade orders the dodges, and lists the other bots as idle.
 func (h *hunter) evade(view *game.View) {
 	h.idle, h.places = h.idle[:0], h.places[:0]
@@ -86,22 +77,24 @@ func (h *hunter) evade(view *game.View) {
 }
 
 func (h *hunter) answer(bot int) answer {
-	given := answer{guns: h.enemyGuns()}
+	given, w := answer{guns: h.enemyGuns()}, &h.weights
+	// The damage that one gun of the default size is first assumed to do to a bot
+	// that stands, and the saving for which the bot gives up its action.
+	var standing, enough int
 	switch {
 	case h.report.exposed[bot]:
-		given.alarm = detected
+		given.alarm, standing, enough = detected, w.RiskDetected, w.DodgeDetected
 	case h.report.damage[bot] > 0:
-		given.alarm = damaged
+		given.alarm, standing, enough = damaged, w.RiskDamaged, w.DodgeDamaged
 	case h.caution.answers[bot].alarm.faded() == shaken:
-		given.alarm = shaken
+		given.alarm, standing, enough = shaken, w.RiskShaken, w.DodgeShaken
 	default:
 		return answer{}
 	}
-	const dodging, noise = 20, 145
-	risk, blast := risks[given.alarm], h.rules.Cannon+1
-	saved := h.caution.stood[given.alarm].cost(given.guns, risk.standing*blast/2) -
-		h.caution.dodged[given.alarm].cost(given.guns, dodging*blast/2)
-	given.dodged = saved > risk.enough+h.stream.IntN(noise)
+	blast := h.rules.Cannon + 1
+	saved := h.caution.stood[given.alarm].cost(given.guns, standing*blast/2) -
+		h.caution.dodged[given.alarm].cost(given.guns, w.RiskDodging*blast/2)
+	given.dodged = saved > enough+h.stream.IntN(w.DodgeNoise)
 	return given
 }
 
@@ -120,18 +113,17 @@ func (h *hunter) enemyGuns() int {
 // refuge picks a far cell at random, with a leaning away from the edge, which
 // takes escapes away, and from team mates, which one scan or blast could cover.
 func (h *hunter) refuge(place int) game.Hex {
-	const noise, perShortfall, perEdgeRing, perCloseness = 100, 57, 47, 18
-	from := h.places[place]
+	from, w := h.places[place], &h.weights
 	best, most := from, -1<<30
 	for _, step := range h.tracker.habits.steps[1:] {
 		cell := from.Add(step)
 		if !h.tracker.survey.passable(cell) {
 			continue
 		}
-		appeal := h.stream.IntN(noise) - perShortfall*(h.rules.Move-step.Len()) - perEdgeRing*max(cell.Len()+h.rules.Move-h.rules.FieldRadius, 0)
+		appeal := h.stream.IntN(w.RefugeNoise) - w.RefugeShort*(h.rules.Move-step.Len()) - w.RefugeEdge*max(cell.Len()+h.rules.Move-h.rules.FieldRadius, 0)
 		for i := 0; i < len(h.places) && appeal > most; i++ {
 			if i != place {
-				appeal -= perCloseness * max(2*h.rules.Radar+1-cell.Dist(h.places[i]), 0)
+				appeal -= w.RefugeCrowd * max(2*h.rules.Radar+1-cell.Dist(h.places[i]), 0)
 			}
 		}
 		if appeal > most {

@@ -9,16 +9,17 @@ import (
 // shot already covers, so that a volley forms a pattern.
 type gunnery struct {
 	rules   *game.Rules
+	weights hunterWeights
 	blast   []game.Hex
 	friends []game.Hex
 	prey    []spot // chances times worth
 	worth   tally  // of a shot at each cell
 }
 
-func newGunnery(rules *game.Rules, field grid) gunnery {
+func newGunnery(rules *game.Rules, field grid, weights hunterWeights) gunnery {
 	const widestAim = 3 // a shot at the rim of a wider blast is never the best
 	return gunnery{
-		rules: rules, blast: game.Disc(min(rules.Cannon, widestAim)),
+		rules: rules, weights: weights, blast: game.Disc(min(rules.Cannon, widestAim)),
 		prey: make([]spot, 0, rules.Bots*mostSpots), worth: newTally(field),
 	}
 }
@@ -47,8 +48,7 @@ func (g *gunnery) spread(cell game.Hex, amount int) {
 // best adds chance to the worths, so that the pattern turns unpredictably. It
 // never picks a shot that would harm a friend.
 func (g *gunnery) best(stream *rng.Stream) (target game.Hex, worth int) {
-	const noise = 890 // in thousandths
-	most := 0
+	noise, most := g.weights.AimNoise, 0
 	for _, cell := range g.worth.cells {
 		plain := g.worth.at(cell)
 		if plain*(1000+noise) <= most {
@@ -69,10 +69,9 @@ func (g *gunnery) harm(target game.Hex) (damage int) {
 }
 
 func (g *gunnery) fired(target game.Hex) {
-	const discount = 230 // in thousandths
 	for i := range g.prey {
 		if s := &g.prey[i]; s.cell.Dist(target) <= g.rules.Cannon {
-			less := s.chance * discount / 1000
+			less := s.chance * g.weights.Overlap / 1000
 			s.chance -= less
 			g.spread(s.cell, -less)
 		}

@@ -2,25 +2,12 @@ package tyckiting
 
 import game "github.com/salvo/salvo/env/tyckiting"
 
-// What a scan is worth beside a shot, in thousandths of a hit point. These and
-// the hunter's other numbers were tuned by play against its own variants and
-// against two briefly trained policies.
-const (
-	worthPinned     = 50   // of a contact that has just echoed: all guns fire instead
-	worthHit        = 1080 // of one that a hit has only narrowed down
-	worthShaken     = 360  // of one that the last volley missed
-	worthCalm       = 35   // of an older one
-	worthSecondScan = 510  // the most for any scan after the round's first
-	worthProbe      = 250  // of an echo that may be an asteroid's
-	worthSearch     = 47   // of unexplored cells, while an enemy is unaccounted for
-	worthPatrol     = 5    // of the same, when none is
-)
-
 // hunter reads each round into a picture of where its enemies may be, moves the
 // bots that are in danger, and gives each of the others the shot or scan that
 // is worth most. Worth is counted in thousandths of a hit point.
 type hunter struct {
 	*team
+	weights hunterWeights
 	report  report
 	tracker tracker
 	sweep   sweep
@@ -34,11 +21,11 @@ type hunter struct {
 	tracked []bool     // for each contact, whether a scan is ordered
 }
 
-func newHunter(t *team) tactics {
+func newHunter(t *team, weights hunterWeights) tactics {
 	rules, field := &t.rules, grid{t.rules.FieldRadius}
 	return &hunter{
-		team: t, report: newReport(rules), tracker: newTracker(rules, field), sweep: newSweep(field, rules.Radar),
-		gunnery: newGunnery(rules, field), caution: newCaution(rules),
+		team: t, weights: weights, report: newReport(rules), tracker: newTracker(rules, field), sweep: newSweep(field, rules.Radar),
+		gunnery: newGunnery(rules, field, weights), caution: newCaution(rules),
 		places: make([]game.Hex, 0, rules.Bots), idle: make([]int, 0, rules.Bots), tracked: make([]bool, rules.Bots),
 	}
 }
@@ -77,9 +64,9 @@ func (h *hunter) attack() {
 		target, shot := h.gunnery.best(&h.stream)
 		contact, track := h.bestTrack()
 		suspect, probe := h.bestProbe()
-		search := worthPatrol
+		search := h.weights.Patrol
 		if len(h.tracker.contacts) < h.enemies {
-			search = worthSearch
+			search = h.weights.Search
 		}
 		switch max(shot, track, probe, search) {
 		case shot:
@@ -100,7 +87,7 @@ func (h *hunter) takeAim() {
 		c := &h.tracker.contacts[i]
 		worth := h.prize(c)
 		if c.alarm <= shaken {
-			worth -= 170 // the older the trace, the more its chances flatter it
+			worth -= h.weights.StaleTrace // the older the trace, the more its chances flatter it
 		}
 		h.gunnery.expect(c.spots, worth)
 	}
@@ -113,7 +100,7 @@ func (h *hunter) prize(c *contact) int {
 		return 1000
 	}
 	full := h.rules.StartHP * certain
-	return 1000 + 3700*min(full-h.tracker.hp[c.enemy], full)/full
+	return 1000 + h.weights.KillBonus*min(full-h.tracker.hp[c.enemy], full)/full
 }
 
 func (h *hunter) fire(bot int, target game.Hex) {
@@ -144,9 +131,9 @@ func (h *hunter) bestTrack() (best, most int) {
 			continue
 		}
 		c := &h.tracker.contacts[i]
-		worth := scanWorth(c) * h.prize(c) / 1000
+		worth := h.scanWorth(c) * h.prize(c) / 1000
 		if len(h.report.observed) > 0 {
-			worth = min(worth, worthSecondScan)
+			worth = min(worth, h.weights.SecondScan)
 		}
 		if worth > most {
 			best, most = i, worth
@@ -155,16 +142,16 @@ func (h *hunter) bestTrack() (best, most int) {
 	return best, most
 }
 
-func scanWorth(c *contact) int {
+func (h *hunter) scanWorth(c *contact) int {
 	switch {
 	case c.alarm == calm:
-		return worthCalm
+		return h.weights.ScanCalm
 	case c.alarm == shaken:
-		return worthShaken
+		return h.weights.ScanShaken
 	case c.exact:
-		return worthPinned
+		return h.weights.ScanPinned
 	}
-	return worthHit
+	return h.weights.ScanHit
 }
 
 // trackingCentre leans towards a second contact if that brings both in range,
@@ -186,7 +173,7 @@ func (h *hunter) bestProbe() (suspect game.Hex, worth int) {
 	for i := len(survey.suspects) - 1; i >= 0 && len(h.tracker.contacts) < h.enemies; i-- {
 		cell := survey.suspects[i]
 		if !h.report.covers(cell) && h.report.shotsOn(cell) == 0 {
-			return cell, worthProbe
+			return cell, h.weights.Probe
 		}
 	}
 	return suspect, 0
