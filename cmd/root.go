@@ -42,12 +42,14 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	root := &cobra.Command{
 		Use:           "salvo",
 		Short:         "Train, rate and record agents for programming-contest games",
+		Version:       versionText(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
 	for _, newCommand := range commands {
 		root.AddCommand(newCommand())
 	}
+	addCompletions(root)
 	started := false
 	noteStart(root, &started)
 	root.SetArgs(append([]string{}, args...)) // cobra takes nil to mean os.Args
