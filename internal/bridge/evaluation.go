@@ -25,9 +25,10 @@ type evaluationOptions struct {
 		Name     string `json:"name"`
 		Callable bool   `json:"callable"` // the parent chooses its actions
 	} `json:"agents"`
-	Games int    `json:"games"`
-	Seed  uint64 `json:"seed"`
-	Batch int    `json:"batch"` // games at once, if the parent plays in them
+	Rivals int    `json:"rivals"` // how many of Agents, from the last, the others take turns against
+	Games  int    `json:"games"`
+	Seed   uint64 `json:"seed"`
+	Batch  int    `json:"batch"` // games at once, if the parent plays in them
 }
 
 // broker gathers the turns that wait for the parent into batches.
@@ -121,6 +122,9 @@ func (b *broker) newEncoder() (env.Encoder, error) {
 func (b *broker) options(asked evaluationOptions) (eval.Options, error) {
 	options := eval.Options{Rules: b.config.Rules, Games: asked.Games, Seed: asked.Seed}
 	for i, agent := range asked.Agents {
+		if i == len(asked.Agents)-asked.Rivals {
+			options.Contenders = len(options.Agents) // a name may have stood for several
+		}
 		if agent.Callable {
 			newPlayer := func(env.Rules) (env.Player, error) { return b.newRemote(i) }
 			options.Agents, options.Workers = append(options.Agents, agents.Agent{Name: agent.Name, NewPlayer: newPlayer}), asked.Batch

@@ -20,6 +20,14 @@ def test_names_give_the_command_lines_result():
     assert result.agents[1].score < 0.2 and "greedy" in str(result)
 
 
+def test_against_gives_the_paired_difference():
+    result = salvo.evaluate("tiles", ["greedy", "random"], against=["safe-random", "spurious:room=1"], games=80)
+    words = "eval tiles greedy random --against=safe-random,spurious:room=1 --games=80 --json".split()
+    assert result.details == json.loads(command(*words)) and result.difference.low > 0
+    twins = salvo.evaluate("tiles", [uniform, uniform], against=[uniform], games=40)
+    assert twins.difference.mean == 0 and twins.difference.pairs == 20 and "difference" in str(twins)
+
+
 @pytest.mark.parametrize("game", GAMES)
 def test_sampled_logits_give_one_result_for_any_batch(game):
     one, many = (salvo.evaluate(game, [uniform, "random"], games=6, rules=SMALL[game], batch=n) for n in (1, 5))

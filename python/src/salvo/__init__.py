@@ -11,7 +11,7 @@ from ._child import SalvoError, program
 if TYPE_CHECKING:
     from ._dataset import Dataset, load
     from ._episode import Episode, Names
-    from ._evaluate import AgentResult, Evaluation, evaluate
+    from ._evaluate import AgentResult, Difference, Evaluation, evaluate
     from ._games import Layout, Observation, Settings
     from ._gymnasium import GymEnv, VectorEnv, gym_env, vector_env
     from ._pettingzoo import ParallelEnv, parallel_env
@@ -20,7 +20,7 @@ else:
     _MODULES = {
         "_dataset": ["Dataset", "load"],
         "_episode": ["Episode", "Names"],
-        "_evaluate": ["AgentResult", "Evaluation", "evaluate"],
+        "_evaluate": ["AgentResult", "Difference", "Evaluation", "evaluate"],
         "_games": ["Layout", "Observation", "Settings"],
         "_gymnasium": ["GymEnv", "VectorEnv", "gym_env", "vector_env"],
         "_pettingzoo": ["ParallelEnv", "parallel_env"],
@@ -39,6 +39,7 @@ else:
 __all__ = [
     "AgentResult",
     "Dataset",
+    "Difference",
     "Episode",
     "Evaluation",
     "GymEnv",

@@ -30,6 +30,16 @@ class AgentResult:
 
 
 @dataclass(frozen=True)
+class Difference:
+    """The first agent's score less the control's, with its 95% interval, over `pairs` of games."""
+
+    mean: float
+    low: float
+    high: float
+    pairs: int
+
+
+@dataclass(frozen=True)
 class Evaluation:
     """The result of `evaluate`."""
 
@@ -39,18 +49,27 @@ class Evaluation:
     details: dict[str, Any] = field(repr=False)
     """All that `salvo eval --json` prints: ratings, scores by seat, the cross table and faults."""
 
+    @property
+    def difference(self) -> Difference | None:
+        """None unless two or more agents took turns `against` rivals, or played alone."""
+        return Difference(**self.details["difference"]) if "difference" in self.details else None
+
     def __str__(self) -> str:
         width = max(len(agent.name) for agent in self.agents)
-        return "\n".join(
+        lines = [
             f"{agent.name:{width}}  {agent.score:.3f} ({agent.low:.3f} to {agent.high:.3f}) in {agent.games} games"
             for agent in self.agents
-        )
+        ]
+        if gain := self.difference:
+            lines.append(f"difference  {gain.mean:+.3f} ({gain.low:+.3f} to {gain.high:+.3f})")
+        return "\n".join(lines)
 
 
 def evaluate(
     game: str,
     agents: Iterable[Agent],
     *,
+    against: Iterable[Agent] = (),
     games: int = 1000,
     seed: int = 1,
     rules: Mapping[str, Any] | None = None,
@@ -64,14 +83,20 @@ def evaluate(
     environment gives them, for up to `batch` seats, in `encoding` and `symmetry`. It returns either legal integer
     actions [seats, units], or float logits [seats, units, actions], which are masked and then sampled from each
     game's own seed. Which games share a call varies, so it should keep no memory between calls.
+
+    With rivals in `against`, the agents take turns among them on the same seeds, and the last agent is the control.
     """
-    if isinstance(agents, str | os.PathLike) or callable(agents):
-        raise TypeError(f"agents must be a list, such as [{agents!r}, 'random']")
-    agents = list(agents)
+    for name, listed in (("agents", agents), ("against", against)):
+        if isinstance(listed, str | os.PathLike) or callable(listed):
+            raise TypeError(f"{name} must be a list, such as [{listed!r}, 'random']")
+    agents, rivals = list(agents), list(against)
+    if rivals and not agents:
+        raise ValueError("name an agent to play against the rivals")
+    agents += rivals
     options = {
         "game": game,
         "agents": [{"name": name_of(agent), "callable": callable(agent)} for agent in agents],
-        **{"games": games, "seed": seed, "batch": batch},
+        **{"rivals": len(rivals), "games": games, "seed": seed, "batch": batch},
         **{"rules": dict(rules or {}), "encoding": encoding, "symmetry": symmetry},
     }
     with Child("evaluation", options) as child:

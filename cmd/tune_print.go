@@ -1,0 +1,104 @@
+package cmd
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+	"github.com/spf13/cobra"
+
+	"github.com/salvo/salvo/tune"
+)
+
+// tuneDisplay writes a line for each generation, under a bar for the one in play.
+type tuneDisplay struct {
+	command *cobra.Command
+	dir     string
+	bar     *progressbar.ProgressBar // nil between generations
+	logged  time.Time
+	began   bool
+	resumed int // generations that were read back
+}
+
+func (d *tuneDisplay) onGame(progress tune.Progress) {
+	stderr := d.command.ErrOrStderr()
+	if !d.began && d.resumed > 0 {
+		fmt.Fprintf(stderr, "Resuming after generation %d in %s.\n", d.resumed, d.dir)
+	} else if !d.began {
+		fmt.Fprintf(stderr, "Searching in %s.\n", d.dir)
+	}
+	if d.began = true; d.bar == nil {
+		if progress.Generation == 0 {
+			fmt.Fprintf(stderr, "Checking the winner, in %s on unseen seeds.\n", countOfGames(progress.Games))
+		}
+		d.bar, d.logged = newProgressBar(stderr, progress.Games-progress.Game+1, "games"), time.Now()
+	}
+	_ = d.bar.Add(1) // a broken display is no reason to stop
+	if time.Since(d.logged) >= tuneLogEvery && !isTerminal(stderr) {
+		d.logged = time.Now()
+		fmt.Fprintf(stderr, "  %d of %d games\n", progress.Game, progress.Games)
+	}
+}
+
+// tuneLogEvery is how long a log may be silent.
+const tuneLogEvery = time.Minute
+
+func (d *tuneDisplay) onGeneration(g tune.Generation) {
+	if d.clear(); g.Resumed {
+		d.resumed = g.Number
+		return
+	}
+	line := fmt.Sprintf("generation %d: mean score %.3f, from %.3f to %.3f", g.Number, g.Mean, g.Worst, g.Best)
+	if g.Faults > 0 {
+		line += ", with a fault in " + countOfGames(g.Faults)
+	}
+	var values []string
+	for _, name := range slices.Sorted(maps.Keys(g.Leader)) {
+		values = append(values, name+"="+plainNumber(g.Leader[name]))
+	}
+	fmt.Fprintf(d.command.ErrOrStderr(), "%s; %s\n", line, strings.Join(values, ","))
+	if g.Worst == g.Best && g.Number == 1 {
+		warnf(d.command, "every candidate scored the same, which gives the search nothing to follow. Try closer rivals, wider ranges or more --games")
+	}
+}
+
+// clear takes the bar off the screen.
+func (d *tuneDisplay) clear() {
+	if d.bar != nil {
+		_ = d.bar.Clear()
+		d.bar = nil
+	}
+}
+
+func printTuned(w io.Writer, result *tune.Result, dir string) error {
+	var text bytes.Buffer
+	fmt.Fprintf(&text, "%s, %d generations and %s in %s. On seeds that the search never saw:\n\n", result.Game, result.Generations, countOfGames(result.Games), dir)
+	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "\tgames\tscore\t95% interval\tagent")
+	row := func(role string, e tune.Entry) {
+		name := printable(e.Name)
+		if e.Faults > 0 {
+			name += " (a fault in " + countOfGames(e.Faults) + ")"
+		}
+		fmt.Fprintf(table, "%s\t%d\t%.3f\t%.3f to %.3f\t%s\n", role, e.Games, e.Score, math.Floor(e.Low*1000)/1000, math.Ceil(e.High*1000)/1000, name)
+	}
+	row("winner", result.Winner)
+	row("start", result.Start)
+	if result.Defaults != nil {
+		row("defaults", *result.Defaults)
+	}
+	_ = table.Flush() // a buffer cannot fail
+	fmt.Fprintf(&text, "\nThe winner's gain over the start: %s.\n", describeDifference(result.Difference))
+	if result.OverDefaults != nil {
+		fmt.Fprintf(&text, "Over the defaults: %s.\n", describeDifference(*result.OverDefaults))
+	}
+	_, err := text.WriteTo(w)
+	return err
+}

@@ -1,0 +1,79 @@
+package tune
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/salvo/salvo/agents"
+	"github.com/salvo/salvo/env"
+	"github.com/salvo/salvo/eval"
+	"github.com/salvo/salvo/internal/child"
+)
+
+// Unless the options say otherwise, a search does about usualWork, which takes a
+// few minutes of one core. Measuring the time instead would make the result depend
+// on the machine. Past mostUsualGames, more generations help more than more games.
+const (
+	usualWork         = 1.64e9 // in the units of turnCost
+	mostUsualGames    = 64
+	fewestGenerations = 16
+	mostGenerations   = 64
+)
+
+// tryOut plays a few games, to stop before a search on a program that does not
+// run, and to see how long they are.
+func (s *search) tryOut(ctx context.Context) error {
+	const fewest = 4
+	options, err := s.evaluation([]string{s.space.start.String()}, s.wholeDeals(fewest), s.firstSeed())
+	if err != nil {
+		return err
+	}
+	result, err := eval.Run(ctx, options)
+	if err != nil {
+		return err
+	}
+	for _, agent := range result.Agents {
+		if agent.Faults == agent.Games {
+			first := agent.FaultReports[0]
+			return fmt.Errorf("%q had a fault in every game of a trial, so the search has not begun: %s", agent.Name, describe(first))
+		}
+	}
+	s.chooseSize(max(1, result.Agents[0].MeanTurns) * float64(s.Rules.Spec().Seats*turnCost(options)))
+	return nil
+}
+
+func (s *search) chooseSize(gameCost float64) {
+	affordable := int(usualWork / gameCost / float64(s.Population)) // for one place in the population
+	s.Games = cmp.Or(s.Games, s.wholeDeals(max(1, min(mostUsualGames, affordable/fewestGenerations))))
+	if !s.hasEnd() {
+		s.Generations = max(fewestGenerations, min(mostGenerations, affordable/s.Games))
+	}
+}
+
+func (s *search) usualCheck() int { return min(MaxGames, max(25*s.Games, s.played/10)) }
+
+// turnCost guesses the work in one seat's turn from the units that it may order.
+func turnCost(options eval.Options) int {
+	const overhead, largeBoard, outsideProgram = 100, 900, 10_000
+	if slices.ContainsFunc(options.Agents, func(a agents.Agent) bool { return a.Outside }) {
+		return outsideProgram
+	}
+	if _, encoding, err := (env.Config{Rules: options.Rules}).Resolve(); err == nil {
+		if encoder, err := encoding.New(options.Rules, false); err == nil {
+			return overhead + encoder.Layout().Units
+		}
+	}
+	return overhead + largeBoard // bots also play under rules that no encoding expresses
+}
+
+// describe adds the program's stderr, unless the fault quotes it already.
+func describe(report eval.FaultReport) string {
+	text := strings.TrimSpace(report.Error())
+	if !strings.Contains(text, "\n") {
+		text += "\n" + report.Stderr
+	}
+	return child.Printable(strings.TrimSpace(text))
+}

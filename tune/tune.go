@@ -1,0 +1,189 @@
+// Package tune searches an agent's parameters with CMA-ES.
+//
+// The candidates of a generation take turns among the same rivals on the same
+// seeds, and each generation has new seeds. The winner is then compared with the
+// agent as it was, on seeds that the search never saw. The result depends on
+// neither the number of workers nor how often the search was killed.
+package tune
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/salvo/salvo/agents"
+	"github.com/salvo/salvo/env"
+	"github.com/salvo/salvo/internal/rng"
+)
+
+// These label the streams that follow from the plan's seed.
+const (
+	seedsStream      = 0x7365656473
+	candidatesStream = 0x636d61
+)
+
+type search struct {
+	Options
+	game   string
+	space  *space
+	rivals []agents.Agent
+	played int // games of the search so far
+}
+
+// Run searches, and checks the winner. If the context ends first, it returns the
+// context's error, and Dir has every game that was finished.
+func Run(ctx context.Context, options Options) (result *Result, err error) {
+	s, err := newSearch(options)
+	if err != nil {
+		return nil, err
+	}
+	kept, err := openFolder(s.Dir)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, kept.close()) }()
+	if err := s.begin(ctx, kept); err != nil {
+		return nil, err
+	}
+	winner, generations, err := s.evolve(ctx)
+	if err != nil {
+		return nil, err
+	}
+	s.Generations, s.For = generations, 0 // so that a resumed check has the same winner
+	if err := kept.describe(s.Plan, s.Goal); err != nil {
+		return nil, err
+	}
+	if result, err = s.check(ctx, winner); err != nil {
+		return nil, err
+	}
+	return result, kept.write(resultFile, result)
+}
+
+func newSearch(options Options) (s *search, err error) {
+	if err := options.checkNumbers(); err != nil {
+		return nil, err
+	}
+	s = &search{Options: options, game: options.Rules.Spec().Game}
+	if _, err := agents.Find(s.game, s.Agent); err != nil {
+		return nil, err
+	}
+	if s.space, err = newSpace(s.game, s.Agent, s.Ranges); err != nil {
+		return nil, err
+	}
+	if s.rivals, err = s.find(s.Against); err != nil {
+		return nil, err
+	}
+	s.Population, s.Games = cmp.Or(s.Population, DefaultPopulation), s.wholeDeals(s.Games)
+	generation, err := s.evaluation(slices.Repeat([]string{s.space.start.String()}, s.Population), s.gamesPerDeal(), 0)
+	if err != nil {
+		return nil, err
+	}
+	return s, generation.Check()
+}
+
+// begin takes up the folder's search, or tries the agents out for a new one.
+func (s *search) begin(ctx context.Context, kept *folder) error {
+	stored, err := kept.read()
+	if err != nil {
+		return err
+	}
+	if stored != nil {
+		err = s.takeUp(stored)
+	} else {
+		err = s.tryOut(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	return kept.describe(s.Plan, s.Goal)
+}
+
+func (s *search) takeUp(stored *manifest) error {
+	s.Games, s.CheckGames = cmp.Or(s.Games, stored.Games), cmp.Or(s.CheckGames, stored.CheckGames)
+	if !s.hasEnd() {
+		s.Generations, s.For = stored.Generations, stored.For
+	}
+	if difference := stored.difference(s.Plan); difference != "" {
+		return fmt.Errorf("%s holds another search: %s. Resume that one, or choose another folder", s.Dir, difference)
+	}
+	return nil
+}
+
+// firstSeed starts the search's series of seeds. The check's starts at the next
+// number, and so never meets it. It is short enough for any reader of JSON.
+func (s *search) firstSeed() uint64 { return uint64(rng.New(s.Seed, seedsStream)) >> 16 }
+
+// evolve always starts from the first generation. The games that the folder has
+// are read instead of played, which brings the strategy back to where it was.
+func (s *search) evolve(ctx context.Context) (winner []float64, generations int, err error) {
+	method := newStrategy(s.space.origin, s.Population, rng.New(s.Seed, candidatesStream))
+	defer method.close()
+	for began, more := time.Now(), true; more && generations < cmp.Or(s.Generations, MaxGenerations); {
+		if err := ctx.Err(); err != nil {
+			return nil, 0, err
+		}
+		generations++
+		scores, report, err := s.score(ctx, generations, method.ask())
+		if err != nil {
+			return nil, 0, err
+		}
+		method.tell(scores)
+		more = s.For <= 0 || report.Resumed || time.Since(began) < s.For
+		if s.OnGeneration != nil {
+			report.Leader = s.space.values(method.best())
+			s.OnGeneration(report)
+		}
+	}
+	return method.best(), generations, nil
+}
+
+// score plays a generation. Points that round to the same values share their games.
+func (s *search) score(ctx context.Context, number int, points [][]float64) ([]float64, Generation, error) {
+	var names []string
+	for _, point := range points {
+		if name := s.space.name(point); !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	seed := env.NthSeed(s.firstSeed(), (number-1)*s.Games/s.Rules.Spec().Seats)
+	result, resumed, err := s.play(ctx, stage{number, generationDir(number), names, s.Games, seed})
+	if err != nil {
+		return nil, Generation{}, err
+	}
+	s.played += result.Games
+	scores := make([]float64, len(points))
+	for i, point := range points {
+		scores[i] = result.Agents[slices.Index(names, s.space.name(point))].Score
+	}
+	report := Generation{Number: number, Mean: stat.Mean(scores, nil), Worst: slices.Min(scores), Best: slices.Max(scores), Resumed: resumed}
+	for _, candidate := range result.Agents[:len(names)] {
+		report.Faults += candidate.Faults
+	}
+	return scores, report, nil
+}
+
+// check makes the winner the control, so that it is compared with each of the others.
+func (s *search) check(ctx context.Context, winner []float64) (*Result, error) {
+	names := []string{s.space.start.String(), s.space.name(winner)}
+	if s.space.hasDefaults() {
+		names = slices.Insert(names, 1, s.space.start.Bare)
+	}
+	games, seed := s.wholeDeals(cmp.Or(s.CheckGames, s.usualCheck())), s.firstSeed()+1
+	checked, _, err := s.play(ctx, stage{0, checkDir(s.Generations, games), names, games, seed})
+	if err != nil {
+		return nil, err
+	}
+	result := &Result{
+		Game: s.game, Against: append([]string{}, s.Against...), Generations: s.Generations, Games: s.played, Parameters: s.space.values(winner),
+		CheckSeed: seed, Winner: entryOf(checked.Agents[len(names)-1]), Start: entryOf(checked.Agents[0]), Difference: gainOver(checked.Agents[0]),
+	}
+	if s.space.hasDefaults() {
+		result.Defaults, result.OverDefaults = new(entryOf(checked.Agents[1])), new(gainOver(checked.Agents[1]))
+	}
+	return result, nil
+}
