@@ -89,8 +89,12 @@ func noteOpponentsMet(c *cobra.Command, players []agents.Agent) {
 	said := map[string]bool{}
 	for _, learned := range players {
 		for _, rival := range players {
-			note := fmt.Sprintf("note: %s met %s in training\n", printable(learned.Name), rival.Name)
-			if learned.Policy != nil && slices.Contains(learned.Policy.Opponents, rival.Name) && !said[note] {
+			if learned.Policy == nil {
+				break
+			}
+			name := agents.BareName(learned.Policy.Rules.Spec().Game, rival.Name)
+			note := fmt.Sprintf("note: %s met %s in training\n", printable(learned.Name), name)
+			if slices.Contains(learned.Policy.Opponents, name) && !said[note] {
 				said[note] = true
 				fmt.Fprint(c.ErrOrStderr(), note)
 			}

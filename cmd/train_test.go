@@ -110,14 +110,14 @@ func TestCtrlCSavesAndSaysHowToGoOn(t *testing.T) {
 		t.Skip("a process cannot be sent an interrupt")
 	}
 	dir := filepath.Join(t.TempDir(), "my run")
-	process, output := startSalvo(t, dir, trainSmall("--out", dir, "--for", "1h", "--set", "league.opponents=dummy"))
+	process, output := startSalvo(t, dir, trainSmall("--out", dir, "--for", "1h", "--set", "league.opponents=hunter:patrol=9"))
 	if err := process.Process.Signal(os.Interrupt); err != nil {
 		t.Fatal(err)
 	}
 	if err := process.Wait(); err != nil || !strings.Contains(output.String(), "salvo train --resume '"+dir+"'") {
 		t.Errorf("got %v with\n%s", err, output)
 	}
-	fails(t, 0, "met dummy in training", "eval", "tyckiting", dir, "dummy", "--games", "2")
+	fails(t, 0, "met hunter in training", "eval", "tyckiting", dir, "hunter:probe=9", "--games", "2")
 }
 
 func TestRunsGetFreshFoldersAndTheirConfigRepeatsThem(t *testing.T) {

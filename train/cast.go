@@ -62,6 +62,7 @@ func opponentsMet(s *Settings, start *policy.Policy) []string {
 		names = append(names, s.Teacher.Agent)
 	}
 	for _, name := range names {
+		name = agents.BareName(s.game(), name)
 		isBot := slices.ContainsFunc(agents.Bots(s.game()), func(bot agents.Bot) bool { return bot.Name == name })
 		if !isBot && name != agents.Champion {
 			name = "other agents"
