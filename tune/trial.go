@@ -61,12 +61,22 @@ func turnCost(options eval.Options) int {
 	if slices.ContainsFunc(options.Agents, func(a agents.Agent) bool { return a.Outside }) {
 		return outsideProgram
 	}
-	if _, encoding, err := (env.Config{Rules: options.Rules}).Resolve(); err == nil {
-		if encoder, err := encoding.New(options.Rules, false); err == nil {
-			return overhead + encoder.Layout().Units
+	// Bots also play under rules that no encoding expresses.
+	return overhead + cmp.Or(mostUnits(options.Rules), largeBoard)
+}
+
+// mostUnits is the largest count among the game's encodings, or 0.
+func mostUnits(rules env.Rules) (units int) {
+	game, err := env.Lookup(rules.Spec().Game)
+	if err != nil {
+		return 0
+	}
+	for _, encoding := range game.Encodings() {
+		if encoder, err := encoding.New(rules, false); err == nil {
+			units = max(units, encoder.Layout().Units)
 		}
 	}
-	return overhead + largeBoard // bots also play under rules that no encoding expresses
+	return units
 }
 
 // describe adds the program's stderr, unless the fault quotes it already.
