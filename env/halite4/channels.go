@@ -173,15 +173,7 @@ func (p *painter) findWaysHome(yards []Shipyard) {
 		p.home[yard.Pos] = 0
 		queue = append(queue, int16(yard.Pos))
 	}
-	for next := 0; next < len(queue); next++ {
-		from := queue[next]
-		for _, to := range p.grid.steps[from][North : West+1] {
-			if p.home[to] == far {
-				p.home[to] = p.home[from] + 1
-				queue = append(queue, to)
-			}
-		}
-	}
+	p.grid.flood(p.home, queue)
 }
 
 // paintFields writes the channels that have a value in every cell.

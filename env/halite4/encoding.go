@@ -19,6 +19,8 @@ const (
 	unitActions = int(build) + 1
 )
 
+var errOtherGame = errors.New("the encoding is for Halite IV, and the rules are of another game")
+
 var actionNames = []string{"stay", "north", "east", "south", "west", "build"}
 
 // unit is one of the seat's ships or shipyards in the last observation.
@@ -46,7 +48,7 @@ type encoder struct {
 func newEncoder(given env.Rules, symmetric bool) (env.Encoder, error) {
 	rules, ok := given.(*Rules)
 	if !ok {
-		return nil, errors.New("the encoding is for Halite IV, and the rules are of another game")
+		return nil, errOtherGame
 	}
 	area := rules.Size * rules.Size
 	e := &encoder{
@@ -90,7 +92,7 @@ func (e *encoder) turned(view *View) *View {
 	}
 	for i, player := range view.Players {
 		shown := &e.shown.Players[i]
-		*shown = Player{player.Bank, append(shown.Shipyards[:0], player.Shipyards...), append(shown.Ships[:0], player.Ships...)}
+		shown.copyFrom(&player)
 		for k, yard := range player.Shipyards {
 			shown.Shipyards[k].Pos = e.grid.turned(yard.Pos, e.symmetry)
 		}
@@ -152,13 +154,7 @@ func (e *encoder) Actions(given env.Orders, actions []int32) {
 }
 
 func (e *encoder) actionOf(unit unit, orders Orders) Action {
-	action := Stay
-	for _, order := range orders {
-		if order.Unit == unit.id && order.Action <= Spawn && (order.Action == Spawn) == unit.isShipyard() {
-			action = order.Action
-		}
-	}
-	switch {
+	switch action := orders.of(unit.id, unit.isShipyard()); {
 	case action < Convert:
 		return action.turned(e.symmetry)
 	case unit.canBuild:

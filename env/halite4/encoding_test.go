@@ -151,8 +151,16 @@ func BenchmarkObserve(b *testing.B) {
 	for _, orders := range turns[:120] {
 		s.Step(orders)
 	}
-	e, obs := observe(b, s, true, 1)
-	for b.Loop() {
-		e.Observe(s.View(0), obs)
-	}
+	cells, obs := observe(b, s, true, 1)
+	b.Run("cells", func(b *testing.B) {
+		for b.Loop() {
+			cells.Observe(s.View(0), obs)
+		}
+	})
+	fleet := observeFleet(b, s, 0)
+	b.Run("fleet", func(b *testing.B) {
+		for b.Loop() {
+			fleet.Observe(s.View(0), fleet.obs)
+		}
+	})
 }

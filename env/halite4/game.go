@@ -21,6 +21,20 @@ func init() {
 		NewOrders:    func() env.Orders { return new(Orders) },
 		Replays:      &env.ReplayFormat{Extension: ".json", Detect: detectEpisode, Read: readEpisode, Write: writeEpisode},
 	}, env.Encoding{
+		Name:    "fleet",
+		About:   "a row for each ship and shipyard, with the board as it sees it",
+		Version: 1,
+		New:     newFleetEncoder,
+		Training: []string{
+			"net.width=96", "net.depth=3", "credit.units=true", "temperature=0.5",
+			"reward.income=4", "reward.spending=-4", "reward.cargo=2.8", "reward.ships=2.8", "reward.shipyards=4", "reward.rivals=-8", "reward.unripe=-4",
+			"teacher.agent=miner", "teacher.updates=100",
+			"ppo.games=4", "ppo.horizon=16", "ppo.learning_rate=1e-3", "ppo.decay_updates=1000", "ppo.entropy=0.02", "ppo.entropy_decay=0.5", "ppo.lambda=0.85",
+			"league.opponents=miner,halite20", "league.share=0.15", "league.every=100",
+			"vary.share=0.75",
+			"vary.rules=episodeSteps=370,episodeSteps=430,size=25 episodeSteps=345,episodeSteps=310,size=17 episodeSteps=275 startingHalite=18000,episodeSteps=385 startingHalite=36000",
+		},
+	}, env.Encoding{
 		Name:    "cells",
 		About:   "24 channels over the board, with a ship slot and a shipyard slot in each cell",
 		Version: 1,

@@ -25,8 +25,10 @@ func TestTheContractHolds(t *testing.T) {
 		`{"size": 6, "episodeSteps": 40, "spawnCost": 0, "convertCost": 0, "moveCost": 0.3}`,
 	} {
 		rules, err := game.ParseRules([]byte(settings))
-		if err == nil {
-			err = envtest.Check(env.Config{Rules: rules, Symmetry: true})
+		for _, encoding := range game.Encodings() {
+			if err == nil {
+				err = envtest.Check(env.Config{Rules: rules, Encoding: encoding.Name, Symmetry: true})
+			}
 		}
 		if err != nil {
 			t.Errorf("%s: %v", settings, err)
@@ -150,19 +152,19 @@ func TestSurvivorsOutrankTheBeatenWhoOutrankTheFailed(t *testing.T) {
 
 func TestShapingTermsAddUpToWhatWasHeldAtTheStart(t *testing.T) {
 	s := position(t, `[2000,{},{"1-1":[0,100],"2-1":[1,50]}],[700,{},{"1-2":[12,0]}]`)
-	var sums, terms [6]float32
+	var sums, terms [termCount]float32
 	script := []string{`{"1-1":"CONVERT"},{}`, `{"10-1":"SPAWN"},{}`, `{"11-1":"SOUTH","2-1":"WEST"},{}`}
 	for turn := 0; !s.Over(); turn++ {
 		play(t, s, append(script, `{},{}`)[min(turn, len(script))])
 		s.Terms(0, terms[:])
-		if want := [6]float32{0.1, 0.5, -0.1, -0.5, 1, 0}; turn == 0 && terms != want {
+		if want := [termCount]float32{0.1, 0.5, -0.1, -0.5, 1, 0}; turn == 0 && terms != want {
 			t.Errorf("the first shipyard gave the terms %v, want %v", terms, want)
 		}
 		for i, term := range terms {
 			sums[i] += term
 		}
 	}
-	for i, want := range [6]float64{0.15, 1, -0.15, -1, 0, -0.5} {
+	for i, want := range [termCount]float64{0.15, 1, -0.15, -1, 0, -0.5} {
 		if math.Abs(float64(sums[i])-want) > 1e-4 {
 			t.Errorf("term %s adds up to %v, want %v", rewardTerms[i].Name, sums[i], want)
 		}

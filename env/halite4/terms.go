@@ -16,6 +16,7 @@ var rewardTerms = []env.Term{
 	{Name: "ships", About: "change in the fleet at its price, which fades over the second half of the game", Weight: 1.2},
 	{Name: "shipyards", About: "change in shipyards: the first at its price with a ship's, each later one at half the last; fades likewise", Weight: 1.2},
 	{Name: "rivals", About: "change in the rivals' mean bank and assets; below 0, it rewards harming them"},
+	{Name: "unripe", About: "growth forgone by mining within 3 moves of the seat's shipyards; below 0, it rewards farming"},
 }
 
 const (
@@ -25,6 +26,8 @@ const (
 	shipsTerm
 	shipyardsTerm
 	rivalsTerm
+	unripeTerm
+	termCount
 )
 
 // assets sums up what a player owns.
@@ -44,17 +47,42 @@ func (p *Player) assets() assets {
 
 // worth gives, in halite, the amounts of which the terms are the changes.
 func (r *Rules) worth(held assets, step int) [rivalsTerm]float64 {
-	const cargoFadeTurns = 20
-	left := float64(r.turns() - step)
-	unitFade := min(1, 2*left/float64(r.turns()))
+	unitFade := r.unitFade(step)
 	shipyards := 2 - 2/float64(uint64(1)<<min(held.shipyards, 60)) // 1 + 1/2 + 1/4 ...
 	return [rivalsTerm]float64{
 		incomeTerm:    held.bank + held.spent,
 		spendingTerm:  held.spent,
-		cargoTerm:     float64(held.cargo * min(1, left/cargoFadeTurns)),
+		cargoTerm:     float64(held.cargo * r.cargoFade(step)),
 		shipsTerm:     float64(float64(held.ships*r.SpawnCost) * unitFade),
-		shipyardsTerm: float64(shipyards * float64(r.SpawnCost+r.ConvertCost) * unitFade),
+		shipyardsTerm: float64(shipyards * r.shipyardPrice() * unitFade),
 	}
+}
+
+func (r *Rules) cargoFade(step int) float64 {
+	const fadeTurns = 20
+	return min(1, float64(r.turns()-step)/fadeTurns)
+}
+
+func (r *Rules) unitFade(step int) float64 {
+	return min(1, 2*float64(r.turns()-step)/float64(r.turns()))
+}
+
+// shipyardPrice includes the ship that it is made from.
+func (r *Rules) shipyardPrice() float64 { return float64(r.SpawnCost + r.ConvertCost) }
+
+// turf is the distance from a shipyard within which its owner can hope to keep the halite.
+const turf = 3
+
+// unripe is the share by which a cell, so far from home, would still grow for the
+// seat before it has to be mined. It is 0 at first, when halite is better spent on ships.
+func (r *Rules) unripe(step, home int, halite float64) float64 {
+	const harvestTurns, openingTurns = 30, 80
+	if home > min(turf, r.Size) {
+		return 0
+	}
+	room := 1 - halite/float64(max(r.MaxCellHalite, 1))
+	growth := min(float64(r.RegenRate*float64(r.turns()-step-harvestTurns)), room)
+	return float64(max(growth, 0) * min(float64(step)/openingTurns, 1))
 }
 
 func (s *state) Terms(seat int, terms []float32) {
@@ -72,4 +100,12 @@ func (s *state) Terms(seat int, terms []float32) {
 		}
 	}
 	terms[rivalsTerm] = float32(rivals / float64(max(len(s.seats)-1, 1)))
+	forgone := 0.0
+	for _, cell := range s.turn.covered {
+		if int(cell.seat) == seat && cell.mined > 0 {
+			_, home := s.grid.nearest(s.players[seat].Shipyards, int(cell.pos))
+			forgone += float64(cell.mined * s.rules.unripe(s.step-1, home, cell.halite+cell.mined))
+		}
+	}
+	terms[unripeTerm] = float32(forgone / 1000)
 }

@@ -31,8 +31,8 @@ type contest struct {
 
 // covered is a cell that does not grow, because a ship is on it.
 type covered struct {
-	pos    int
-	halite float64
+	pos, seat     int32
+	halite, mined float64
 }
 
 func newTurn(rules *Rules) turn {
@@ -224,9 +224,10 @@ func (s *state) settleShips(i int) {
 		}
 		cell := &cells[ship.Pos]
 		cell.ships = 0
+		mined := 0.0
 		switch int(cell.shipyard) {
 		case 0:
-			mined := float64(int64(halite[ship.Pos] * s.turn.cellMined[seat.actions[k]&7]))
+			mined = float64(int64(halite[ship.Pos] * s.turn.cellMined[seat.actions[k]&7]))
 			ship.Cargo += mined
 			halite[ship.Pos] -= mined
 		case i + 1:
@@ -235,7 +236,7 @@ func (s *state) settleShips(i int) {
 			cell.shipyard = 0
 			continue
 		}
-		under = append(under, covered{ship.Pos, halite[ship.Pos]})
+		under = append(under, covered{int32(ship.Pos), int32(i), halite[ship.Pos], mined})
 		cargo += ship.Cargo
 		ships[kept] = ship
 		kept++

@@ -73,7 +73,7 @@ def test_batches_look_a_step_ahead(data):
 
 def test_each_batch_has_one_board_size(record, tmp_path):
     for index, size in enumerate([7, 9, 7]):
-        part = record("halite4", "miner", "random", "--games=1", f"--set=rules.size={size}")
+        part = record("halite4", "miner", "random", "--games=1", "--encoding=cells", f"--set=rules.size={size}")
         for name in "steps", "episodes":
             table = part.table(name)
             (tmp_path / name).mkdir(exist_ok=True)

@@ -155,7 +155,7 @@ def test_a_step_needs_a_game():
 
 
 def test_a_player_alone_needs_no_opponent():
-    with salvo.gym_env("halite4", [], rules={"players": 1, "size": np.int64(5)}) as env:
+    with salvo.gym_env("halite4", [], rules={"players": 1, "size": np.int64(5)}, encoding="cells") as env:
         assert env.reset()[0]["features"].shape[:2] == (5, 5)
 
 
