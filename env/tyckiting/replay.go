@@ -127,6 +127,9 @@ func decodeEntry(entry json.RawMessage, kind string, target any) error {
 		return err
 	}
 	err := json.Unmarshal(entry, target)
+	if plain := new(any); err != nil && json.Unmarshal(entry, plain) == nil {
+		err = json.Unmarshal(original.Marshal(plain), target) // which writes 7.0 as 7
+	}
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		return fmt.Errorf("%s: the file has a JSON %s, which does not fit there", wrong.Field, wrong.Value)
 	}

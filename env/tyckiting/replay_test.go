@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -134,8 +135,11 @@ func TestALogMayBeSavedInAnotherStyle(t *testing.T) {
 		entry.(map[string]any)["note"] = "mine"
 	}
 	sortedAndIndented, _ := json.MarshalIndent(entries, "", "\t")
-	if _, err := readLog(bytes.ReplaceAll(sortedAndIndented, []byte("\n"), []byte("\r\n"))); err != nil {
-		t.Error(err)
+	withPoints := regexp.MustCompile(`": -?\d+`).ReplaceAll(sortedAndIndented, []byte("${0}.0"))
+	for _, text := range [][]byte{bytes.ReplaceAll(sortedAndIndented, []byte("\n"), []byte("\r\n")), withPoints} {
+		if _, err := readLog(text); err != nil {
+			t.Error(err)
+		}
 	}
 }
 
