@@ -38,6 +38,7 @@ func newListCommand() *cobra.Command {
 					return err
 				}
 			}
+			listNetworks(table)
 			fmt.Fprintln(table, "A policy file or a run folder is an agent too. The first encoding is the default.")
 			fmt.Fprintln(table, "Set parameters as in BOT:NAME=VALUE,NAME=VALUE. 'salvo list GAME' gives their meanings and limits.")
 			return table.Flush()

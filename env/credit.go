@@ -25,17 +25,45 @@ type Credit struct {
 	Share float32
 }
 
-// HasCredit reports whether the encoding's encoders are a [Creditor].
+// HasCredit reports whether the encoding's encoders are, or wrap, a [Creditor].
 func (e *Env) HasCredit() bool {
-	_, ok := e.encoders[0].(Creditor)
+	_, ok := EncoderAs[Creditor](e.encoders[0])
 	return ok
 }
 
 // Credit appends what each unit of a seat earned in the last Step, in which the
-// seat must have acted. It appends nothing unless [Env.HasCredit].
+// seat must have acted. It appends nothing unless [Env.HasCredit]. Terms from
+// [RegisterTerm], of which an encoder knows nothing, are split evenly among the units.
 func (e *Env) Credit(credits []Credit, seat int) []Credit {
-	if creditor, ok := e.encoders[seat].(Creditor); ok {
-		return creditor.Credit(credits, e.weights)
+	creditor, ok := EncoderAs[Creditor](e.encoders[seat])
+	if !ok {
+		return credits
+	}
+	before, firstAdded := len(credits), len(e.weights)-len(e.meters[seat])
+	credits = creditor.Credit(credits, e.weights)
+	var added float32
+	for i, term := range e.out.RowTerms(seat)[firstAdded:] {
+		added += float32(e.weights[firstAdded+i] * term)
+	}
+	if added != 0 {
+		e.split(added, credits[before:])
 	}
 	return credits
+}
+
+// split gives each unit one share, however many entries it has.
+func (e *Env) split(reward float32, credits []Credit) {
+	var units float32
+	for _, credit := range credits {
+		if !e.credited[credit.Unit] {
+			e.credited[credit.Unit] = true
+			units++
+		}
+	}
+	for i, credit := range credits {
+		if e.credited[credit.Unit] {
+			e.credited[credit.Unit] = false
+			credits[i].Reward += reward / units
+		}
+	}
 }

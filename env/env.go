@@ -13,11 +13,13 @@ var ErrDone = errors.New("no game is under way: call Reset")
 // Env is one game, seen from the seats that are driven by actions. All seats
 // are, until [Env.Seat] gives one to a player. An Env serves one goroutine.
 type Env struct {
-	config  Config
-	spec    Spec
-	state   State
-	out     *Buffers
-	weights []float32
+	config   Config
+	spec     Spec
+	state    State
+	out      *Buffers
+	weights  []float32
+	meters   [][]Meter // of each seat's added terms
+	credited []bool    // scratch, by unit
 
 	encoders []Encoder
 	seated   []Player // for the next game
@@ -48,7 +50,7 @@ func New(config Config, out *Buffers) (*Env, error) {
 		config: config, spec: spec, state: config.Rules.NewState(), out: out, weights: config.weights(game),
 		encoders: make([]Encoder, spec.Seats), seated: make([]Player, spec.Seats), players: make([]Player, spec.Seats),
 		playing: make([]bool, spec.Seats), orders: make([]Orders, spec.Seats), faults: make([]*Fault, spec.Seats),
-		advisers: make([]adviser, spec.Seats), ctx: context.Background(), done: true,
+		advisers: make([]adviser, spec.Seats), meters: game.newMeters(config.Rules), ctx: context.Background(), done: true,
 	}
 	for seat := range e.encoders {
 		if e.encoders[seat], err = encoding.New(config.Rules, config.Symmetry); err != nil {
@@ -62,7 +64,7 @@ func New(config Config, out *Buffers) (*Env, error) {
 		return nil, fmt.Errorf("buffers of %d rows of shape %v do not fit %d seats of shape %v: use Config.NewBuffers",
 			out.Rows(), out.Layout.Shape, spec.Seats, layout.Shape)
 	}
-	e.history = newHistory(spec, layout)
+	e.history, e.credited = newHistory(spec, layout), make([]bool, layout.Units)
 	return e, nil
 }
 
@@ -254,9 +256,7 @@ func (e *Env) reportSeat(seat int, cut bool) {
 	if !e.playing[seat] {
 		return
 	}
-	if e.turn > 0 {
-		e.state.Terms(seat, terms[1:])
-	}
+	e.measure(seat, terms)
 	switch {
 	case !e.state.Active(seat):
 		terms[0] = float32(2*e.state.Score(seat) - 1)

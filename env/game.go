@@ -129,10 +129,3 @@ func (g *Game) ParseRules(text []byte) (Rules, error) {
 	}
 	return rules, CheckRules(rules)
 }
-
-// RewardTerms lists "result" and then the game's own terms. The result is paid
-// once, when a seat drops out: 2*Score - 1.
-func (g *Game) RewardTerms() []Term {
-	result := Term{Name: "result", About: "1 for first place, -1 for last, paid once at the seat's end", Weight: 1}
-	return append([]Term{result}, g.Terms...)
-}

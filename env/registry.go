@@ -13,7 +13,8 @@ var registry = struct {
 	sync.RWMutex
 	games     map[string]*Game
 	encodings map[string][]*Encoding
-}{games: map[string]*Game{}, encodings: map[string][]*Encoding{}}
+	terms     map[string][]addedTerm
+}{games: map[string]*Game{}, encodings: map[string][]*Encoding{}, terms: map[string][]addedTerm{}}
 
 // Register adds a game with its encodings, of which the first is the default.
 // It panics if the name is taken.

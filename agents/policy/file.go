@@ -38,7 +38,8 @@ func Load(path string) (*Policy, error) {
 	return p, nil
 }
 
-// Decode reads the contents of a policy file. Its game must be registered.
+// Decode reads the contents of a policy file. Its game, encoding and network must
+// be registered.
 func Decode(file []byte) (*Policy, error) {
 	if len(file) > maxFileBytes {
 		return nil, errTooLarge
@@ -115,6 +116,10 @@ func (p *plan) parts() []part {
 		name := fmt.Sprintf("layers.%d.", i)
 		if l == p.head() {
 			name = "head."
+		}
+		if l.own != nil {
+			parts = append(parts, part{l, name + l.own.name, l.own.shape, 0, l.In + 1})
+			continue
 		}
 		if patch := l.size * l.size * l.channels; patch > 0 {
 			parts = append(parts,

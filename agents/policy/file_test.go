@@ -57,7 +57,7 @@ func TestDecodeNamesWhatIsWrong(t *testing.T) {
 		"not a salvo policy":              func(a *archive) { a.metadata = nil },
 		"version 2 of the policy format":  set("format_version", "2"),
 		`is "one", not a number`:          set("format_version", "one"),
-		`unknown game "chess"`:            set("game", "chess"),
+		`needs the game "chess"`:          set("game", "chess"),
 		"version 1 of the game shapes":    set("game_version", "1"),
 		`encoding "planes"`:               set("encoding", "planes"),
 		`lacks "encoding"`:                set("encoding", ""),

@@ -103,7 +103,7 @@ func newTrial(t testing.TB, rules *shapes, arch Architecture, seats int, live fl
 	for _, l := range plan.layers { // as training would, move the biases and the head from zero
 		for in := range l.In + 1 {
 			for out := range l.Out {
-				l.row(tr.Weights, in)[out] += float32((random.Float32() - 0.5) * float32(math.Sqrt(2/float64(l.In))))
+				l.row(tr.Weights, in)[out] += float32((random.Float32() - 0.5) * float32(math.Sqrt(2/float64(max(l.In, 1)))))
 			}
 		}
 	}

@@ -31,6 +31,13 @@ func (p *Policy) metadata() (map[string]string, error) {
 		"encoding": encoding.Name, "encoding_version": strconv.Itoa(encoding.Version),
 		"symmetry": strconv.FormatBool(p.Symmetry), "architecture": string(architecture),
 	}
+	if name := p.Architecture.Name; name != "" {
+		design, err := findDesign(name)
+		if err != nil {
+			return nil, err
+		}
+		metadata["network_version"] = strconv.Itoa(design.Version)
+	}
 	if p.sharpness() != 1 {
 		metadata["temperature"] = strconv.FormatFloat(p.Temperature, 'g', -1, 64)
 		if _, err := parseTemperature(metadata["temperature"]); err != nil {
@@ -64,6 +71,9 @@ func fromMetadata(metadata map[string]string) (*Policy, error) {
 	}
 	if err := settings.ApplyJSON("net", &p.Architecture, []byte(metadata["architecture"])); err != nil {
 		return nil, fmt.Errorf("architecture: %w", err)
+	}
+	if err := checkDesign(p.Architecture.Name, metadata["network_version"]); err != nil {
+		return nil, err
 	}
 	if text, given := metadata["temperature"]; given {
 		if p.Temperature, err = parseTemperature(text); err != nil {
@@ -104,16 +114,31 @@ func checkMetadata(metadata map[string]string) (*env.Game, error) {
 	}
 	game, err := env.Lookup(metadata["game"])
 	if err != nil {
-		return nil, err
+		return nil, lacking("game", metadata["game"])
 	}
 	if err := checkVersion("the game "+game.Name, metadata["game_version"], game.Version); err != nil {
 		return nil, err
 	}
 	encoding, err := game.Encoding(metadata["encoding"])
 	if err != nil {
-		return nil, err
+		return nil, lacking(game.Name+" encoding", metadata["encoding"])
 	}
 	return game, checkVersion("the encoding "+encoding.Name, metadata["encoding_version"], encoding.Version)
+}
+
+func checkDesign(name, version string) error {
+	if name == "" {
+		return nil
+	}
+	design, err := findDesign(name)
+	if err != nil {
+		return lacking("network", name)
+	}
+	return checkVersion("the network "+name, version, design.Version)
+}
+
+func lacking(kind, name string) error {
+	return fmt.Errorf("the policy needs the %s %.200q, which this program lacks: use the program that trained it, or one that registers the same", kind, name)
 }
 
 func checkVersion(what, text string, known int) error {

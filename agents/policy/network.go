@@ -11,7 +11,8 @@ import (
 )
 
 // Network runs a policy's architecture on batches of seats, for one goroutine.
-// A seat's results depend neither on the others in its batch nor on the processor.
+// A seat's results depend neither on the others in its batch nor, unless it has a
+// [Builder.Gorgonia] layer, on the processor.
 type Network struct {
 	*plan
 	seats             int // in one run of the graph
@@ -38,9 +39,13 @@ func (p *Policy) NewNetwork(layout env.Layout, seats int) (*Network, error) {
 	if err != nil {
 		return nil, err
 	}
-	seats = min(seats, plan.chunk())
+	if seats > plan.chunk() || len(plan.programs) > 0 { // a gorgonia layer's sums depend on where a batch is cut
+		seats = plan.chunk()
+	}
 	n := &Network{plan: plan, seats: seats, sharpness: p.sharpness(), graph: nn.NewGraph(seats, seats*layout.Units), only: make([]int32, seats*layout.Units)}
-	n.features, n.scalars, n.head = plan.build(n.graph)
+	if n.features, n.scalars, n.head, err = plan.build(n.graph); err != nil {
+		return nil, fmt.Errorf("the network %q: %w", p.Architecture.Name, err)
+	}
 	n.SetWeights(p.Weights)
 	return n, nil
 }

@@ -3,6 +3,7 @@ package policy
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 
 	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/internal/onnx"
@@ -17,6 +18,9 @@ const maskedLogit = -1e9
 // outputs are "logits", in the shape of the mask and -1e9 where that is false, and
 // "value". Each has a leading batch axis of any length.
 func (p *Policy) ONNX(rules env.Rules) ([]byte, error) {
+	if name := p.Architecture.Name; name != "" {
+		return nil, fmt.Errorf("only the standard network can be written as ONNX, and this policy has the network %q: its weights are in the policy file, as safetensors", name)
+	}
 	if _, err := p.Check(rules); err != nil {
 		return nil, err
 	}
@@ -80,7 +84,7 @@ func (e *exporter) trunk(x onnx.Value) onnx.Value {
 		case l.size > 0:
 			x = e.convolution(x, l)
 		case i == 0:
-			x = e.Op("Add", e.product(x, l, 0, l.channels), e.reshape(e.offset(l, l.channels, ""), 1, l.Out))
+			x = e.Op("Add", e.product(x, l, 0, e.features()), e.reshape(e.offset(l, e.features(), ""), 1, l.Out))
 		default:
 			x = e.Op("Add", e.product(x, l, 0, l.In), e.offset(l, l.In, ""))
 		}

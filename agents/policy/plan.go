@@ -1,13 +1,11 @@
 package policy
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
 
 	"github.com/salvo/salvo/env"
-	"github.com/salvo/salvo/internal/kernels"
 	"github.com/salvo/salvo/internal/nn"
 	"github.com/salvo/salvo/internal/rng"
 	"github.com/salvo/salvo/internal/settings"
@@ -18,18 +16,22 @@ const maxWeights = 1 << 26
 
 // plan is the layers of the network for one layout.
 type plan struct {
-	layout env.Layout
-	layers []layer // the head is last
+	layout   env.Layout
+	layers   []layer // the head is last
+	steps    []step
+	programs []*nn.Program // of the gorgonia layers
 	// slots is the number of units in a cell, and kinds that of a unit's actions
 	// that point at one cell. Each is 1 in the forms that lack it.
 	slots, kinds int
 }
 
 // layer is a dense layer if size is 0. Otherwise its inputs are the channels in a
-// size x size patch, their means over the board, and the scalars.
+// size x size patch, their means over the board, and the scalars. With own, it is
+// neither, but a tensor of a gorgonia layer.
 type layer struct {
 	nn.Layer
 	size, channels int
+	own            *ownTensor
 }
 
 func newPlan(layout env.Layout, arch Architecture) (*plan, error) {
@@ -41,28 +43,18 @@ func newPlan(layout env.Layout, arch Architecture) (*plan, error) {
 		return nil, fmt.Errorf("no network reads the form %q with the shape %v, %d units and %d actions: see env.Form",
 			layout.Form, layout.Shape, layout.Units, layout.Actions)
 	}
-	channels := kernels.Pad(arch.Width)
 	switch layout.Form {
-	case env.Rows:
-		for range arch.Depth {
-			p.add(0, arch.Width)
-		}
-		p.add(0, layout.Actions+1)
 	case env.CellUnits:
 		p.slots = layout.Units / p.cells()
-		for range arch.Depth - 1 {
-			p.add(3, channels)
-		}
-		unitWidth := kernels.Pad(cmp.Or(arch.UnitWidth, 2*channels))
-		p.add(3, unitWidth)
-		p.add(0, unitWidth)
-		p.add(0, p.slots*layout.Actions+1)
 	case env.CellActions:
 		p.kinds = layout.Actions / p.cells()
-		for range arch.Depth {
-			p.add(3, channels)
-		}
-		p.add(1, layout.Units*p.kinds+1)
+	}
+	design, err := findDesign(arch.Name)
+	if err != nil {
+		return nil, fmt.Errorf("net.name: %w", err)
+	}
+	if err := p.lay(design, arch); err != nil {
+		return nil, fmt.Errorf("the network %q: %w", arch.Name, err)
 	}
 	if p.length() > maxWeights {
 		return nil, fmt.Errorf("width %d and depth %d need %d weights, and the limit is %d: lower net.width or net.depth",
@@ -94,16 +86,17 @@ func (p *plan) head() layer   { return p.layers[len(p.layers)-1] }
 // length is that of the flat vector of weights.
 func (p *plan) length() int { return p.head().End() }
 
-func (p *plan) add(size, out int) {
-	l, first := layer{Layer: nn.Layer{Out: out}, size: size, channels: p.features()}, len(p.layers) == 0
-	if !first {
-		l.Offset, l.channels = p.length(), p.head().Out
-	}
-	l.In = (size*size + 1) * l.channels
-	if size > 0 || first {
-		l.In += p.layout.Scalars()
+func (p *plan) board() nn.Board {
+	return nn.Board{Height: p.layout.Shape[0], Width: p.layout.Shape[1], Wraps: p.layout.Wraps}
+}
+
+// add places a layer's weights after the others.
+func (p *plan) add(l layer) nn.Layer {
+	if len(p.layers) > 0 {
+		l.Offset = p.length()
 	}
 	p.layers = append(p.layers, l)
+	return l.Layer
 }
 
 // describe words all that the weights depend on, the architecture apart.
@@ -139,11 +132,17 @@ func (p *plan) initialWeights(seed uint64) []float32 {
 		} else if residual {
 			gain = residualGain
 		}
-		limit := float32(gain * math.Sqrt(6/float64(l.In)))
-		for in := range l.In {
+		inputs := l.In
+		if l.own != nil {
+			inputs++ // it has no biases
+		}
+		limit := float32(gain * math.Sqrt(6/float64(inputs)))
+		for in := range inputs {
 			row := l.row(weights, in)
 			for out := range row {
-				row[out] = (float32(2*random.Float32()) - 1) * limit
+				if row[out] = (float32(2*random.Float32()) - 1) * limit; l.own != nil && !l.own.random {
+					row[out] = l.own.value
+				}
 			}
 		}
 		for channel := 0; residual && channel < l.channels; channel++ {
@@ -180,27 +179,21 @@ func (p *plan) chunk() int {
 }
 
 // build adds the layers to a graph.
-func (p *plan) build(g *nn.Graph) (features, scalars nn.Input, head *nn.Head) {
+func (p *plan) build(g *nn.Graph) (features, scalars nn.Input, head *nn.Head, err error) {
 	if p.layout.Form == env.Rows {
-		features = g.UnitInput(p.layers[0].In)
+		features = g.UnitInput(p.features() + p.layout.Scalars())
 	} else {
-		features = g.BoardInput(nn.Board{Height: p.layout.Shape[0], Width: p.layout.Shape[1], Wraps: p.layout.Wraps}, p.features())
-		scalars = g.SeatInput(p.layout.Scalars())
+		features, scalars = g.BoardInput(p.board(), p.features()), g.SeatInput(p.layout.Scalars())
 	}
-	x := features.Matrix
-	for i, l := range p.layers {
-		hidden := l != p.head()
-		switch {
-		case l.size == 0:
-			x = g.Dense(x, l.Layer, hidden)
-		case hidden && p.layers[i+1].size == 0: // only the cells of live units are read
-			x = g.Dense(g.Patches(x, scalars.Matrix, p.slots), l.Layer, hidden)
-		default:
-			x = g.Convolution(x, scalars.Matrix, l.Layer, l.size, hidden)
+	x, made := features.Matrix, []nn.Matrix{features.Matrix}
+	for _, add := range p.steps {
+		if x, err = add(g, made, scalars.Matrix); err != nil {
+			return features, scalars, nil, err
 		}
+		made = append(made, x)
 	}
 	if p.layout.Form == env.CellActions {
 		x = g.Planes(x, p.kinds)
 	}
-	return features, scalars, g.Head(x)
+	return features, scalars, g.Head(x), nil
 }

@@ -7,6 +7,7 @@ package policy
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/salvo/salvo/env"
@@ -15,9 +16,10 @@ import (
 
 // Architecture is the shape of a network.
 type Architecture struct {
-	Width     int `json:"width" help:"Units in each hidden layer, or channels in each convolution (rounded up to a multiple of 16)" range:"1..4096"`
-	Depth     int `json:"depth" help:"Hidden layers" range:"1..32"`
-	UnitWidth int `json:"unit_width,omitempty" help:"Where cells are units, the width of the two layers that run only at live ones; 0 for twice the width" range:"0..4096"`
+	Name      string `json:"name,omitempty" help:"A network that 'salvo list' shows, or empty for the standard one"`
+	Width     int    `json:"width" help:"Units in each hidden layer, or channels in each convolution (rounded up to a multiple of 16)" range:"1..4096"`
+	Depth     int    `json:"depth" help:"Hidden layers" range:"1..32"`
+	UnitWidth int    `json:"unit_width,omitempty" help:"Where cells are units, the width of the two layers that run only at live ones; 0 for twice the width" range:"0..4096"`
 }
 
 // Policy is a network's weights with all that is needed to play them.
@@ -48,6 +50,9 @@ func New(config env.Config, arch Architecture, seed uint64) (*Policy, error) {
 	plan, err := p.plan()
 	if err != nil {
 		return nil, err
+	}
+	if err := plan.checkPrograms(); err != nil {
+		return nil, fmt.Errorf("the network %q: %w", arch.Name, err)
 	}
 	p.Weights = plan.initialWeights(seed)
 	return p, nil
@@ -114,6 +119,9 @@ func (p *Policy) planFor(layout env.Layout) (*plan, error) {
 	}
 	if wanted.describe() != trained.describe() {
 		return nil, fmt.Errorf("the policy's network is for %s, but these rules give %s", trained.describe(), wanted.describe())
+	}
+	if !slices.EqualFunc(wanted.layers, trained.layers, func(a, b layer) bool { return a.Layer == b.Layer }) {
+		return nil, fmt.Errorf("the network %q has weights of other shapes under these rules", p.Architecture.Name)
 	}
 	return wanted, nil
 }

@@ -8,7 +8,7 @@ import (
 
 // checkCredit holds an encoder that credits its units to [env.Creditor].
 func (c *checker) checkCredit() {
-	if _, ok := c.newEncoder().(env.Creditor); !ok {
+	if _, ok := env.EncoderAs[env.Creditor](c.newEncoder()); !ok {
 		return
 	}
 	weights := slices.Repeat([]float32{1}, len(c.game.RewardTerms()))
@@ -18,7 +18,8 @@ func (c *checker) checkCredit() {
 		t.advance(played.turns(), func(seat int) {
 			t.observe(seat).mustEqual(played.rows[t.turn][seat], "after calls of Credit")
 			if t.turn > 0 {
-				t.checkCredits(t.encoders[seat].(env.Creditor).Credit(nil, weights), hadChoice[seat])
+				creditor, _ := env.EncoderAs[env.Creditor](t.encoders[seat])
+				t.checkCredits(creditor.Credit(nil, weights), hadChoice[seat])
 			}
 			hadChoice[seat] = hadChoice[seat][:0]
 			for unit := range c.layout.Units {

@@ -3,7 +3,8 @@
 //
 // A graph is made for a capacity, and each op owns an output buffer of that size.
 // A run covers only the [Batch] in use, at a cost in proportion. Every sum runs
-// in the order of the batch, so cutting a batch in pieces changes no bit.
+// in the order of the batch, so cutting a batch in pieces changes no bit,
+// but for the gradient of a [Graph.Stock] layer's weights.
 package nn
 
 import (
@@ -64,6 +65,8 @@ type Graph struct {
 	parameters []*parameter
 	// turned says that the transposed weights of the backward pass are current.
 	turned bool
+	// failure is the first error of a stock layer, after which every run fails.
+	failure error
 }
 
 type parameter struct {
@@ -89,7 +92,7 @@ func (g *Graph) input(rows, cols, stride int) Input {
 }
 
 func (g *Graph) leaf(kind string, value *tensor.Dense) *gorgonia.Node {
-	return gorgonia.NewMatrix(g.expr, tensor.Float32,
+	return gorgonia.NewTensor(g.expr, tensor.Float32, value.Dims(),
 		gorgonia.WithShape(value.Shape()...), gorgonia.WithName(g.name(kind)), gorgonia.WithValue(value))
 }
 

@@ -1,6 +1,7 @@
 package nn
 
 import (
+	"cmp"
 	"hash"
 	"hash/fnv"
 	"reflect"
@@ -101,15 +102,21 @@ func point(t *tensor.Dense, data []float32) {
 	t.Raw = unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(data))), 4*len(data))
 }
 
-// compile returns a function that runs the graph, as it now stands, on a tape
-// machine. The machine's RunAll hands each run to a new goroutine while it locks
-// the caller's thread, which takes longer than a small network does. Its Run
-// does neither, but takes instructions that it gives no way to get.
+// compile returns a function that runs the graph as it now stands.
 func (g *Graph) compile() func() error {
-	machine := gorgonia.NewTapeMachine(g.expr)
+	run, _ := compile(g.expr)
+	return func() error { return cmp.Or(run(), g.failure) }
+}
+
+// compile puts a graph on a tape machine. The machine's RunAll hands each run to a
+// new goroutine while it locks the caller's thread, which takes longer than a small
+// network does. Its Run does neither, but takes instructions that it gives no way
+// to get.
+func compile(expr *gorgonia.ExprGraph) (run func() error, reset func()) {
+	machine := gorgonia.NewTapeMachine(expr)
 	// The finaliser only serves CUDA, and would keep the graph alive for ever.
 	runtime.SetFinalizer(machine, nil)
-	return runOn(machine.Run, reflect.ValueOf(machine.Prog()).Elem().FieldByName("instructions"))
+	return runOn(machine.Run, reflect.ValueOf(machine.Prog()).Elem().FieldByName("instructions")), machine.Reset
 }
 
 func runOn[Tape any](run func(Tape) error, field reflect.Value) func() error {
