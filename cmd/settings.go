@@ -52,7 +52,7 @@ func trainable(load settingsLoader) settingsLoader {
 
 // loadSettings calls an error a wrong call if it comes up without the file too,
 // and otherwise blames the file.
-func loadSettings(sources train.Sources, game string, load settingsLoader) (*train.Settings, error) {
+func loadSettings[S any](sources train.Sources, game string, load func(train.Sources, string) (*S, error)) (*S, error) {
 	settings, err := load(sources, game)
 	if err == nil {
 		return settings, nil

@@ -67,6 +67,7 @@ func (f *runFlags) options(c *cobra.Command, isNew bool) (train.Options, *traini
 type trainFlags struct {
 	*runFlags
 	resume, init string
+	seeds        seedList
 }
 
 func newTrainCommand() *cobra.Command {
@@ -78,11 +79,14 @@ Ctrl-C saves the run. --resume goes on with it, also after a crash, exactly as i
 		Example: `  salvo train tyckiting --steps 10M
   salvo train tyckiting --for 8h --out runs/night --set league.opponents=hunter
   salvo train --resume runs/night --for 2h
+  salvo train tyckiting --seeds 1,2,3 --steps 2M --out runs/usual
   salvo train tyckiting --init champion --set rules.asteroids=20`,
 		Args: cobra.MaximumNArgs(1),
 	}
 	f := &trainFlags{runFlags: addRunFlags(c)}
-	c.Flags().StringVar(&f.resume, "resume", "", "go on with the run in this `FOLDER`")
+	c.Flags().StringVar(&f.resume, "resume", "", "go on with the run or group in this `FOLDER`")
+	c.Flags().Var(&f.seeds, "seeds", "make a group of runs, one for each seed, as in 1,2,3 or 1..5; see 'salvo compare'")
+	c.MarkFlagsMutuallyExclusive("seed", "seeds")
 	c.Flags().StringVar(&f.init, "init", "", "start from this `POLICY`: a file, a run folder or champion")
 	c.RunE = func(c *cobra.Command, args []string) error {
 		if c.Flags().Changed("resume") {
@@ -99,7 +103,7 @@ Ctrl-C saves the run. --resume goes on with it, also after a crash, exactly as i
 func (f *trainFlags) startRun(c *cobra.Command, game string) error {
 	options, display := f.options(c, true)
 	var err error
-	if options.Init, err = f.initialPolicy(c, game); err != nil {
+	if options.Init, err = initialPolicy(c, game, f.init); err != nil {
 		return err
 	}
 	settings, err := loadSettings(f.runSources(c, options.Init), game, trainable(train.Sources.Settings))
@@ -116,20 +120,23 @@ func (f *trainFlags) startRun(c *cobra.Command, game string) error {
 		defer os.Remove(options.Dir) // succeeds only if the run never began
 	}
 	fmt.Fprintf(c.ErrOrStderr(), "Training %s in %s. Ctrl-C saves and stops.\n", game, options.Dir)
+	if f.seeds != nil {
+		return f.trainGroup(c, settings, options, display)
+	}
 	result, err := train.Start(c.Context(), settings, options)
 	return reportRun(c, display, options.Dir, result, err)
 }
 
-func (f *trainFlags) initialPolicy(c *cobra.Command, game string) (*policy.Policy, error) {
+func initialPolicy(c *cobra.Command, game, name string) (*policy.Policy, error) {
 	if !c.Flags().Changed("init") {
 		return nil, nil
 	}
-	agent, err := lookUpAgent(game, f.init)
+	agent, err := lookUpAgent(game, name)
 	if err != nil {
 		return nil, fmt.Errorf("--init: %w", err)
 	}
 	if agent.Policy == nil {
-		return nil, wrongCallf("--init %s has no weights: name a policy file, a run folder or %s", f.init, agents.Champion)
+		return nil, wrongCallf("--init %s has no weights: name a policy file, a run folder or %s", name, agents.Champion)
 	}
 	return agent.Policy, nil
 }
@@ -143,6 +150,12 @@ func (f *trainFlags) resumeRun(c *cobra.Command, args []string) error {
 	}
 	options, display := f.options(c, false)
 	options.Dir = f.resume
+	switch {
+	case isGroup(f.resume):
+		return f.trainGroup(c, nil, options, display)
+	case f.seeds != nil:
+		return wrongCallf("%s is not a group, so it cannot take more seeds: start one with --seeds and --config", f.resume)
+	}
 	result, err := train.Resume(c.Context(), options)
 	return reportRun(c, display, options.Dir, result, err)
 }
@@ -167,12 +180,7 @@ func reportRun(c *cobra.Command, display *trainingDisplay, dir string, result *t
 		return err
 	}
 	out, quoted := c.OutOrStdout(), quoteForShell(dir)
-	fmt.Fprintf(out, "Saved %s after %s steps and %v (%s).\n",
-		filepath.Join(dir, agents.RunPolicy), shortCount(float64(result.Steps)), result.Elapsed.Round(time.Second), result.Stop)
-	for _, score := range result.Scores {
-		met := map[bool]string{true: "met in training", false: "not met in training"}[score.Met]
-		fmt.Fprintf(out, "  against %-12s %.3f (%.3f to %.3f) in %d games, %s\n", score.Against, score.Score, score.Low, score.High, score.Games, met)
-	}
+	printRun(out, dir, result)
 	if result.Stop == train.Interrupted {
 		fmt.Fprintf(out, "To go on: salvo train --resume %s\n", quoted)
 	} else {

@@ -3,9 +3,11 @@ package cmd
 import (
 	"fmt"
 	"io"
+	"path/filepath"
 	"strings"
 	"time"
 
+	"github.com/salvo/salvo/agents"
 	"github.com/salvo/salvo/train"
 )
 
@@ -24,20 +26,24 @@ func newTrainingDisplay(w io.Writer) *trainingDisplay {
 }
 
 func (d *trainingDisplay) update(u train.Update) error {
+	line := describePace(u)
+	for _, s := range u.Scores {
+		line += fmt.Sprintf("  %s %.2f [%.2f, %.2f]", s.Against, s.Score, s.Low, s.High)
+	}
+	d.show(line, len(u.Scores) > 0)
+	return nil
+}
+
+// show prints a line that is news, and otherwise makes it the status.
+func (d *trainingDisplay) show(line string, isNews bool) {
 	const redraw, silence = 200 * time.Millisecond, time.Minute
 	switch {
-	case len(u.Scores) > 0 || !d.live && time.Since(d.printedAt) > silence:
-		line := describePace(u)
-		for _, s := range u.Scores {
-			line += fmt.Sprintf("  %s %.2f [%.2f, %.2f]", s.Against, s.Score, s.Low, s.High)
-		}
+	case isNews || !d.live && time.Since(d.printedAt) > silence:
 		d.println(line)
 	case d.live && time.Since(d.drawnAt) > redraw:
-		line := describePace(u)
 		fmt.Fprintf(d.w, "\r%-*s", d.status, line)
 		d.status, d.drawnAt = len(line), time.Now()
 	}
-	return nil
 }
 
 func (d *trainingDisplay) warn(message string) { d.println("warning: " + message) }
@@ -69,4 +75,17 @@ func shortCount(n float64) string {
 		n /= 1000
 	}
 	return fmt.Sprintf("%.3gG", n)
+}
+
+func printRun(out io.Writer, dir string, result *train.Result) {
+	fmt.Fprintf(out, "Saved %s after %s steps and %v (%s).\n",
+		filepath.Join(dir, agents.RunPolicy), shortCount(float64(result.Steps)), result.Elapsed.Round(time.Second), result.Stop)
+	printScores(out, result.Scores)
+}
+
+func printScores(out io.Writer, scores []train.Score) {
+	for _, score := range scores {
+		met := map[bool]string{true: "met in training", false: "not met in training"}[score.Met]
+		fmt.Fprintf(out, "  against %-12s %.3f (%.3f to %.3f) in %d games, %s\n", score.Against, score.Score, score.Low, score.High, score.Games, met)
+	}
 }

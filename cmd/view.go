@@ -41,7 +41,7 @@ func newViewCommand() *cobra.Command {
 
 A PATH is a replay of an original engine, a folder of them, a dataset or a run.
 Several runs, or a folder of them, are drawn on the same charts, and one that is
-training is followed.
+training is followed. Runs in one folder that differ only in their seed make a band.
 With a GAME and its agents, a game is played and shown.
 
 The page is served to this machine alone, until Ctrl-C.`,

@@ -38,7 +38,7 @@ func pathsToView(args []string) ([]string, error) {
 	return paths, nil
 }
 
-// runsOrItself lets a folder of runs stand for them.
+// runsOrItself lets a folder of runs, or of groups of runs, stand for them.
 func runsOrItself(path string) []string {
 	if info, err := os.Stat(path); err != nil || !info.IsDir() || report.IsRun(path) {
 		return []string{path}
@@ -46,7 +46,11 @@ func runsOrItself(path string) []string {
 	entries, _ := os.ReadDir(path) // whoever reads the folder next reports the error
 	var runs []string
 	for _, entry := range entries {
-		runs = append(runs, filepath.Join(path, entry.Name()))
+		if inner := filepath.Join(path, entry.Name()); entry.IsDir() && isGroup(inner) {
+			runs = append(runs, runsOrItself(inner)...)
+		} else {
+			runs = append(runs, inner)
+		}
 	}
 	if runs = slices.DeleteFunc(runs, func(run string) bool { return !report.IsRun(run) || !liesWithin(path, run) }); len(runs) == 0 {
 		return []string{path}

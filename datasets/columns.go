@@ -23,6 +23,8 @@ type column interface {
 	take() arrow.Array
 	// read adds rows of an array to the episode.
 	read(e *Episode, from arrow.Array, first, end int) error
+	// pad adds rows of zeros to the episode.
+	pad(e *Episode, rows int) error
 	// differ finds the first of so many rows in which two episodes disagree.
 	differ(stored, again *Episode, rows int) (row int, err error)
 }
@@ -130,6 +132,10 @@ func (c *typedColumn[T]) read(e *Episode, from arrow.Array, first, end int) (err
 		return fmt.Errorf("column %s: %w", c.name, err)
 	}
 	return c.add(e, c.values)
+}
+
+func (c *typedColumn[T]) pad(e *Episode, rows int) error {
+	return c.add(e, make([]T, rows*c.valuesPerRow(e)))
 }
 
 // unwrap finds the values of some rows of lists.

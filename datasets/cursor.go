@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"slices"
 	"sort"
 
 	"github.com/apache/arrow/go/v15/arrow"
@@ -16,6 +17,8 @@ const pastEnd = math.MaxInt
 type cursor struct {
 	paths    []string
 	keysOnly bool
+	unwanted []string // columns
+	lenient  bool     // columns that are absent or unwanted are noted, and no error
 
 	file, chunk int // the one that is open, and the next in it
 	handle      *os.File
@@ -64,7 +67,7 @@ func (c *cursor) key() (key int, err error) {
 		case c.batches != nil:
 			err = c.nextBatch()
 		case c.chunk < c.source.chunks():
-			c.batches, err = c.source.read(c.chunk, c.keysOnly)
+			c.batches, err = c.source.read(c.chunk, c.wants)
 			c.chunk++
 		default:
 			c.close()
@@ -75,6 +78,10 @@ func (c *cursor) key() (key int, err error) {
 		}
 	}
 	return c.keys[c.row], nil
+}
+
+func (c *cursor) wants(name string) bool {
+	return name == keyColumn || !c.keysOnly && !slices.Contains(c.unwanted, name)
 }
 
 func (c *cursor) open() (err error) {
@@ -158,7 +165,9 @@ func (c *cursor) read(e *Episode, columns []column, most int) (err error) {
 	}
 	for _, column := range columns {
 		values, err := c.column(column.title())
-		if err == nil {
+		if c.lenient && (err != nil || !c.wants(column.title())) {
+			err = e.doWithout(column, c.row-first)
+		} else if err == nil {
 			err = column.read(e, values, first, c.row)
 		}
 		if err != nil {

@@ -24,6 +24,8 @@ const maxEpisodeBytes = 1 << 30
 type Episode struct {
 	Info
 	Steps Steps
+
+	absent []string // the columns that [Reader.Select] did without
 }
 
 // Info is a row of the episodes table.
@@ -99,7 +101,9 @@ func (i *Info) features() int { return env.Layout{Shape: i.Shape}.Features() }
 func (e *Episode) reserve(columns []column, rows int) {
 	e.Steps.Terms = make([][]float32, len(e.Terms))
 	for _, column := range columns {
-		column.reserve(e, rows)
+		if !slices.Contains(e.absent, column.title()) {
+			column.reserve(e, rows)
+		}
 	}
 }
 
@@ -178,6 +182,9 @@ func (e *Episode) record() (*env.Record, error) {
 	if e.Steps.Len() != e.Rows {
 		return nil, fmt.Errorf("only %d of its %d rows are in the steps table, and a replay needs all", e.Steps.Len(), e.Rows)
 	}
+	if column := e.lacks("orders"); column != "" {
+		return nil, fmt.Errorf("column %s is missing, and a replay needs it", column)
+	}
 	rules, err := game.ParseRules([]byte(e.Rules))
 	if err != nil {
 		return nil, err
@@ -194,7 +201,7 @@ func (e *Episode) record() (*env.Record, error) {
 		record.Turns[turn] = make([]env.Move, seats)
 	}
 	for row, step := range e.Steps.Step {
-		if e.Steps.Terminated[row] || e.Steps.Truncated[row] {
+		if e.IsLast(row) {
 			continue
 		}
 		seat := int(e.Steps.Seat[row])
@@ -212,7 +219,7 @@ func (e *Episode) move(row int) env.Move {
 	if s.Orders[row] != "" {
 		move.Orders = json.RawMessage(s.Orders[row])
 	}
-	if s.Network[row] {
+	if s.Network[row] && e.lacks("action") == "" {
 		move.Decision = &env.Decision{
 			Encoding: e.Encoding, Symmetry: e.Symmetry, Value: s.Value[row],
 			Actions: slices.Clone(rowOf(s.Action, e.Units, row)), LogProbs: slices.Clone(rowOf(s.LogProb, e.Units, row)),

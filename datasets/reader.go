@@ -101,10 +101,17 @@ func (r *Reader) Infos() iter.Seq2[*Info, error] {
 
 // Episodes goes through the episodes in order. It stops after an error.
 func (r *Reader) Episodes() iter.Seq2[*Episode, error] {
+	return r.stream(cursor{paths: r.steps}, func(*Info) bool { return true })
+}
+
+func (r *Reader) stream(start cursor, keep func(*Info) bool) iter.Seq2[*Episode, error] {
 	return func(yield func(*Episode, error) bool) {
-		steps := &stepReader{cursor: cursor{paths: r.steps}}
+		steps := &stepReader{cursor: start}
 		defer steps.close()
 		for info, err := range r.Infos() {
+			if err == nil && !keep(info) {
+				continue
+			}
 			var e *Episode
 			if err == nil {
 				e, err = steps.episode(info)
@@ -167,7 +174,7 @@ func (s *stepReader) episode(info *Info) (*Episode, error) {
 	if s.columns == nil || !slices.Equal(s.terms, info.Terms) {
 		s.terms, s.columns = slices.Clone(info.Terms), stepColumns(info.Terms)
 	}
-	e := &Episode{Info: *info}
+	e := &Episode{Info: *info, absent: slices.Clone(s.unwanted)}
 	e.reserve(s.columns, e.Rows)
 	for {
 		key, err := s.skipTo(e.Number)

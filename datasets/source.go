@@ -21,8 +21,8 @@ import (
 // Parquet row groups.
 type source interface {
 	chunks() int
-	// read starts on a chunk. With keysOnly it may leave out the other columns.
-	read(chunk int, keysOnly bool) (batches, error)
+	// read starts on a chunk. It may leave out the columns that are not wanted.
+	read(chunk int, wanted func(name string) bool) (batches, error)
 }
 
 // batches returns the next rows of a chunk by column name, or nil at its end.
@@ -82,7 +82,7 @@ type arrowSource struct{ reader *ipc.FileReader }
 
 func (s arrowSource) chunks() int { return s.reader.NumRecords() }
 
-func (s arrowSource) read(chunk int, _ bool) (batches, error) {
+func (s arrowSource) read(chunk int, _ func(string) bool) (batches, error) {
 	record, err := s.reader.RecordAt(chunk)
 	if err != nil {
 		return nil, err
@@ -126,7 +126,7 @@ func (s parquetSource) chunks() int { return s.reader.ParquetReader().NumRowGrou
 
 // read drives the column readers itself. The library's record reader does so in
 // goroutines of its own, where a panic could not be caught.
-func (s parquetSource) read(chunk int, keysOnly bool) (batches, error) {
+func (s parquetSource) read(chunk int, wanted func(string) bool) (batches, error) {
 	group := s.reader.ParquetReader().MetaData().RowGroup(chunk)
 	leaves, values := map[int]bool{}, int64(0)
 	for leaf := range group.NumColumns() {
@@ -138,7 +138,7 @@ func (s parquetSource) read(chunk int, keysOnly bool) (batches, error) {
 	}
 	readers := map[string]*pqarrow.ColumnReader{}
 	for i, field := range s.reader.Manifest.Fields {
-		if name := field.Field.Name; name == keyColumn || !keysOnly {
+		if name := field.Field.Name; wanted(name) {
 			reader, err := s.reader.GetFieldReader(context.Background(), i, leaves, []int{chunk})
 			if err != nil {
 				return nil, err

@@ -79,6 +79,9 @@ func (f *folder) checkUnused() error {
 
 func openFolder(dir string, disk atomicfile.Disk) (*folder, error) {
 	f := &folder{dir: dir, disk: disk}
+	if _, err := os.Stat(f.path(imitationFile)); err == nil {
+		return nil, fmt.Errorf("%s was made by imitation, and cannot be resumed: start a new run with --init %[1]s", dir)
+	}
 	if len(f.checkpoints()) == 0 {
 		return nil, fmt.Errorf("%s holds no checkpoint to resume from: name the folder that a run was given as --out", dir)
 	}

@@ -45,7 +45,7 @@ func (r *run) train(ctx context.Context) (*Result, error) {
 		return nil, r.resumable(err)
 	}
 	r.setContext(ctx)
-	if stop := r.stop(ctx); stop == StepsReached || stop == TimeUp {
+	if stop := r.stop(ctx); !r.options.inGroup && (stop == StepsReached || stop == TimeUp) {
 		r.warnf("the run is at its goal already, with %d steps: give it more time, or a higher total", r.Steps)
 	}
 	r.prober = newProber(r.settings, len(r.workers))
@@ -106,7 +106,7 @@ func (r *run) update(ctx context.Context) (Update, error) {
 	if err := r.folder.appendMetrics(report); err != nil {
 		return report, err
 	}
-	if snapshotsBefore(r.Steps) > snapshotsBefore(before) {
+	if snapshotsBefore(r.Steps) > snapshotsBefore(before) || r.stop(ctx) == StepsReached {
 		if err := r.folder.writeSnapshot(r.average, r.Steps); err != nil {
 			return report, err
 		}
@@ -117,11 +117,14 @@ func (r *run) update(ctx context.Context) (Update, error) {
 	return report, nil
 }
 
-// snapshotsBefore counts the marks 1.25M, 2.5M, 5M, 10M and so on up to a step.
+// snapshotsBefore counts the marks up to a step: 10k, 20k and so on to 640k, and
+// then 1.25M, 2.5M, 5M, 10M and so on.
 func snapshotsBefore(steps int) int {
 	count := 0
-	for mark := 1_250_000; mark <= steps; mark *= 2 {
-		count++
+	for mark := 10_000; mark <= steps; count++ {
+		if mark *= 2; mark == 1_280_000 {
+			mark = 1_250_000
+		}
 	}
 	return count
 }

@@ -39,7 +39,8 @@ type Options struct {
 	// OnWarning is told of trouble that does not stop the run.
 	OnWarning func(message string)
 
-	disk atomicfile.Disk
+	disk    atomicfile.Disk
+	inGroup bool // For is a total, and the run may be at its goal already
 }
 
 // Stop is the reason why a run stopped.
@@ -118,7 +119,9 @@ func Resume(ctx context.Context, options Options) (result *Result, err error) {
 	if options.Steps > 0 || options.For > 0 {
 		r.Goal = goal{Steps: options.Steps}
 	}
-	if options.For > 0 {
+	if options.inGroup {
+		r.Goal.Elapsed = options.For
+	} else if options.For > 0 {
 		r.Goal.Elapsed = r.Elapsed + options.For
 	}
 	return r.train(ctx)

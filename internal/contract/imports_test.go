@@ -10,10 +10,10 @@ import (
 const module = "github.com/salvo/salvo/"
 
 // A package may depend, by any path, only on its own layer and on lower ones.
-var layers = map[string]int{"env": 1, "agents": 2, "eval": 3, "datasets": 3, "train": 4, "tune": 4, "builtin": 5, "cmd": 5}
+var layers = map[string]int{"env": 1, "agents": 2, "eval": 3, "datasets": 3, "train": 4, "tune": 4, "compare": 4, "builtin": 5, "cmd": 5}
 
 // These serve any game, and so may depend on none.
-var generic = []string{"env", "env/envtest", "agents", "agents/policy", "agents/jsonl", "eval", "datasets", "train", "tune"}
+var generic = []string{"env", "env/envtest", "agents", "agents/policy", "agents/jsonl", "eval", "datasets", "train", "tune", "compare"}
 
 func dependencies(t *testing.T) map[string][]string {
 	t.Helper()

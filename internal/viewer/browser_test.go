@@ -96,6 +96,9 @@ func fixtures(t *testing.T) map[string]string {
 	write("learned", "tyckiting", made["run"], markup, "--set", "rules.maxCount=12")
 	write("planes", "tyckiting", planes, markup, "--set", "rules.maxCount=12", "--set", "rules.fieldRadius=4")
 	write("two runs", made["run"], planes)
+	group := filepath.Join(dir, "group")
+	salvo(t, append([]string{"train", "tyckiting", "--seeds", "4,5", "--steps", "1500", "--out", group}, small...)...)
+	write("group", group, planes)
 	serve("followed", made["run"])
 
 	dataset := filepath.Join(dir, "dataset")

@@ -43,6 +43,7 @@ type index struct {
 	Games  []listing        `json:"games"`
 	Result *eval.Result     `json:"result,omitempty"`
 	Runs   []*report.Report `json:"runs,omitempty"`
+	Groups []report.Group   `json:"groups,omitempty"`
 }
 
 // listing describes a game that can be watched, as far as it is known without playing it.
@@ -87,6 +88,7 @@ func (s *Site) packIndex(index index) ([]byte, error) {
 		}
 		index.Runs = append(index.Runs, report)
 	}
+	index.Groups = report.Groups(index.Runs)
 	return pack(index, nil)
 }
 

@@ -94,8 +94,10 @@ export class Chart {
     const pointed = chart.cursor.idx == null ? undefined : chart.data[0][chart.cursor.idx];
     const entries = this.curves.map(({ label, colour, x, y, band }) => {
       const at = x.findLastIndex((place, i) => place <= (pointed ?? marked) && y[i] !== null);
-      const bounds = band && at >= 0 && pointed !== undefined && ` (${band[0][at].toFixed(2)} to ${band[1][at].toFixed(2)})`;
-      return el("span", "", nameTag(colour, label), at >= 0 && el("b", "", this.options.shares ? y[at]?.toFixed(2) : brief(y[at] ?? 0)), bounds);
+      /** @param {number} value */
+      const written = (value) => (this.options.shares ? value.toFixed(2) : brief(value));
+      const bounds = band && at >= 0 && pointed !== undefined && ` (${written(band[0][at])} to ${written(band[1][at])})`;
+      return el("span", "", nameTag(colour, label), at >= 0 && el("b", "", written(y[at] ?? 0)), bounds);
     });
     refill(this.legend, ...entries, pointed !== undefined && el("span", "muted", `${this.options.xName} ${brief(pointed)}`));
   }

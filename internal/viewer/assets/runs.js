@@ -2,12 +2,18 @@ import { Chart } from "./chart.js";
 import { loadDocument } from "./documents.js";
 import { brief, card, el, heading, note, refill } from "./dom.js";
 import { answerOf, exploitCard, leagueCard, settingsTable, statusOf } from "./runs_cards.js";
+import { bandCurve, entriesOf, groupCard } from "./runs_groups.js";
 
 /** @typedef {import("./types.js").Run} Run */
 /** @typedef {import("./chart.js").Curve} Curve */
+/** @typedef {import("./runs_groups.js").Entry} Entry */
 
 const POLL_MS = 2000;
 const LEARNING = [
+  ["held_out_accuracy", "Held-out accuracy", "The share of actions foreseen in games that are not learned from."],
+  ["accuracy", "Accuracy", "The share of the actions to imitate that are the policy's likeliest."],
+  ["held_out_loss", "Held-out loss", "In nats for each action. It rises once games are learned by heart."],
+  ["imitation_loss", "Imitation loss", "In nats for each action."],
   ["entropy", "Entropy", "How undecided the policy is, in nats."],
   ["kl", "KL", "How far an update moves the policy."],
   ["value_loss", "Value loss", "The error of the value estimate."],
@@ -22,21 +28,24 @@ const LEARNING = [
 export function runsPage(index, signal) {
   const [status, lost] = [el("span", "muted"), el("p", "bad")];
   const parts = [
-    rebuilt((runs) => runs.map((run, i) => answerOf(run, runs.length > 1 ? i : null))),
+    rebuilt((entries) => entries.map((entry) => (entry.group ? groupCard(entry) : answerOf(entry.run, entries.length > 1 ? entry.colour : null)))),
     charts("cards wide", { shares: true, tall: true, logarithmic: true }, scoreCharts),
-    rebuilt((runs) => runs.map((run, i) => leagueCard(run, runs.length > 1 ? i : null)), ({ league }) => league),
-    rebuilt((runs) => [exploitCard(runs)], ({ exploits }) => exploits),
+    rebuilt((entries) => entries.map(({ run, group, colour }) => !group && leagueCard(run, entries.length > 1 ? colour : null)), ({ league }) => league),
+    rebuilt((entries) => [exploitCard(entries)], ({ exploits }) => exploits),
     charts("cards small", {}, learningCharts),
-    rebuilt((runs) => [settingsTable(runs)], ({ settings }) => settings),
+    rebuilt((entries) => [settingsTable(entries)], ({ settings }) => settings),
   ];
-  /** @param {Run[]} runs */
-  function show(runs) {
+  function show() {
+    const { runs = [], groups = [] } = index;
     refill(status, ...(runs.length === 1 ? statusOf(runs[0], index.served) : []));
-    parts.forEach((part) => part.show(runs));
+    parts.forEach((part) => part.show(entriesOf(runs, groups)));
   }
   async function poll() {
     try {
-      if (!document.hidden) show((index.runs = (await loadDocument("main")).runs));
+      if (!document.hidden) {
+        ({ runs: index.runs, groups: index.groups } = await loadDocument("main"));
+        show();
+      }
       lost.hidden = true;
     } catch (error) {
       refill(lost, `This page has stopped following: ${/** @type {Error} */ (error).message}`).hidden = false;
@@ -44,7 +53,7 @@ export function runsPage(index, signal) {
     if (!signal.aborted) setTimeout(poll, POLL_MS);
   }
   const runs = index.runs ?? [];
-  show(runs);
+  show();
   lost.hidden = true;
   if (index.served) setTimeout(poll, POLL_MS);
   return [heading(runs.length === 1 ? runs[0].name : `${runs.length} runs`, status), lost, ...parts.map(({ element }) => element)];
@@ -52,16 +61,16 @@ export function runsPage(index, signal) {
 
 /**
  * Makes a part anew only when what it shows has changed, so that it keeps its scrolling and selection.
- * @param {(runs: Run[]) => import("./dom.js").Child[]} build
+ * @param {(entries: Entry[]) => import("./dom.js").Child[]} build
  * @param {(run: Run) => unknown} shown
  */
 function rebuilt(build, shown = (run) => [run.steps, run.warnings]) {
   const element = el("div", "stack");
   let last = "";
-  /** @param {Run[]} runs */
-  function show(runs) {
-    const now = JSON.stringify(runs.map(shown));
-    if (now !== last) refill(element, ...build(runs));
+  /** @param {Entry[]} entries */
+  function show(entries) {
+    const now = JSON.stringify(entries.map(({ members }) => members.map(shown)));
+    if (now !== last) refill(element, ...build(entries));
     [last, element.hidden] = [now, !element.hasChildNodes()];
   }
   return { element, show };
@@ -71,15 +80,15 @@ function rebuilt(build, shown = (run) => [run.steps, run.warnings]) {
  * Keeps a card for each title, so that its chart keeps its zoom.
  * @param {string} classes
  * @param {Partial<import("./chart.js").ChartOptions>} options
- * @param {(runs: Run[]) => {title: string, about: string, curves: Curve[]}[]} list
+ * @param {(entries: Entry[]) => {title: string, about: string, curves: Curve[]}[]} list
  */
 function charts(classes, options, list) {
   const element = el("div", classes);
   /** @type {Map<string, Chart>} */
   const made = new Map();
-  /** @param {Run[]} runs */
-  function show(runs) {
-    for (const { title, about, curves } of list(runs).filter(({ curves }) => curves.length)) {
+  /** @param {Entry[]} entries */
+  function show(entries) {
+    for (const { title, about, curves } of list(entries).filter(({ curves }) => curves.length)) {
       const chart = made.get(title) ?? new Chart({ xName: "at step", ...options });
       if (!made.has(title)) element.append(card(title, note(about), chart.element));
       made.set(title, chart);
@@ -90,26 +99,34 @@ function charts(classes, options, list) {
   return { element, show };
 }
 
-/** One run has its bots on one chart; several have a chart for each bot. @param {Run[]} runs */
-function scoreCharts(runs) {
+/** One run has its bots on one chart; several have a chart for each bot. @param {Entry[]} entries */
+function scoreCharts(entries) {
+  const runs = entries.flatMap(({ members }) => members);
   const bots = [...new Set(runs.flatMap(({ ratings }) => ratings.map(({ against }) => against)))].reverse();
   /** @param {Run} run @param {string} bot @param {string} label @param {number} colour @returns {Curve[]} */
   function curve(run, bot, label, colour) {
     const own = run.ratings.filter(({ against, steps }) => against === bot && steps > 0);
     return own.length ? [{ label, colour, x: own.map((r) => r.steps), y: own.map((r) => r.score), band: [own.map((r) => r.low), own.map((r) => r.high)] }] : [];
   }
-  const about = "By steps of training, on a log scale, with 95% intervals. A win counts 1, and a draw a half. Drag to zoom, and double-click to undo it.";
+  const bands = entries.some(({ group }) => group) ? "A group's band spans its runs, and a single run's is its 95% interval" : "The bands are 95% intervals";
+  const about = `By steps of training, on a log scale. ${bands}. A win counts 1, and a draw a half. Drag to zoom, and double-click to undo it.`;
   if (runs.length === 1) return [{ title: "Score against each bot", about, curves: bots.flatMap((bot, i) => curve(runs[0], bot, bot, i)) }];
-  return bots.map((bot) => ({ title: `Score against ${bot}`, about, curves: runs.flatMap((run, i) => curve(run, bot, run.name, i)) }));
+  return bots.map((bot) => ({
+    title: `Score against ${bot}`,
+    about,
+    curves: entries.flatMap((entry) => (entry.group ? bandCurve(entry, entry.group.scores[bot]) : curve(entry.run, bot, entry.name, entry.colour))),
+  }));
 }
 
-/** @param {Run[]} runs */
-function learningCharts(runs) {
+/** @param {Entry[]} entries */
+function learningCharts(entries) {
   return LEARNING.map(([key, title, about]) => ({
     title,
     about,
-    curves: runs.flatMap(({ name, curves, averaged }, colour) => {
-      const label = runs.length > 1 ? name : averaged > 1 ? `mean of ${brief(averaged)} updates` : "each update";
+    curves: entries.flatMap((entry, colour) => {
+      if (entry.group) return bandCurve(entry, entry.group.curves[key]);
+      const { name, curves, averaged } = entry.run;
+      const label = entries.length > 1 ? name : averaged > 1 ? `mean of ${brief(averaged)} updates` : "each update";
       const y = curves[key];
       return y?.some((value) => value !== null) ? [{ label, colour, x: (curves.steps ?? []).map(Number), y }] : [];
     }),

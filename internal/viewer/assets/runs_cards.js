@@ -2,12 +2,14 @@ import { brief, card, counted, el, grouped, nameTag, note, table } from "./dom.j
 import { bounds, crossTable, intervalBar } from "./scores.js";
 
 /** @typedef {import("./types.js").Run} Run */
+/** @typedef {import("./runs_groups.js").Entry} Entry */
 
-const VERDICTS = {
+export const VERDICTS = {
   improving: ["Yes ↗", "good"],
   level: ["No, it has levelled off →", ""],
   declining: ["No, it is getting worse ↘", "bad"],
   unknown: ["Too early to tell", "muted"],
+  imitating: ["It only imitates", "muted"],
 };
 
 /** @param {Run} run @param {boolean} followed */
@@ -69,9 +71,10 @@ export function leagueCard({ name, league }, colour) {
   );
 }
 
-/** @param {Run[]} runs */
-export function exploitCard(runs) {
-  const rows = runs.flatMap(({ name, exploits }, colour) =>
+/** @param {Entry[]} entries */
+export function exploitCard(entries) {
+  const runs = entries.flatMap(({ members, colour }) => members.map((run) => ({ ...run, colour })));
+  const rows = runs.flatMap(({ name, exploits, colour }) =>
     exploits.map(({ steps, exploit }) => [
       runs.length > 1 ? nameTag(colour, `${name} at ${brief(steps)} steps`) : el("span", "name", `at ${brief(steps)} steps`),
       `${brief(exploit.steps)} steps`,
@@ -88,8 +91,10 @@ export function exploitCard(runs) {
   );
 }
 
-/** Several runs show only where they differ. @param {Run[]} runs */
-export function settingsTable(runs) {
+/** Several runs show only where they differ. @param {Entry[]} entries */
+export function settingsTable(entries) {
+  /** @type {{name: string, settings: Record<string, string>}[]} */
+  const runs = entries.map(({ name, run, members, group }) => ({ name, settings: { ...run.settings, ...(group && { seed: members.map(({ settings }) => settings.seed).join(", ") }) } }));
   const several = runs.length > 1;
   const keys = [...new Set(runs.flatMap(({ settings }) => Object.keys(settings)))].sort();
   const rows = keys.map((key) => [key, ...runs.map(({ settings }) => settings[key] ?? "")]).filter(([, ...values]) => !several || new Set(values).size > 1);

@@ -67,7 +67,7 @@
  * @property {number} episodes
  * @property {number} seconds
  * @property {Rating[]} latest
- * @property {{verdict: "improving" | "level" | "declining" | "unknown", evidence: string}} trend
+ * @property {{verdict: "improving" | "level" | "declining" | "unknown" | "imitating", evidence: string}} trend
  * @property {string[]} warnings
  * @property {Rating[]} ratings
  * @property {Record<string, (number | null)[] | undefined>} curves
@@ -76,6 +76,9 @@
  * @property {{steps: number, exploit: Estimate & {steps: number}}[]} exploits
  * @property {Record<string, string>} settings
  */
+
+/** @typedef {{steps: number[], mean: number[], low: number[], high: number[]}} Band */
+/** @typedef {{name: string, runs: number[], scores: Record<string, Band | undefined>, curves: Record<string, Band | undefined>}} Group */
 
 /**
  * @typedef {object} Index
@@ -86,4 +89,5 @@
  * @property {Listing[] | null} games
  * @property {Result} [result]
  * @property {Run[]} [runs]
+ * @property {Group[]} [groups]
  */

@@ -20,6 +20,7 @@ const (
 	level     = "level"
 	declining = "declining"
 	unknown   = "unknown"
+	imitating = "imitating" // it learns from a dataset, and not by play
 )
 
 const learnerName = "learner"
@@ -54,6 +55,11 @@ func judge(gain, variance float64) string {
 // trend prefers the league, where a run can go on improving after it has come
 // to beat every bot.
 func (r *Report) trend() Trend {
+	for _, accuracy := range slices.Backward(r.Curves["held_out_accuracy"]) {
+		if accuracy != nil {
+			return Trend{imitating, fmt.Sprintf("It takes the recorded action in %.1f%% of the choices in a sample of the held-out games.", 100**accuracy)}
+		}
+	}
 	league, bots := r.leagueTrend(), r.botTrend()
 	switch {
 	case league.Verdict != unknown:

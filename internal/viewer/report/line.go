@@ -14,6 +14,7 @@ import (
 var keys = [...]string{
 	"version", "steps", "episodes", "seconds", "skipped_gradients",
 	"policy_loss", "value_loss", "entropy", "kl", "clip_fraction", "explained_variance", "gradient_norm", "episode_length", "learning_rate",
+	"imitation_loss", "accuracy", "held_out_loss", "held_out_accuracy",
 }
 
 // Places in keys.

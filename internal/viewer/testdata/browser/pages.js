@@ -158,6 +158,12 @@ pageTest("runs are overlaid", "two runs", async (page) => {
   assert.deepEqual((await cells(".settings")).find(([key]) => key === "encoding.name"), ["encoding.name", "tracks", "planes"]);
 });
 
+pageTest("a group is one band", "group", async (page) => {
+  assert.equal(await page.getByText("How strong?").count(), 1);
+  assert.equal(await page.locator(".legend").first().locator(".name").count(), 2);
+  assert.deepEqual((await cells(".settings")).find(([key]) => key === "seed"), ["seed", "4, 5", "1"]);
+});
+
 pageTest("a run is followed as it trains", "followed", async (page) => {
   const last = JSON.parse(readFileSync(`${made.run}/metrics.jsonl`, "utf8").trim().split("\n").at(-1));
   const legend = (title) => page.locator(".card", { has: page.getByRole("heading", { name: title }) }).locator(".legend b").textContent();

@@ -1,0 +1,75 @@
+package cmd
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/salvo/salvo/train"
+)
+
+// seedList is a flag for the seeds of a group, written as 1,2,3 or 1..5.
+type seedList []uint64
+
+func (l *seedList) Set(text string) error {
+	const longestRange = 1000
+	for item := range strings.SplitSeq(text, ",") {
+		from, to, isRange := strings.Cut(item, "..")
+		if !isRange {
+			to = from
+		}
+		first, firstErr := strconv.ParseUint(strings.TrimSpace(from), 10, 63)
+		last, lastErr := strconv.ParseUint(strings.TrimSpace(to), 10, 63)
+		if firstErr != nil || lastErr != nil || last < first || last-first >= longestRange {
+			return fmt.Errorf("list up to %d whole numbers, as in 1,2,3 or 1..5", longestRange)
+		}
+		for seed := first; seed <= last; seed++ {
+			*l = append(*l, seed)
+		}
+		if err := train.CheckSeeds(*l); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *seedList) String() string { return strings.Trim(fmt.Sprint(*l), "[]") }
+func (l *seedList) Type() string   { return "LIST" }
+
+// isGroup is also true of a group whose file is damaged, so that this is reported.
+func isGroup(dir string) bool {
+	_, err := train.ReadGroup(dir)
+	return !errors.Is(err, fs.ErrNotExist) && fileExists(dir+"/.")
+}
+
+// trainGroup starts a group with the settings or, if they are nil, resumes one.
+func (f *trainFlags) trainGroup(c *cobra.Command, settings *train.Settings, options train.Options, display *trainingDisplay) (err error) {
+	out := c.OutOrStdout()
+	group := train.GroupOptions{
+		Options: options, Seeds: f.seeds,
+		OnStart: func(dir string, place, runs int) { display.println(fmt.Sprintf("Run %d of %d: %s", place, runs, dir)) },
+		OnStop: func(dir string, result *train.Result) {
+			display.close()
+			printRun(out, dir, result)
+		},
+	}
+	var stop train.Stop
+	if settings == nil {
+		stop, err = train.ResumeGroup(c.Context(), group)
+	} else {
+		stop, err = train.StartGroup(c.Context(), settings, group)
+	}
+	if display.close(); err != nil {
+		return err
+	}
+	if quoted := quoteForShell(options.Dir); stop == train.Interrupted {
+		fmt.Fprintf(out, "To go on: salvo train --resume %s\n", quoted)
+	} else {
+		fmt.Fprintf(out, "To compare it with another group: salvo compare %s GROUP\n", quoted)
+	}
+	return nil
+}

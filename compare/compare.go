@@ -1,0 +1,196 @@
+// Package compare says whether two groups of training runs differ by more than
+// the luck of their seeds.
+//
+// It plays each run's snapshots against fixed opponents on fixed seeds, so the
+// result depends neither on the clock nor on the number of workers. A run is one
+// sample, however many games it plays.
+package compare
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/salvo/salvo/agents"
+	"github.com/salvo/salvo/agents/policy"
+	"github.com/salvo/salvo/env"
+	"github.com/salvo/salvo/eval"
+	"github.com/salvo/salvo/internal/rng"
+)
+
+// Options say how the runs are scored. The zero Options are ready for use.
+type Options struct {
+	// Against are the opponents, or nil for the game's scripted bots.
+	Against []agents.Agent
+	// Games is the number behind each score of each run. If it is 0, that is 200, or
+	// 24 where a network reads the whole board, which is slow.
+	Games int
+	// Stages is the most step counts to look at, from the last back, or 0 for 4.
+	Stages int
+	Seed   uint64
+	// Workers is the number of games played at once, or 0 for one on each core.
+	Workers int
+	// OnGame, if not nil, is called after each game.
+	OnGame func(played, total int)
+}
+
+// Result is a comparison. As JSON, it is what `salvo compare --json` prints.
+type Result struct {
+	Game      string    `json:"game"`
+	Groups    [2]*Group `json:"groups"`
+	Settings  []Setting `json:"settings"` // that differ
+	Games     int       `json:"games"`    // behind each score of each run
+	Seed      uint64    `json:"seed"`
+	Scores    []Score   `json:"scores"` // by stage, and then opponent
+	Tests     []Test    `json:"tests"`
+	Verdict   Verdict   `json:"verdict"`
+	ErrorRate float64   `json:"error_rate"` // the most often that equal groups of these sizes are called different
+	Notes     []string  `json:"notes"`      // what to bear in mind
+}
+
+// Score is how both groups did against one opponent at one stage.
+type Score struct {
+	Steps   [2]int      `json:"steps"` // the mean of each group
+	Against string      `json:"against"`
+	Met     [2]bool     `json:"met"` // in training
+	Groups  [2]Estimate `json:"groups"`
+}
+
+// Groups compares two groups. Both play under the rules of the first.
+func Groups(ctx context.Context, first, second *Group, options Options) (*Result, error) {
+	if first.Game != second.Game {
+		return nil, fmt.Errorf("%s plays %s and %s plays %s, so their scores cannot be compared", first.Name, first.Game, second.Name, second.Game)
+	}
+	runs := slices.Concat(first.Runs, second.Runs)
+	shared := stages(runs, cmp.Or(options.Stages, 4))
+	if len(shared) == 0 {
+		return nil, fmt.Errorf("the runs have no snapshots at equal steps, as %s: take both to one total with 'salvo train --resume GROUP --steps N', where N is at least ten updates' worth",
+			lengths(first, second))
+	}
+	m, err := newMatches(shared, options)
+	if err != nil {
+		return nil, err
+	}
+	r := &Result{
+		Game: first.Game, Groups: [2]*Group{first, second}, Settings: differences(first.settings, second.settings),
+		Games: m.Games, Seed: options.Seed, ErrorRate: errorRate(len(runs)),
+	}
+	var cells []cell
+	for _, stage := range shared {
+		for _, opponent := range m.Against {
+			c, score, err := m.playCell(ctx, r.Groups, stage, opponent)
+			if err != nil {
+				return nil, err
+			}
+			cells, r.Scores = append(cells, c), append(r.Scores, score)
+		}
+	}
+	r.Verdict, r.Tests = judge(cells, len(m.Against))
+	r.Notes = r.notes()
+	return r, nil
+}
+
+// matches plays the snapshots.
+type matches struct {
+	Options
+	rules         env.Rules
+	played, total int
+}
+
+// newMatches makes sure that every run and opponent can play, before any does.
+func newMatches(shared [][]snapshot, options Options) (*matches, error) {
+	m := &matches{Options: options}
+	for _, s := range shared[0] {
+		p, err := policy.Load(s.path)
+		if err != nil {
+			return nil, err
+		}
+		if m.rules == nil {
+			if err := m.takeDefaults(p); err != nil {
+				return nil, err
+			}
+		}
+		if _, err := p.Check(m.rules); err != nil {
+			return nil, fmt.Errorf("the groups have different rules, and %s cannot play under those of the first: %w", s.path, err)
+		}
+	}
+	for _, opponent := range m.Against {
+		if opponent.Policy == nil {
+			continue
+		}
+		if _, err := opponent.Policy.Check(m.rules); err != nil {
+			return nil, fmt.Errorf("%s: %w", opponent.Name, err)
+		}
+	}
+	m.total = len(shared) * len(shared[0]) * len(m.Against) * m.Games
+	return m, nil
+}
+
+func (m *matches) takeDefaults(p *policy.Policy) error {
+	m.rules = p.Rules
+	spec := m.rules.Spec()
+	if spec.Seats < 2 {
+		return fmt.Errorf("%s has one seat under these rules, so there is nobody to score against: use 'salvo eval' on the runs", spec.Game)
+	}
+	if len(m.Against) == 0 {
+		for _, bot := range agents.Bots(spec.Game) {
+			m.Against = append(m.Against, agents.Agent{Name: bot.Name, NewPlayer: bot.New})
+		}
+	}
+	if len(m.Against) == 0 {
+		return fmt.Errorf("%s has no scripted bots: name an opponent", spec.Game)
+	}
+	one, err := env.Config{Rules: p.Rules, Encoding: p.Encoding}.NewBuffers(1)
+	if err != nil || m.Games != 0 {
+		return err
+	}
+	if m.Games = 200; one.Layout.Form != env.Rows {
+		m.Games = 24
+	}
+	return nil
+}
+
+func (m *matches) playCell(ctx context.Context, groups [2]*Group, stage []snapshot, opponent agents.Agent) (c cell, score Score, err error) {
+	score.Against = opponent.Name
+	for side, group := range groups {
+		for i, run := range group.Runs {
+			p, err := policy.Load(stage[i].path)
+			if err != nil {
+				return c, score, err
+			}
+			// Games of its own for each seed and stage make the runs independent samples.
+			seed := uint64(rng.New(m.Seed, run.Seed, uint64(stage[i].steps))) >> 13
+			own, err := m.play(ctx, agents.FromPolicy(stage[i].path, p), opponent, seed)
+			if err != nil {
+				return c, score, err
+			}
+			c[side], score.Steps[side] = append(c[side], own), score.Steps[side]+stage[i].steps
+			score.Met[side] = score.Met[side] || slices.Contains(p.Opponents, agents.BareName(group.Game, opponent.Name))
+		}
+		score.Steps[side] /= len(group.Runs)
+		score.Groups[side], stage = c[side].estimate(), stage[len(group.Runs):]
+	}
+	return c, score, nil
+}
+
+func (m *matches) play(ctx context.Context, learned, opponent agents.Agent, seed uint64) (measure, error) {
+	result, err := eval.Run(ctx, eval.Options{
+		Rules: m.rules, Agents: []agents.Agent{learned, opponent}, Games: m.Games, Seed: seed, Workers: m.Workers,
+		OnGame: func(eval.Game) error {
+			if m.played++; m.OnGame != nil {
+				m.OnGame(m.played, m.total)
+			}
+			return nil
+		},
+	})
+	if err != nil {
+		return measure{}, err
+	}
+	own, rival := result.Agents[0], result.Agents[1]
+	if rival.Faults > 0 {
+		return measure{}, fmt.Errorf("%s failed in %d of %d games, which would spoil the scores: %w", rival.Name, rival.Faults, rival.Games, &rival.FaultReports[0].Fault)
+	}
+	return measure{own.Score, math.Pow((own.High-own.Low)/(2*1.96), 2)}, nil
+}

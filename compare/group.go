@@ -1,0 +1,210 @@
+package compare
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/salvo/salvo/internal/settings"
+	"github.com/salvo/salvo/internal/textfile"
+	"github.com/salvo/salvo/train"
+)
+
+// The parts of a run folder that are read.
+const (
+	configFile  = "config.toml"
+	snapshotDir = "snapshots"
+)
+
+// Group is runs that differ only in their seed.
+type Group struct {
+	Name string `json:"name"`
+	Game string `json:"-"`
+	Runs []Run  `json:"runs"`
+
+	settings map[string]string // that have an effect on what is learned, but for the seed
+	unready  []string          // the seeds of runs that have no snapshot yet
+}
+
+// Run is one run of a group.
+type Run struct {
+	Dir   string `json:"dir"`
+	Seed  uint64 `json:"seed"`
+	Steps int    `json:"steps"` // of its last snapshot
+
+	snapshots []snapshot // the earliest first
+}
+
+type snapshot struct {
+	path  string
+	steps int
+}
+
+// Setting is one in which two groups differ.
+type Setting struct {
+	Key    string    `json:"key"`
+	Values [2]string `json:"values"`
+}
+
+// Open reads a folder of runs, such as [train.StartGroup] makes, or a single run.
+func Open(dir string) (*Group, error) {
+	dirs, err := runFolders(dir)
+	if err != nil {
+		return nil, err
+	}
+	g, seen := &Group{Name: filepath.Clean(dir)}, map[uint64]string{}
+	for _, dir := range dirs {
+		run, own, err := readRun(dir)
+		if err != nil {
+			return nil, err
+		}
+		if g.settings == nil {
+			g.settings, g.Game = own, own["game"]
+		}
+		if differ := differences(g.settings, own); len(differ) > 0 {
+			return nil, fmt.Errorf("%s is not one group: %s is %s in %s, and %s in %s; keep runs of the same settings in a folder of their own",
+				g.Name, differ[0].Key, differ[0].Values[0], dirs[0], differ[0].Values[1], dir)
+		}
+		if twin, found := seen[run.Seed]; found {
+			return nil, fmt.Errorf("%s and %s both have seed %d, and so say nothing about luck: move one out of %s", twin, dir, run.Seed, g.Name)
+		}
+		if seen[run.Seed] = dir; run.Steps > 0 {
+			g.Runs = append(g.Runs, run)
+		} else {
+			g.unready = append(g.unready, fmt.Sprint(run.Seed))
+		}
+	}
+	if len(g.Runs) == 0 {
+		return nil, fmt.Errorf("%s has no run with a snapshot: 'salvo train' makes one at 10k steps, or on reaching --steps", g.Name)
+	}
+	slices.SortFunc(g.Runs, func(a, b Run) int { return cmp.Compare(a.Seed, b.Seed) })
+	return g, g.readPlan(seen)
+}
+
+func runFolders(dir string) (dirs []string, err error) {
+	isRun := func(dir string) bool { _, err := os.Stat(filepath.Join(dir, configFile)); return err == nil }
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return nil, fmt.Errorf("%w: name the folder of a group of runs", err)
+	}
+	for _, entry := range entries {
+		if path := filepath.Join(dir, entry.Name()); isRun(path) {
+			dirs = append(dirs, path)
+		}
+	}
+	switch {
+	case len(dirs) > 0:
+		return dirs, nil
+	case isRun(dir):
+		return []string{filepath.Clean(dir)}, nil
+	}
+	return nil, fmt.Errorf("%s holds no runs: 'salvo train GAME --seeds 1,2,3 --out FOLDER' makes a group", dir)
+}
+
+// readPlan adds what only the group's own file knows, if there is one.
+func (g *Group) readPlan(begun map[uint64]string) error {
+	plan, err := train.ReadGroup(g.Name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	if len(plan.Init) > 0 {
+		g.settings["--init"] = fmt.Sprintf("policy %.4x", sha256.Sum256(plan.Init))
+	}
+	for _, seed := range plan.Seeds {
+		if begun[seed] == "" {
+			g.unready = append(g.unready, fmt.Sprint(seed))
+		}
+	}
+	return nil
+}
+
+func readRun(dir string) (run Run, values map[string]string, err error) {
+	path := filepath.Join(dir, configFile)
+	if values, err = readSettings(path); err != nil {
+		return run, nil, err
+	}
+	if run.Seed, err = strconv.ParseUint(values["seed"], 10, 64); err != nil || values["game"] == "" {
+		return run, nil, fmt.Errorf("%s lacks a seed or a game, so it is not the file that a run writes", path)
+	}
+	maps.DeleteFunc(values, func(key, _ string) bool {
+		section, _, _ := strings.Cut(key, ".")
+		return slices.Contains([]string{"seed", "version", "checkpoint_every", "progress", "trajectories"}, section)
+	})
+	run.Dir = dir
+	entries, err := os.ReadDir(filepath.Join(dir, snapshotDir))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return run, nil, err
+	}
+	for _, entry := range entries {
+		number, isPolicy := strings.CutSuffix(entry.Name(), ".safetensors")
+		if steps, err := strconv.Atoi(number); isPolicy && err == nil && steps > run.Steps {
+			run.snapshots, run.Steps = append(run.snapshots, snapshot{filepath.Join(dir, snapshotDir, entry.Name()), steps}), steps
+		}
+	}
+	return run, values, nil
+}
+
+func readSettings(path string) (map[string]string, error) {
+	const largest = 1 << 20
+	text, err := textfile.Read(path, largest)
+	if err != nil {
+		return nil, err
+	}
+	changes, err := settings.ParseTOML(path, text)
+	values := map[string]string{}
+	for _, change := range changes {
+		values[change.Key] = fmt.Sprint(change.Value)
+		if list, isList := change.Value.([]any); isList {
+			text, _ := json.Marshal(list) // it came from TOML
+			values[change.Key] = string(text)
+		}
+	}
+	return values, err
+}
+
+func differences(a, b map[string]string) []Setting {
+	keys := slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b))
+	slices.Sort(keys)
+	differ := []Setting{}
+	for _, key := range slices.Compact(keys) {
+		if a[key] != b[key] {
+			differ = append(differ, Setting{key, [2]string{cmp.Or(a[key], "none"), cmp.Or(b[key], "none")}})
+		}
+	}
+	return differ
+}
+
+// slack is the most by which steps that count as equal may differ, as a ratio. A
+// snapshot is made after a whole update, so those of two runs rarely agree exactly.
+const slack = 1.1
+
+// stages finds the last few step counts at which every run has a snapshot, the
+// earliest first. A stage has one for each run.
+func stages(runs []Run, most int) (found [][]snapshot) {
+	limit := runs[0].Steps + 1
+	for _, own := range slices.Backward(runs[0].snapshots) {
+		var stage []snapshot
+		low, high := own.steps, own.steps
+		for _, run := range runs {
+			distance := func(s snapshot) int { return max(s.steps-own.steps, own.steps-s.steps) }
+			nearest := slices.MinFunc(run.snapshots, func(a, b snapshot) int { return distance(a) - distance(b) })
+			stage, low, high = append(stage, nearest), min(low, nearest.steps), max(high, nearest.steps)
+		}
+		if len(found) < most && own.steps < limit && float64(high) <= slack*float64(low) {
+			found, limit = append(found, stage), int(float64(low)/slack)
+		}
+	}
+	slices.Reverse(found)
+	return found
+}

@@ -1,0 +1,28 @@
+package report
+
+import (
+	"reflect"
+	"testing"
+
+	"github.com/salvo/salvo/train"
+)
+
+func TestRunsThatDifferOnlyInSeedMakeABand(t *testing.T) {
+	run := func(name, seed, width string, stepsAndScores ...float64) *Report {
+		r := &Report{Name: name, Settings: map[string]string{"seed": seed, "net.width": width}}
+		for i := 0; i < len(stepsAndScores); i += 2 {
+			r.Ratings = append(r.Ratings, Rating{stepsAndScores[i], train.Score{Against: "bot", Score: stepsAndScores[i+1]}})
+		}
+		r.Latest = r.Ratings[len(r.Ratings)-1:]
+		return r
+	}
+	got := Groups([]*Report{
+		run("a/1", "1", "8", 100, 0, 300, 0.5, 800, 1), run("b/1", "3", "8", 100, 1), run("b/2", "4", "16", 100, 1), run("a/2", "2", "8", 200, 0.75, 300, 1),
+	})
+	want := []Group{{Name: "a", Runs: []int{0, 3}, Curves: map[string]Band{}, Scores: map[string]Band{"bot": {
+		Steps: []float64{200, 300, 800}, Mean: []float64{0.5, 0.75, 1}, Low: []float64{0.25, 0.5, 1}, High: []float64{0.75, 1, 1},
+	}}}}
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+}

@@ -1,0 +1,55 @@
+package train
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"testing"
+	"time"
+)
+
+func TestAGroupThatFailsAtAnyPointEndsAsItsRunsAlone(t *testing.T) {
+	const steps = 300
+	start, seeds := mustStart(t, tiny(t), Options{Steps: 100}).Policy, []uint64{7, 3}
+	alone := map[uint64]contents{}
+	for _, seed := range append(seeds, 9) {
+		dir := t.TempDir()
+		mustStart(t, tiny(t, fmt.Sprint("seed=", seed), "trajectories.keep=none"), Options{Dir: dir, Steps: steps, Init: start})
+		alone[seed] = readRun(t, dir)
+	}
+	for failAt, failed := 2, true; failed; failAt += 7 {
+		dir, renames := t.TempDir(), 0
+		options := Options{Dir: dir, Steps: steps, Init: start, disk: func(operation, _ string) error {
+			if operation == "rename" {
+				renames++
+			}
+			if renames >= failAt {
+				return errors.New("the disk is gone")
+			}
+			return nil
+		}}
+		_, err := StartGroup(t.Context(), tiny(t, "trajectories.keep=none"), GroupOptions{Options: options, Seeds: seeds})
+		failed = err != nil
+		if stop, err := ResumeGroup(t.Context(), GroupOptions{Options: Options{Dir: dir}, Seeds: []uint64{3, 9}}); err != nil || stop != StepsReached {
+			t.Fatalf("after rename %d: %s, %v", failAt, stop, err)
+		}
+		for seed, want := range alone {
+			sameRun(t, fmt.Sprintf("seed %d after rename %d", seed, failAt), readRun(t, filepath.Join(dir, fmt.Sprint("seed-", seed))), want)
+		}
+	}
+}
+
+func TestAResumeGivesAGroupNoMoreTimeUnlessAsked(t *testing.T) {
+	var updates []int
+	options := GroupOptions{Options: Options{Dir: t.TempDir(), For: time.Nanosecond}, Seeds: []uint64{1}}
+	options.OnStop = func(_ string, result *Result) { updates = append(updates, result.Updates) }
+	_, err := StartGroup(t.Context(), tiny(t), options)
+	for _, options.For = range []time.Duration{0, time.Nanosecond} {
+		if err == nil {
+			_, err = ResumeGroup(t.Context(), options)
+		}
+	}
+	if err != nil || updates[1] != updates[0] || updates[2] <= updates[1] {
+		t.Errorf("the run had %v updates; error %v", updates, err)
+	}
+}
