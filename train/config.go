@@ -90,7 +90,7 @@ func parseConfig(source string, text []byte, game string) ([]settings.Change, er
 			}
 		case "game":
 			if !strings.EqualFold(given, game) {
-				return nil, fmt.Errorf("%s holds settings for %s, not for %s", source, given, game)
+				return nil, fmt.Errorf("%s holds settings for %q, not for %s", source, given, game)
 			}
 		default:
 			kept = append(kept, change)
