@@ -11,10 +11,10 @@ import (
 // attach makes the files that a folder keeps for a game that has just ended, and
 // names them in the game. It runs on the worker, since writing a replay can cost
 // more than playing it.
-func (f *Folder) attach(game *Game, players []env.Player) ([]attachment, error) {
+func (f *Folder) attach(game *Game, stderr [][]byte) ([]attachment, error) {
 	var files []attachment
-	for seat, player := range players {
-		if said := stderrOf(player); len(said) > 0 {
+	for seat, said := range stderr {
+		if len(said) > 0 {
 			game.Seats[seat].StderrFile = fmt.Sprintf("%s/%06d-seat%d.txt", stderrDir, game.Index, seat)
 			files = append(files, attachment{game.Seats[seat].StderrFile, slices.Clone(said)})
 		}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/salvo/salvo/agents"
 	"github.com/salvo/salvo/env"
+	"github.com/salvo/salvo/internal/remote"
 )
 
 // maxAgents bounds the work of rating, which grows with the cube of the field.
@@ -42,6 +43,8 @@ type Options struct {
 	Unpaired bool
 	// Workers is the number of games played at once, or 0 for one on each core.
 	Workers int
+	// Cluster, if not nil, plays the games in their place: see package cluster.
+	Cluster remote.Cluster
 
 	// SPRT, if not nil, ends the evaluation at its verdict. Games is then a limit.
 	SPRT *SPRT
@@ -142,8 +145,12 @@ func Run(ctx context.Context, options Options) (result *Result, err error) {
 			return nil, err
 		}
 	}
+	play := playInOrder
+	if options.Cluster != nil {
+		play = playOnCluster
+	}
 	if !r.tally.settled() {
-		err = playInOrder(ctx, options, r.tally.games, r.keep)
+		err = play(ctx, options, r.tally.games, r.keep)
 	}
 	if err != nil && !errors.Is(err, ctx.Err()) {
 		return nil, err

@@ -133,12 +133,16 @@ func parseRow(line []byte, index int, list schedule) (Game, error) {
 	if err := json.Unmarshal(bytes.TrimPrefix(line, []byte("\xef\xbb\xbf")), &game); err != nil {
 		return game, fmt.Errorf("not a game's row in UTF-8 JSON: %w", err)
 	}
-	seed, seated := list.game(index)
+	return game, list.check(game, index)
+}
+
+func (s schedule) check(game Game, index int) error {
+	seed, seated := s.game(index)
 	fits := func(s Seat, agent int) bool { return s.Agent == agent && s.Score >= 0 && s.Score <= 1 }
 	if game.Index != index || game.Seed != seed || !slices.EqualFunc(game.Seats, seated, fits) {
-		return game, fmt.Errorf("expected game %d, with seed %d, agents %v and scores from 0 to 1", index, seed, seated)
+		return fmt.Errorf("expected game %d, with seed %d, agents %v and scores from 0 to 1", index, seed, seated)
 	}
-	return game, nil
+	return nil
 }
 
 func (a *archive) add(game Game, files []attachment) error {

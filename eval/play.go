@@ -96,7 +96,10 @@ func (w *worker) serve(ctx context.Context, due <-chan int, slots []chan played)
 	var last played
 	for index := range due {
 		if last.err = cmp.Or(last.err, ctx.Err()); last.err == nil {
-			last.game, last.files, last.err = w.play(ctx, index)
+			var said [][]byte
+			if last.game, said, last.err = w.play(ctx, index); last.err == nil {
+				last = w.options.finish(last.game, said)
+			}
 		}
 		slots[index%len(slots)] <- last
 	}
@@ -115,7 +118,8 @@ func (w *worker) close() error {
 	return errors.Join(errs...)
 }
 
-func (w *worker) play(ctx context.Context, index int) (Game, []attachment, error) {
+// play also returns what each seat wrote to stderr, which lasts until the next game.
+func (w *worker) play(ctx context.Context, index int) (Game, [][]byte, error) {
 	seed, seated := w.schedule.game(index)
 	players, names, err := w.seat(seated)
 	if err != nil {
@@ -130,21 +134,30 @@ func (w *worker) play(ctx context.Context, index int) (Game, []attachment, error
 		return Game{}, nil, fmt.Errorf("game %d (seed %d; %s): %w", index, seed, strings.Join(names, ", "), err)
 	}
 	game.Turns = outcome.Turns
+	said := make([][]byte, len(players))
 	for seat, got := range outcome.Seats {
 		game.Seats[seat] = Seat{Agent: seated[seat], Name: names[seat], Score: got.Score, Slowest: got.Slowest, Fault: got.Fault}
-		if got.Fault != nil {
-			said := stderrOf(players[seat])
-			game.Seats[seat].Stderr = strings.ToValidUTF8(string(said[max(0, len(said)-stderrTail):]), "\uFFFD")
+		said[seat] = stderrOf(players[seat])
+	}
+	return game, said, nil
+}
+
+// finish keeps of a game just played what the options ask for.
+func (o Options) finish(game Game, said [][]byte) played {
+	for seat, text := range said {
+		if game.Seats[seat].Fault != nil {
+			game.Seats[seat].Stderr = strings.ToValidUTF8(string(text[max(0, len(text)-stderrTail):]), "\uFFFD")
 		}
 	}
-	var files []attachment
-	if w.options.Folder != nil {
-		files, err = w.options.Folder.attach(&game, players)
+	var done played
+	if o.Folder != nil {
+		done.files, done.err = o.Folder.attach(&game, said)
 	}
-	if !w.options.Record {
+	if !o.Record {
 		game.Record = nil
 	}
-	return game, files, err
+	done.game = game
+	return done
 }
 
 func (w *worker) seat(seated []int) ([]env.Player, []string, error) {

@@ -63,6 +63,16 @@ func idOf(m *member) int {
 	return m.ID
 }
 
+func byID(members []*member) map[int]*member {
+	found := map[int]*member{}
+	for _, m := range members {
+		if m != nil {
+			found[m.ID] = m
+		}
+	}
+	return found
+}
+
 // policyRef is a place in checkpoint.policies, counted from 1; 0 is no policy.
 type policyRef int
 
@@ -107,12 +117,9 @@ func (r *run) checkpoint() error {
 		c.Teacher = c.keep(r.teacher.agent.Policy)
 	}
 	c.Named, c.Past, c.Retired = c.saveMembers(r.league.named), c.saveMembers(r.league.past), c.saveMembers(r.retired())
-	for _, s := range r.shards {
-		saved, err := s.save()
-		if err != nil {
-			return err
-		}
-		c.Shards = append(c.Shards, saved)
+	var err error
+	if c.Shards, err = r.site.save(); err != nil {
+		return err
 	}
 	return r.folder.writeCheckpoint(c)
 }
@@ -120,17 +127,9 @@ func (r *run) checkpoint() error {
 func (t *trainer) retired() []*member {
 	known := t.league.members()
 	current := len(known)
-	note := func(m *member) {
+	for _, m := range t.site.rivals() {
 		if m != nil && !slices.Contains(known, m) {
 			known = append(known, m)
-		}
-	}
-	for _, s := range t.shards {
-		note(s.past)
-		for _, table := range s.tables {
-			if table.playing {
-				note(table.rival)
-			}
 		}
 	}
 	return known[current:]
@@ -178,11 +177,7 @@ func (r *run) restore() error {
 }
 
 func (c *checkpoint) trainer(workers int) (*trainer, error) {
-	changes, err := parseConfig("its settings", []byte(c.Settings), c.Game)
-	if err != nil {
-		return nil, err
-	}
-	settings, err := buildSettings(c.Game, changes)
+	settings, err := parseSettings(c.Game, c.Settings)
 	if err != nil {
 		return nil, err
 	}
@@ -199,7 +194,7 @@ func (c *checkpoint) trainer(workers int) (*trainer, error) {
 		return nil, err
 	}
 	size := len(t.learner.Weights)
-	if average == nil || len(average.Weights) != size || len(c.Optimizer.Mean) != size || len(c.Optimizer.Square) != size || len(c.Shards) != len(t.shards) {
+	if average == nil || len(average.Weights) != size || len(c.Optimizer.Mean) != size || len(c.Optimizer.Square) != size || len(c.Shards) != settings.PPO.Shards {
 		return nil, errMisfit
 	}
 	t.anchor, t.optimizer, t.league.leagueState, t.league.past = c.policy(c.Anchor), c.Optimizer, c.League, past
@@ -210,11 +205,17 @@ func (c *checkpoint) trainer(workers int) (*trainer, error) {
 	for i, m := range t.league.named {
 		m.memberState = c.Named[i].State
 	}
-	byID := map[int]*member{}
-	for _, m := range append(t.league.members(), retired...) {
-		byID[m.ID] = m
+	members := byID(append(t.league.members(), retired...))
+	return t, t.home.eachShard(func(_ *worker, s *shard) error { return s.restore(c.Shards[s.index], members) })
+}
+
+// parseSettings reads what [Settings.TOML] wrote.
+func parseSettings(game, text string) (*Settings, error) {
+	changes, err := parseConfig("its settings", []byte(text), game)
+	if err != nil {
+		return nil, err
 	}
-	return t, t.eachShard(func(_ *worker, s *shard) error { return s.restore(c.Shards[s.index], byID) })
+	return buildSettings(game, changes)
 }
 
 var errMisfit = errors.New("its contents do not fit its settings")

@@ -1,6 +1,7 @@
 package train
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 
@@ -21,15 +22,9 @@ func noteworthy(count int) bool { return count&(count-1) == 0 }
 
 // skip deals with a gradient that is not finite. One may be bad luck; a long
 // series means that the run cannot go on.
-func (g *guard) skip(shards []*shard) error {
+func (g *guard) skip(cause string) error {
 	const mostInARow = 64
-	cause := "the gradient overflowed: lower ppo.learning_rate or the reward weights"
-	for _, s := range shards {
-		if found := s.findNaN(); found != "" {
-			cause = fmt.Sprintf("in shard %d, %s", s.index, found)
-			break
-		}
-	}
+	cause = cmp.Or(cause, "the gradient overflowed: lower ppo.learning_rate or the reward weights")
 	g.skipped++
 	if g.skippedInARow++; g.skippedInARow >= mostInARow {
 		return fmt.Errorf("%d gradients in a row were NaN or infinite, and none reached the weights: %s", g.skippedInARow, cause)

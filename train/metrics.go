@@ -51,19 +51,18 @@ type Score struct {
 	Met     bool    `json:"met"` // the policy has met the agent in training
 }
 
-// summarise passes the games of a rollout to the league, and starts the report.
+// summarise starts the report from the games of a rollout.
 func (t *trainer) summarise() Update {
 	report := Update{Version: metricsVersion, Update: t.Update + 1, Steps: t.Steps, Episodes: t.Episodes}
 	var advantages, returns moments
 	turns := 0
-	for _, s := range t.shards {
-		report.Steps += len(s.steps)
+	for _, s := range t.harvests {
+		report.Steps += s.steps
 		advantages, returns = advantages.plus(s.advantages), returns.plus(s.returns)
 		for _, fault := range s.faults {
 			t.guard.noteFault(fault)
 		}
 		for _, game := range s.finished {
-			t.league.note(game)
 			report.Episodes++
 			turns += game.turns
 		}
@@ -82,11 +81,11 @@ type lossTotals struct {
 	taken, skipped int
 }
 
-func (l *lossTotals) add(shards []*shard, norm float64) {
+func (l *lossTotals) add(stats []policy.Stats, norm float64) {
 	l.taken++
 	l.norms += norm
-	for _, s := range shards {
-		l.Add(s.stats)
+	for _, s := range stats {
+		l.Add(s)
 	}
 }
 

@@ -45,16 +45,25 @@ func (r *run) train(ctx context.Context) (*Result, error) {
 		return nil, r.resumable(err)
 	}
 	r.setContext(ctx)
+	if r.options.Cluster != nil && r.stop(ctx) == "" {
+		if err := r.moveToCluster(ctx); err != nil {
+			return nil, r.resumable(err)
+		}
+	}
 	if stop := r.stop(ctx); !r.options.inGroup && (stop == StepsReached || stop == TimeUp) {
 		r.warnf("the run is at its goal already, with %d steps: give it more time, or a higher total", r.Steps)
 	}
-	r.prober = newProber(r.settings, len(r.workers))
+	r.prober = newProber(r.settings, len(r.home.workers))
 
 	var stop Stop
 	var callbackErr error
 	for stop = r.stop(ctx); stop == "" && callbackErr == nil; stop = r.stop(ctx) {
 		number := r.Update + 1
 		report, err := r.update(ctx)
+		if errors.Is(err, errAbandoned) {
+			r.Elapsed = r.earlier + r.clock.now()
+			continue
+		}
 		if errors.Is(err, ctx.Err()) && err != nil {
 			continue // an outside program was interrupted before anything was learned
 		}
@@ -92,7 +101,7 @@ func (r *run) stop(ctx context.Context) Stop {
 func (r *run) update(ctx context.Context) (Update, error) {
 	before := r.Steps
 	recordAll := r.trajectories.request(r.trainer)
-	report, err := r.iterate(recordAll)
+	report, err := r.iterateOrUndo(recordAll)
 	if err != nil {
 		return report, err
 	}

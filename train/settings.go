@@ -45,6 +45,7 @@ type EncodingSettings struct {
 // that no schedule needs to know how long the run will be.
 type PPOSettings struct {
 	Shards      int `json:"shards" help:"Parts that the work is split into, and so the most cores that can share it" range:"1..1024"`
+	Bundle      int `json:"bundle" help:"Shards that stay together on a cluster, and add up their gradients first so as to send one" range:"1..1024"`
 	Games       int `json:"games" help:"Games that each shard plays at once" range:"1..4096"`
 	Horizon     int `json:"horizon" help:"Turns played between updates" range:"1..4096"`
 	Epochs      int `json:"epochs" help:"Passes over each batch" range:"1..64"`
@@ -140,7 +141,7 @@ func defaultSettings(game *env.Game, encoding string) *Settings {
 		Reward:          game.RewardTerms(),
 		Net:             policy.Architecture{Width: 128, Depth: 2},
 		PPO: PPOSettings{
-			Shards: 8, Games: 16, Horizon: 32, Epochs: 1, Minibatches: 8,
+			Shards: 8, Bundle: 1, Games: 16, Horizon: 32, Epochs: 1, Minibatches: 8,
 			LearningRate: 2e-3, RateDecay: 0.5, Entropy: 0.03, EntropyDecay: 0.2, DecayUpdates: 200,
 			Gamma: 0.99, Lambda: 0.8, Clip: 0.2, Value: 1, MaxGradient: 1, Keep: 1, Average: 0.05,
 		},

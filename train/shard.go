@@ -1,11 +1,11 @@
 package train
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
 	"github.com/salvo/salvo/agents/policy"
-	"github.com/salvo/salvo/datasets"
 	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/internal/rng"
 )
@@ -30,7 +30,7 @@ type shard struct {
 	recordNext bool // record the next game that starts
 	finished   []finishedGame
 	faults     []error
-	episodes   []*datasets.Episode
+	recorded   []recordedGame
 
 	gradient []float32
 	stats    policy.Stats
@@ -65,7 +65,7 @@ func newShard(index int, s *Settings, variants []env.Config, teacher *member, we
 	}
 	seats := variants[0].Rules.Spec().Seats
 	for game := range s.PPO.Games {
-		config := variants[variantOf(index*s.PPO.Games+game, len(variants)-1, s.Vary.Share)]
+		config := s.tableConfig(variants, index, game)
 		e, err := env.New(config, live.Slice(game*seats, (game+1)*seats))
 		if err != nil {
 			return nil, err
@@ -73,6 +73,10 @@ func newShard(index int, s *Settings, variants []env.Config, teacher *member, we
 		created.tables = append(created.tables, &table{env: e, rules: config.Rules, firstRow: game * seats, seats: seats})
 	}
 	return created, nil
+}
+
+func (s *Settings) tableConfig(variants []env.Config, shard, table int) env.Config {
+	return variants[variantOf(shard*s.PPO.Games+table, len(variants)-1, s.Vary.Share)]
 }
 
 // variantOf spreads the variants evenly over the tables; 0 is the plain rules.
@@ -84,9 +88,15 @@ func variantOf(table, variants int, share float64) int {
 	return 1 + before%variants
 }
 
+func (s *shard) setContext(ctx context.Context) {
+	for _, t := range s.tables {
+		t.env.SetContext(ctx)
+	}
+}
+
 // collect plays the turns of one update and estimates their advantages.
 func (s *shard) collect(w *worker, r *round) error {
-	s.finished, s.faults, s.episodes = s.finished[:0], nil, nil
+	s.finished, s.faults, s.recorded = s.finished[:0], nil, nil
 	s.reset()
 	s.choosePast(r)
 	for range s.settings.PPO.Horizon {
@@ -129,7 +139,7 @@ func (s *shard) playTurn(w *worker, r *round) error {
 		s.store(row)
 	}
 	for _, t := range s.tables {
-		if err := s.advance(w, t); err != nil {
+		if err := s.advance(t); err != nil {
 			return err
 		}
 	}
@@ -182,11 +192,12 @@ func (s *shard) actRivals(w *worker) error {
 }
 
 // learn computes the gradient of this shard's part of a minibatch.
-func (s *shard) learn(w *worker, r *round, minibatch int, loss policy.Loss) error {
+func (s *shard) learn(w *worker, r *round, step int, loss policy.Loss) error {
+	parts := s.settings.PPO.Minibatches
+	minibatch := step % parts
 	if minibatch == 0 {
 		rng.Shuffle(&s.random, s.order)
 	}
-	parts := s.settings.PPO.Minibatches
 	rows := s.order[minibatch*len(s.order)/parts : (minibatch+1)*len(s.order)/parts]
 	if len(rows) == 0 {
 		clear(s.gradient)

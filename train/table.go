@@ -127,7 +127,7 @@ func (s *shard) seatTeacher(t *table, seat int) (err error) {
 }
 
 // advance plays a turn at a table, and clears it if that ends the game.
-func (s *shard) advance(w *worker, t *table) error {
+func (s *shard) advance(t *table) error {
 	if !t.playing {
 		return nil
 	}
@@ -144,10 +144,10 @@ func (s *shard) advance(w *worker, t *table) error {
 	}
 	s.finished = append(s.finished, t.outcome())
 	s.clear(t)
-	if !t.Recorded {
-		return nil
+	if t.Recorded {
+		s.recorded = append(s.recorded, t.recordedGame())
 	}
-	return s.encode(w, t)
+	return nil
 }
 
 func (s *shard) noteFault(t *table) {

@@ -16,6 +16,7 @@ import (
 
 	"github.com/salvo/salvo/agents/policy"
 	"github.com/salvo/salvo/internal/atomicfile"
+	"github.com/salvo/salvo/internal/remote"
 )
 
 // Options say where and for how long a run goes. Init aside, they have no
@@ -31,6 +32,9 @@ type Options struct {
 	For   time.Duration
 	// Workers is the number of cores to use, or 0 for all.
 	Workers int
+	// Cluster, if not nil, runs the shards: see package cluster. Workers then serves
+	// only to add up gradients, to write trajectories and to play for the scores.
+	Cluster remote.Cluster
 	// Init is the policy that a new run starts from, or nil for random weights.
 	Init *policy.Policy
 

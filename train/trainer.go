@@ -2,13 +2,10 @@ package train
 
 import (
 	"context"
-	"errors"
 	"math"
 	"runtime"
 
 	"github.com/salvo/salvo/agents/policy"
-	"github.com/salvo/salvo/env"
-	"github.com/salvo/salvo/internal/crew"
 	"github.com/salvo/salvo/internal/kernels"
 )
 
@@ -24,7 +21,6 @@ const (
 // trainer is PPO with a league. It knows nothing of clocks or files.
 type trainer struct {
 	settings *Settings
-	plan     plan
 	position
 	learner   *policy.Policy
 	average   *policy.Policy
@@ -32,9 +28,9 @@ type trainer struct {
 	teacher   *member
 	optimizer adam
 	league    league
-	shards    []*shard
-	workers   []*worker
-	crew      *crew.Crew
+	home      *localSite
+	site      site      // home, unless the run is on a cluster
+	harvests  []harvest // of the last update
 	guard     guard
 	ctx       context.Context
 }
@@ -59,11 +55,9 @@ func newTrainer(s *Settings, start *policy.Policy, others cast, at position, wor
 		workers = runtime.GOMAXPROCS(0)
 	}
 	t := &trainer{
-		settings: s, plan: planned, position: at, learner: learner, average: clonePolicy(learner), optimizer: newAdam(len(learner.Weights)),
-		league:  league{leagueState: leagueState{Current: payoff{}, NextUpdate: s.lessons() + s.League.Every}},
-		workers: make([]*worker, min(workers, s.PPO.Shards)),
+		settings: s, position: at, learner: learner, average: clonePolicy(learner), optimizer: newAdam(len(learner.Weights)),
+		league: league{leagueState: leagueState{Current: payoff{}, NextUpdate: s.lessons() + s.League.Every}},
 	}
-	t.crew = crew.New(len(t.workers))
 	if s.Temperature != 1 {
 		t.average.Temperature = s.Temperature
 	}
@@ -78,42 +72,9 @@ func newTrainer(s *Settings, start *policy.Policy, others cast, at position, wor
 			return nil, err
 		}
 	}
-	return t, t.hire()
-}
-
-// hire makes the shards and their workers, for the rules of the next update.
-func (t *trainer) hire() error {
-	s, variants := t.settings, t.plan.variants
-	if s.inWarmup(t.Update) {
-		variants = []env.Config{t.plan.warmup}
-	}
-	t.shards = nil
-	for i := range s.PPO.Shards {
-		created, err := newShard(i, s, variants, t.teacher, len(t.learner.Weights))
-		if err != nil {
-			return err
-		}
-		t.shards = append(t.shards, created)
-	}
-	live := t.shards[0].live
-	capacity := max(live.Rows(), (live.Rows()*s.PPO.Horizon+s.PPO.Minibatches-1)/s.PPO.Minibatches)
-	for i := range t.workers {
-		t.workers[i] = &worker{layout: live.Layout, capacity: capacity, networks: map[networkKey]*policy.Network{}}
-	}
-	return nil
-}
-
-// endWarmup gives up the games in flight for new ones under the real rules.
-func (t *trainer) endWarmup() error {
-	old := t.shards
-	if err := errors.Join(t.close(), t.hire()); err != nil {
-		return err
-	}
-	for i, s := range t.shards {
-		s.random, s.past, s.episodes = old[i].random, old[i].past, old[i].episodes
-	}
-	t.setContext(t.ctx)
-	return nil
+	t.home = newLocalSite(s, planned, t.teacher, workers)
+	t.site = t.home
+	return t, t.home.hire(t.home.variants(t.Update))
 }
 
 // dropAnchor makes the learner, as it now is, the policy to stay near.
@@ -142,19 +103,17 @@ func (t *trainer) setContext(ctx context.Context) {
 	if t.ctx = ctx; ctx == nil || !t.league.hasOutside() {
 		return
 	}
-	for _, s := range t.shards {
-		for _, table := range s.tables {
-			table.env.SetContext(ctx)
-		}
+	for _, s := range t.home.shards {
+		s.setContext(ctx)
 	}
 }
 
 // iterate is one update: collect, estimate advantages, learn, and report.
 func (t *trainer) iterate(recordAll bool) (Update, error) {
-	ppo := t.settings.PPO
 	now := t.settings.schedule(t.Update)
 	r := &round{schedule: now, update: t.Update, learner: t.learner, anchor: t.anchorFor(now), league: &t.league, recordAll: recordAll}
-	if err := t.eachShard(func(w *worker, s *shard) error { return s.collect(w, r) }); err != nil {
+	var err error
+	if t.harvests, err = t.site.play(r); err != nil {
 		return Update{}, err
 	}
 	report := t.summarise()
@@ -162,18 +121,18 @@ func (t *trainer) iterate(recordAll bool) (Update, error) {
 	report.LearningRate, report.EntropyWeight = now.Rate, now.Entropy
 	loss := t.loss(now, report.Steps-t.Steps)
 	var losses lossTotals
-	for range ppo.Epochs {
-		for minibatch := range ppo.Minibatches {
-			if err := t.eachShard(func(w *worker, s *shard) error { return s.learn(w, r, minibatch, loss) }); err != nil {
-				return Update{}, err
-			}
-			if err := t.descend(float64(report.LearningRate), &losses); err != nil {
-				return Update{}, err
-			}
+	for step := range t.settings.PPO.steps() {
+		gradient, stats, err := t.site.learn(r, step, loss)
+		if err != nil {
+			return Update{}, err
+		}
+		if err := t.descend(gradient, stats, float64(report.LearningRate), &losses); err != nil {
+			return Update{}, err
 		}
 	}
 	losses.fill(&report)
 
+	t.rateGames()
 	t.position = position{report.Update, report.Steps, report.Episodes}
 	kernels.Lerp(t.average.Weights, t.learner.Weights, t.settings.schedule(t.Update).Average)
 	if t.Update == t.settings.lessons() {
@@ -183,17 +142,30 @@ func (t *trainer) iterate(recordAll bool) (Update, error) {
 		t.league.enrol(t.learner, t.average, t.position, t.settings.League)
 	}
 	if t.settings.inWarmup(r.update) && !t.settings.inWarmup(t.Update) {
-		return report, t.endWarmup()
+		err = t.site.endWarmup()
+		t.setContext(t.ctx)
 	}
-	return report, nil
+	return report, err
+}
+
+// steps is the number of minibatches in an update.
+func (p PPOSettings) steps() int { return p.Epochs * p.Minibatches }
+
+// rateGames passes the games of the update to the league.
+func (t *trainer) rateGames() {
+	for _, h := range t.harvests {
+		for _, game := range h.finished {
+			t.league.note(game)
+		}
+	}
 }
 
 // loss makes a minibatch's gradient a mean over its steps, as if none had been
 // thinned out.
 func (t *trainer) loss(now schedule, steps int) policy.Loss {
 	ppo, kept := t.settings.PPO, 0
-	for _, s := range t.shards {
-		kept += len(s.order)
+	for _, h := range t.harvests {
+		kept += h.kept
 	}
 	thinned := float32(steps) / float32(max(kept, 1))
 	return policy.Loss{
@@ -203,22 +175,15 @@ func (t *trainer) loss(now schedule, steps int) policy.Loss {
 	}
 }
 
-// descend adds up the shards' gradients, in their order, and takes a step
-// unless the sum is not finite.
-func (t *trainer) descend(rate float64, losses *lossTotals) error {
-	gradient := t.shards[0].gradient
-	t.eachSlice(func(from, to int) {
-		for _, s := range t.shards[1:] {
-			kernels.Add(gradient[from:to], s.gradient[from:to])
-		}
-	})
+// descend takes a step, unless the gradient is not finite.
+func (t *trainer) descend(gradient []float32, stats []policy.Stats, rate float64, losses *lossTotals) error {
 	norm := math.Sqrt(kernels.SumSquares(gradient))
 	if !isFinite(norm) {
 		losses.skipped++
-		return t.guard.skip(t.shards)
+		return t.guard.skip(t.site.findNaN())
 	}
 	t.guard.skippedInARow = 0
-	losses.add(t.shards, norm)
+	losses.add(stats, norm)
 	t.optimizer.step(t.learner.Weights, gradient, norm, t.settings.PPO.MaxGradient, rate)
 	return nil
 }
@@ -231,6 +196,4 @@ func (t *trainer) best() *policy.Policy {
 	return t.average
 }
 
-func (t *trainer) close() error {
-	return t.eachShard(func(_ *worker, s *shard) error { return s.close() })
-}
+func (t *trainer) close() error { return t.site.close() }

@@ -48,8 +48,8 @@ func (j *trajectories) request(t *trainer) (recordAll bool) {
 	if t.settings.Trajectories.Keep == "all" {
 		return true
 	}
-	if float64(j.run.Dataset.Bytes) <= budgetShare(t.Update)*float64(j.budget()) && !slices.ContainsFunc(t.shards, (*shard).recording) {
-		t.shards[t.Update%len(t.shards)].recordNext = true
+	if float64(j.run.Dataset.Bytes) <= budgetShare(t.Update)*float64(j.budget()) && !t.site.recording() {
+		t.site.recordNext(t.Update % t.settings.PPO.Shards)
 	}
 	return false
 }
@@ -70,14 +70,14 @@ func (j *trajectories) budget() int64 {
 
 // write adds the episodes of the last update, in the order of the shards.
 func (j *trajectories) write(t *trainer) {
-	for _, s := range t.shards {
-		for _, episode := range s.episodes {
+	for _, h := range t.harvests {
+		for _, episode := range h.episodes {
 			if j.active() {
 				j.add(episode)
 			}
 		}
-		s.episodes = nil
 	}
+	t.harvests = nil
 }
 
 func (j *trajectories) add(episode *datasets.Episode) {
@@ -148,22 +148,42 @@ func (s *shard) decision(choices policy.Choices, row int) *env.Decision {
 	}
 }
 
-// encode turns a finished game into the rows of a dataset, by replay.
-func (s *shard) encode(w *worker, t *table) (err error) {
-	if w.encoder == nil {
-		if w.encoder, err = datasets.NewEncoder(s.settings.Env()); err != nil {
-			return err
-		}
-	}
-	record, updates := t.env.Record(), make([]int, t.seats)
-	record.Agents = make([]string, t.seats)
+// recordedGame is a finished game without its observations, which a replay gives back.
+type recordedGame struct {
+	Table   int
+	Seed    uint64
+	Agents  []string
+	Updates []int
+	Turns   [][]env.Move
+}
+
+func (t *table) recordedGame() recordedGame {
+	record := t.env.Record()
+	game := recordedGame{Table: t.firstRow / t.seats, Seed: record.Seed, Turns: record.Turns}
 	for seat := range t.seats {
-		record.Agents[seat], updates[seat] = learnerName, t.Began
+		name, update := learnerName, t.Began
 		if owner := t.owner(seat); owner != nil {
-			record.Agents[seat], updates[seat] = owner.Name, owner.Update
+			name, update = owner.Name, owner.Update
+		}
+		game.Agents, game.Updates = append(game.Agents, name), append(game.Updates, update)
+	}
+	return game
+}
+
+// encode turns the games that a shard recorded in an update into the rows of a dataset.
+func (l *localSite) encode(w *worker, update, shard int, games []recordedGame) (episodes []*datasets.Episode, err error) {
+	if len(games) > 0 && w.encoder == nil {
+		if w.encoder, err = datasets.NewEncoder(l.settings.Env()); err != nil {
+			return nil, err
 		}
 	}
-	episode, err := w.encoder.Encode(record, updates)
-	s.episodes = append(s.episodes, episode)
-	return err
+	for _, game := range games {
+		rules := l.settings.tableConfig(l.variants(update), shard, game.Table).Rules
+		episode, err := w.encoder.Encode(&env.Record{Rules: rules, Seed: game.Seed, Agents: game.Agents, Turns: game.Turns}, game.Updates)
+		if err != nil {
+			return nil, err
+		}
+		episodes = append(episodes, episode)
+	}
+	return episodes, nil
 }

@@ -37,11 +37,23 @@ func (w *worker) network(p *policy.Policy, spare bool) (*policy.Network, error) 
 	return network, nil
 }
 
+// equip makes workers for shards like this one.
+func (l *localSite) equip(like *shard) {
+	ppo, rows := l.settings.PPO, like.live.Rows()
+	capacity := max(rows, (rows*ppo.Horizon+ppo.Minibatches-1)/ppo.Minibatches)
+	for i := range l.workers {
+		l.workers[i] = &worker{layout: like.live.Layout, capacity: capacity, networks: map[networkKey]*policy.Network{}}
+	}
+}
+
 // eachShard runs a job for every shard, spread over the workers, and returns
 // the error of the first shard that has one.
-func (t *trainer) eachShard(job func(*worker, *shard) error) error {
-	t.crew.Do(len(t.shards), func(w, s int) { t.shards[s].err = job(t.workers[w], t.shards[s]) })
-	for _, s := range t.shards {
+func (l *localSite) eachShard(job func(*worker, *shard) error) error {
+	if len(l.shards) == 0 {
+		return nil
+	}
+	l.crew.Do(len(l.shards), func(w, s int) { l.shards[s].err = job(l.workers[w], l.shards[s]) })
+	for _, s := range l.shards {
 		if s.err != nil {
 			return s.err
 		}
@@ -51,7 +63,7 @@ func (t *trainer) eachShard(job func(*worker, *shard) error) error {
 
 // eachSlice gives each worker a range of the weights, for work that treats every
 // weight alone.
-func (t *trainer) eachSlice(job func(from, to int)) {
-	size, parts := len(t.learner.Weights), len(t.workers)
-	t.crew.Do(parts, func(_, part int) { job(part*size/parts, (part+1)*size/parts) })
+func (l *localSite) eachSlice(job func(from, to int)) {
+	size, parts := len(l.plan.untrained.Weights), len(l.workers)
+	l.crew.Do(parts, func(_, part int) { job(part*size/parts, (part+1)*size/parts) })
 }

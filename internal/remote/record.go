@@ -1,0 +1,27 @@
+package remote
+
+import (
+	"encoding/json"
+	"fmt"
+
+	"github.com/salvo/salvo/env"
+)
+
+// CheckTurns refuses moves that no game under these rules could have.
+func CheckTurns(turns [][]env.Move, rules env.Rules) error {
+	spec := rules.Spec()
+	if len(turns) > spec.MaxTurns {
+		return fmt.Errorf("a game has %d turns, and its rules allow %d", len(turns), spec.MaxTurns)
+	}
+	for turn, moves := range turns {
+		if len(moves) != spec.Seats {
+			return fmt.Errorf("turn %d has moves for %d seats, not %d", turn, len(moves), spec.Seats)
+		}
+		for _, move := range moves {
+			if len(move.Orders) > 0 && !json.Valid(move.Orders) {
+				return fmt.Errorf("turn %d has orders that are not JSON", turn)
+			}
+		}
+	}
+	return nil
+}
