@@ -67,9 +67,10 @@ func (m moments) variance() float64 {
 	return max(m.squares/max(m.count, 1)-float64(m.mean()*m.mean()), 0)
 }
 
-// standardise gives values with these moments a mean of 0 and a variance of 1.
-func standardise(values []float32, m moments) {
-	mean, scale := float32(m.mean()), float32(1/(math.Sqrt(m.variance())+1e-8))
+// standardise gives values with these moments a mean of 0 and a variance of 1,
+// or less if their standard deviation is below the floor.
+func standardise(values []float32, m moments, floor float64) {
+	mean, scale := float32(m.mean()), float32(1/(max(math.Sqrt(m.variance()), floor)+1e-8))
 	for i := range values {
 		values[i] = (values[i] - mean) * scale
 	}

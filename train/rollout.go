@@ -127,7 +127,7 @@ func (s *shard) weigh(r *round) {
 	advantages, returns := s.samples.Advantages[:count], s.samples.Returns[:count]
 	estimate(s.steps, s.next, float32(ppo.Gamma), float32(ppo.Lambda), advantages, returns)
 	s.advantages, s.returns = momentsOf(advantages), momentsOf(returns)
-	standardise(advantages, s.advantages)
+	standardise(advantages, s.advantages, ppo.SpreadFloor)
 	s.order = thin(s.order[:0], s.steps, advantages, returns, float32(ppo.Keep), &s.random)
 }
 
@@ -140,7 +140,7 @@ func (s *shard) weighUnits(r *round) {
 	l.estimate(s.steps, discounts{float32(ppo.Gamma), float32(ppo.Lambda), r.Shaping, float32(credit.Team)}, advantages, s.samples.Returns)
 	s.advantages, s.returns = l.moments(advantages), l.moments(s.samples.Returns)
 	l.share(advantages, float32(credit.Neighbours))
-	standardise(advantages, l.moments(advantages))
+	standardise(advantages, l.moments(advantages), ppo.SpreadFloor)
 	s.order = s.order[:0]
 	for i := range s.steps {
 		s.order = append(s.order, int32(i))

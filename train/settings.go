@@ -60,6 +60,7 @@ type PPOSettings struct {
 
 	Gamma       float64 `json:"gamma" help:"Discount for each turn" range:"0..1"`
 	Lambda      float64 `json:"lambda" help:"GAE's weight on real rewards against value estimates" range:"0..1"`
+	SpreadFloor float64 `json:"spread_floor" help:"Advantages are divided by their standard deviation, or by this if it is larger; it keeps the entropy's worth where games grow alike" range:"0..1e6"`
 	Clip        float64 `json:"clip" help:"How far a unit's probability ratio may move and still be pushed" range:"0.001..10"`
 	Value       float64 `json:"value" help:"Weight of the value loss" range:"0..1000"`
 	MaxGradient float64 `json:"max_gradient" help:"Longer gradients are shortened to this norm" range:"0.001..1e6"`

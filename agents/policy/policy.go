@@ -78,6 +78,21 @@ func (p *Policy) Check(rules env.Rules) (warning string, err error) {
 	return "the policy was trained under other rules: " + differences, nil
 }
 
+// Evened returns a copy that plays all legal actions equally, but has the same
+// hidden layers and values.
+func (p *Policy) Evened() (*Policy, error) {
+	plan, err := p.plan()
+	if err != nil {
+		return nil, err
+	}
+	if err := plan.checkLength("the policy", p.Weights); err != nil {
+		return nil, err
+	}
+	even := *p
+	even.Weights = plan.sharpened(p.Weights, 0)
+	return &even, nil
+}
+
 func (p *Policy) sharpness() float32 { return float32(1 / cmp.Or(p.Temperature, 1)) }
 
 func (p *Policy) config(rules env.Rules) env.Config {
