@@ -1,4 +1,4 @@
-// Command library uses salvo from a module of its own: it trains a policy, loads
+// Command library uses salvo from another module: it trains a policy, loads
 // it, and drives a Reset/Step loop with it against a scripted bot.
 package main
 
