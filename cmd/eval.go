@@ -28,6 +28,7 @@ type evalFlags struct {
 	out, lossesOf  string
 	noReplays      bool
 	html           string
+	cluster        *clusterFlags
 }
 
 func newEvalCommand() *cobra.Command {
@@ -76,6 +77,7 @@ same rivals on the same seeds, and is compared with the last, the control.`,
 	flags.BoolVar(&f.noReplays, "no-replays", false, "for --out: keep no replays")
 	flags.StringVar(&f.html, "html", "", "also write a page with the tables and some games to watch to `FILE`")
 	c.MarkFlagsMutuallyExclusive("losses-of", "no-replays")
+	f.cluster = withCluster(c, f.workers)
 	return c
 }
 
@@ -119,7 +121,7 @@ func (f *evalFlags) run(c *cobra.Command, args []string) error {
 }
 
 func (f *evalFlags) options(c *cobra.Command, game string, names []string) (eval.Options, error) {
-	options := eval.Options{Games: *f.games, Seed: *f.seed, Workers: *f.workers}
+	options := eval.Options{Games: *f.games, Seed: *f.seed, Workers: *f.workers, Cluster: f.cluster.joined}
 	if err := f.check(c); err != nil {
 		return options, wrongCall(err)
 	}

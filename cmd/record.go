@@ -17,8 +17,9 @@ func init() { commands = append(commands, newRecordCommand) }
 
 type recordFlags struct {
 	*datasetFlags
-	games *int
-	seed  *uint64
+	games   *int
+	seed    *uint64
+	cluster *clusterFlags
 }
 
 func newRecordCommand() *cobra.Command {
@@ -45,6 +46,7 @@ log-probabilities and values.`,
 	}
 	f.datasetFlags, f.seed = addDatasetFlags(c), seedFlag(c)
 	f.games = countFlag(c, "games", 100, 1, 1e8, "how many games to record")
+	f.cluster = withCluster(c, f.workers)
 	return c
 }
 
@@ -60,7 +62,7 @@ func (f *recordFlags) run(c *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	options := eval.Options{Rules: config.Rules, Games: *f.games, Seed: *f.seed, Workers: *f.workers, Record: true, Unpaired: true}
+	options := eval.Options{Rules: config.Rules, Games: *f.games, Seed: *f.seed, Workers: *f.workers, Record: true, Unpaired: true, Cluster: f.cluster.joined}
 	if options.Agents, err = findAgents(c, config.Rules, names...); err != nil {
 		return err
 	}

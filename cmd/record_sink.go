@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -87,7 +88,7 @@ type madeEpisode struct {
 // error that should stop the work, if any.
 func (f *datasetFlags) newSink(config env.Config, judge func(error) error) (*datasetSink, error) {
 	s := &datasetSink{dir: f.out, unexpressed: map[string]int{}}
-	for range min(*f.workers, mostEpisodesAtOnce) {
+	for range min(cmp.Or(*f.workers, runtime.GOMAXPROCS(0)), mostEpisodesAtOnce) { // 0 leaves only the play to a cluster
 		encoder, err := datasets.NewEncoder(config)
 		if err != nil {
 			return nil, wrongCall(err)

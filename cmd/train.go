@@ -31,6 +31,7 @@ type runFlags struct {
 	seed           *uint64
 	duration       span
 	out            string
+	cluster        *clusterFlags
 }
 
 func addRunFlags(c *cobra.Command) *runFlags {
@@ -57,6 +58,7 @@ func (f *runFlags) options(c *cobra.Command, isNew bool) (train.Options, *traini
 	display := newTrainingDisplay(c.ErrOrStderr())
 	options := train.Options{
 		Dir: f.out, Steps: *f.steps, For: time.Duration(f.duration), Workers: *f.workers, OnUpdate: display.update, OnWarning: display.warn,
+		Cluster: f.cluster.joined,
 	}
 	if isNew && options.Steps == 0 && options.For == 0 {
 		options.For = defaultRunTime
@@ -97,6 +99,7 @@ Ctrl-C saves the run. --resume goes on with it, also after a crash, exactly as i
 		}
 		return f.startRun(c, args[0])
 	}
+	f.cluster = withCluster(c, f.workers)
 	return c
 }
 

@@ -10,7 +10,7 @@ import (
 const module = "github.com/salvo/salvo/"
 
 // A package may depend, by any path, only on its own layer and on lower ones.
-var layers = map[string]int{"env": 1, "agents": 2, "eval": 3, "datasets": 3, "train": 4, "tune": 4, "compare": 4, "builtin": 5, "cmd": 5}
+var layers = map[string]int{"env": 1, "agents": 2, "eval": 3, "datasets": 3, "train": 4, "tune": 4, "compare": 4, "builtin": 5, "cluster": 5, "cmd": 5}
 
 // These serve any game, and so may depend on none.
 var generic = []string{"env", "env/envtest", "agents", "agents/policy", "agents/jsonl", "eval", "datasets", "train", "tune", "compare"}
@@ -59,6 +59,14 @@ func TestImportsPointOneWay(t *testing.T) {
 			if isGame := strings.HasPrefix(path, "env/") && path != "env/envtest"; isGame && slices.Contains(generic, name) {
 				t.Errorf("%s depends on the game %s", name, path)
 			}
+		}
+	}
+}
+
+func TestOnlyTheClusterLinksNATS(t *testing.T) {
+	for name, paths := range dependencies(t) {
+		if layer := layers[top(name)]; layer > 0 && top(name) != "cluster" && top(name) != "cmd" && slices.Contains(paths, "internal/cluster") {
+			t.Errorf("%s depends on internal/cluster", name)
 		}
 	}
 }

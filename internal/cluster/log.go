@@ -1,0 +1,58 @@
+package cluster
+
+import (
+	"fmt"
+	"strings"
+	"sync"
+
+	"golang.org/x/time/rate"
+
+	"github.com/salvo/salvo/internal/child"
+)
+
+// logger writes one line at a time. Much of what it quotes comes off the wire.
+type logger struct {
+	mutex   sync.Mutex
+	print   func(line string)
+	trouble *rate.Limiter
+}
+
+func newLogger(sink func(string)) *logger {
+	const perSecond, burst = 0.2, 30
+	return &logger{print: sink, trouble: rate.NewLimiter(perSecond, burst)}
+}
+
+func (l *logger) printf(format string, args ...any) {
+	if l.print == nil {
+		return
+	}
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	l.print(oneLine(fmt.Sprintf(format, args...)))
+}
+
+// troublef is for lines that a faulty peer could cause without end.
+func (l *logger) troublef(format string, args ...any) {
+	if l.trouble.Allow() {
+		l.printf(format, args...)
+	}
+}
+
+func (l *logger) dropped(subject string, err error) {
+	l.troublef("dropped a malformed message on %s: %v", subject, err)
+}
+
+func oneLine(text string) string {
+	const longest = 4000
+	if len(text) > longest {
+		text = text[:longest] + "..."
+	}
+	return strings.ReplaceAll(child.Printable(text), "\n", " ")
+}
+
+func plural(count int, noun string) string {
+	if count != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(count, " ", noun)
+}

@@ -1,0 +1,178 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"strconv"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/salvo/salvo/internal/remote"
+)
+
+// task waits for an answer.
+type task struct {
+	data    []byte
+	results chan result
+}
+
+func (j *job) Do(ctx context.Context, data []byte, accept remote.Accept) error {
+	t := &task{data, make(chan result, 1)}
+	j.mutex.Lock()
+	number := j.nextTask
+	j.tasks[number], j.nextTask = t, number+1
+	j.mutex.Unlock()
+	defer func() {
+		j.mutex.Lock()
+		defer j.mutex.Unlock()
+		delete(j.tasks, number)
+	}()
+	queuing, cancel := context.WithTimeout(ctx, j.options.Lease)
+	defer cancel()
+	_ = j.enqueue(queuing, number, data) // mendQueue sees to a failure
+	for {
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-j.ctx.Done():
+			return context.Cause(j.ctx)
+		case r := <-t.results:
+			units, err := accept(r.Answer)
+			j.mutex.Lock()
+			if m := j.find(r.Worker); m != nil {
+				j.judge(m, units, err)
+			} else if err != nil {
+				j.log.dropped(resultSubject(j.id), err)
+			}
+			if j.mutex.Unlock(); err == nil {
+				return nil
+			}
+		}
+	}
+}
+
+// onResult thanks a worker for a late or repeated result too, and passes on none of those.
+func (j *job) onResult(request []byte) ([]byte, error) {
+	var r result
+	if err := remote.Decode(request, &r); err != nil {
+		return nil, err
+	}
+	j.mutex.Lock()
+	defer j.mutex.Unlock()
+	if t := j.tasks[r.Task]; t != nil && j.dismissed[r.Worker] == "" {
+		select {
+		case t.results <- r:
+		default:
+		}
+	}
+	return nil, nil
+}
+
+// enqueue does nothing if the queue has that task or part.
+func (j *job) enqueue(ctx context.Context, number int, data []byte) error {
+	_, err := j.link.js.Publish(ctx, workSubject(j.id, strconv.Itoa(number)), data, jetstream.WithExpectLastSequencePerSubject(0))
+	if refused, ok := errors.AsType[*jetstream.APIError](err); ok && refused.ErrorCode == jetstream.JSErrCodeStreamWrongLastSequence {
+		return nil
+	}
+	return err
+}
+
+func (j *job) keepQueue() {
+	for failures := 0; sleep(j.ctx, 2*j.options.Lease/beatsInLease); {
+		err := j.mendQueue(j.ctx, j.options.Lease)
+		if failures++; err == nil || !j.link.conn.IsConnected() {
+			failures = 0
+		}
+		if failures > 0 && failures%beatsInLease == 3 { // a few are usual while a server starts
+			j.log.troublef("the job's queue cannot be reached: %v", err)
+		}
+	}
+}
+
+// mendQueue makes the queue hold every task that is unanswered and every part that
+// nobody holds. They go missing if the server loses its store.
+func (j *job) mendQueue(ctx context.Context, limit time.Duration) error {
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	stream, err := j.ensureStreams(ctx)
+	if err != nil {
+		return err
+	}
+	if err := j.ensureConsumer(ctx, stream); err != nil {
+		return err
+	}
+	before := j.wanted()
+	if len(before) == 0 {
+		return nil
+	}
+	info, err := stream.Info(ctx, jetstream.WithSubjectFilter(workSubject(j.id, "*")))
+	if err != nil {
+		return err
+	}
+	var errs []error
+	missing, done := 0, make(chan error)
+	for number, data := range j.wanted() {
+		if _, was := before[number]; was && info.State.Subjects[workSubject(j.id, strconv.Itoa(number))] == 0 {
+			missing++
+			go func() { done <- j.enqueue(ctx, number, data) }()
+		}
+	}
+	for range missing {
+		errs = append(errs, <-done)
+	}
+	return errors.Join(errs...)
+}
+
+func (j *job) wanted() map[int][]byte {
+	j.mutex.Lock()
+	defer j.mutex.Unlock()
+	wanted := map[int][]byte{}
+	for number, t := range j.tasks {
+		wanted[number] = t.data
+	}
+	for part, holder := range j.holders {
+		if holder == nil {
+			wanted[part] = nil
+		}
+	}
+	return wanted
+}
+
+// ensureConsumer gives a lost consumer's successor a new name. Otherwise workers
+// that acknowledge the old one's messages would touch others with the same numbers.
+func (j *job) ensureConsumer(ctx context.Context, stream jetstream.Stream) error {
+	if j.consumer != "" {
+		if _, err := stream.Consumer(ctx, j.consumer); !errors.Is(err, jetstream.ErrConsumerNotFound) {
+			return err
+		}
+		j.generation++
+		j.setConsumer("")
+	}
+	name := j.id + "-" + strconv.Itoa(j.generation)
+	_, err := stream.CreateOrUpdateConsumer(ctx, jetstream.ConsumerConfig{
+		Durable: name, Description: j.offer.About, FilterSubject: workSubject(j.id, "*"),
+		AckPolicy: jetstream.AckExplicitPolicy, AckWait: j.options.Lease, MaxAckPending: -1, MaxWaiting: 1 << 15,
+		InactiveThreshold: storeAge + j.options.Lease,
+	})
+	if err == nil {
+		j.setConsumer(name)
+	}
+	return err
+}
+
+func (j *job) setConsumer(name string) {
+	j.mutex.Lock()
+	defer j.mutex.Unlock()
+	j.consumer = name
+}
+
+// removeQueue leaves to expiry what it cannot remove.
+func (j *job) removeQueue() {
+	ctx, cancel := context.WithTimeout(context.Background(), tidyTime)
+	defer cancel()
+	if stream, err := j.link.js.Stream(ctx, queueStream); err == nil {
+		_ = stream.DeleteConsumer(ctx, j.consumer)
+		_ = stream.Purge(ctx, jetstream.WithPurgeSubject(workSubject(j.id, "*")))
+	}
+}
