@@ -45,7 +45,7 @@ at most 5% of comparisons.`,
 		},
 	}
 	f := &compareFlags{workers: workersFlag(c), seed: seedFlag(c)}
-	f.games = countFlag(c, "games", 0, 2, 1e9, "games behind each score of each run (default 200, or 24 if the network reads a whole board)")
+	f.games = countFlag(c, "games", 0, 2, 1e9, "games behind each score of each run (default 200, or 24 with large observations)")
 	f.stages = countFlag(c, "stages", 4, 1, 64, "the most step counts to look at, from the last back")
 	c.Flags().StringArrayVar(&f.against, "against", nil, "the opponents, as `AGENT,AGENT` (default: the scripted bots)")
 	c.Flags().BoolVar(&f.asJSON, "json", false, "print the result as JSON")
@@ -159,10 +159,14 @@ func describeVerdict(r *compare.Result, names [2]string) string {
 		return "The difference is only noise, as far as these seeds show. One within the intervals above is not ruled out."
 	}
 	var leads []string
+	said := ""
 	for _, t := range r.Tests {
-		if t.Different {
-			leads = append(leads, map[bool]string{true: names[0], false: names[1]}[t.Mean > 0]+" is stronger "+testTitles[t.Name])
+		switch stronger := map[bool]string{true: names[0], false: names[1]}[t.Mean > 0]; {
+		case t.Different && stronger == said:
+			leads = append(leads, testTitles[t.Name])
+		case t.Different:
+			leads, said = append(leads, stronger+" is stronger "+testTitles[t.Name]), stronger
 		}
 	}
-	return fmt.Sprintf("The groups differ: %s.\nLuck alone gives such a verdict in at most %.0f%% of comparisons.", strings.Join(leads, ", and "), 100*r.ErrorRate)
+	return fmt.Sprintf("The groups differ: %s.\nLuck alone gives such a verdict in at most %.0f%% of comparisons.", strings.Join(leads, " and "), 100*r.ErrorRate)
 }

@@ -25,7 +25,7 @@ type Options struct {
 	// Against are the opponents, or nil for the game's scripted bots.
 	Against []agents.Agent
 	// Games is the number behind each score of each run. If it is 0, that is 200, or
-	// 24 where a network reads the whole board, which is slow.
+	// 24 where observations are large, and games therefore slow.
 	Games int
 	// Stages is the most step counts to look at, from the last back, or 0 for 4.
 	Stages int
@@ -146,7 +146,8 @@ func (m *matches) takeDefaults(p *policy.Policy) error {
 	if err != nil || m.Games != 0 {
 		return err
 	}
-	if m.Games = 200; one.Layout.Form != env.Rows {
+	const largeObservation = 4096
+	if m.Games = 200; one.Layout.Features() > largeObservation {
 		m.Games = 24
 	}
 	return nil

@@ -48,26 +48,30 @@ func (s Sources) over(game string, defaults []string) (*Settings, error) {
 	if err != nil {
 		return nil, err
 	}
+	given, err := s.changes(game)
+	if err != nil {
+		return nil, err
+	}
+	built, err := buildSettings(game, append(changes, given...))
+	if err != nil || s.Init == nil {
+		return built, err
+	}
+	return built, built.checkStart(s.Init)
+}
+
+// changes lists those of the file, and then those of Set.
+func (s Sources) changes(game string) (changes []settings.Change, err error) {
 	if s.File != "" {
 		text, err := textfile.Read(s.File, largestConfig)
 		if err != nil {
 			return nil, err
 		}
-		inFile, err := parseConfig(s.File, text, game)
-		if err != nil {
+		if changes, err = parseConfig(s.File, text, game); err != nil {
 			return nil, err
 		}
-		changes = append(changes, inFile...)
 	}
 	typed, err := settings.ParseAssignments("", s.Set)
-	if err != nil {
-		return nil, err
-	}
-	built, err := buildSettings(game, append(changes, typed...))
-	if err != nil || s.Init == nil {
-		return built, err
-	}
-	return built, built.checkStart(s.Init)
+	return append(changes, typed...), err
 }
 
 func settingsOf(p *policy.Policy) []string {

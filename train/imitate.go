@@ -91,7 +91,7 @@ func Imitate(ctx context.Context, data *datasets.Reader, s *ImitationSettings, o
 		return nil, fmt.Errorf("workers (%d) cannot be negative", options.Workers)
 	}
 	options.Workers = cmp.Or(options.Workers, runtime.GOMAXPROCS(0))
-	m, err := newImitator(data, s, options)
+	m, err := newImitator(ctx, data, s, options)
 	if err != nil {
 		return nil, err
 	}
@@ -101,7 +101,7 @@ func Imitate(ctx context.Context, data *datasets.Reader, s *ImitationSettings, o
 		if r.folder, err = createFolder(options.Dir, nil); err != nil {
 			return nil, err
 		}
-		defer func() { err = errors.Join(err, r.folder.close()) }()
+		defer func() { err = errors.Join(err, r.close()) }()
 	}
 	m.onUpdate = r.note
 	switch err := m.run(ctx); {
@@ -114,7 +114,7 @@ func Imitate(ctx context.Context, data *datasets.Reader, s *ImitationSettings, o
 	}
 }
 
-func newImitator(data *datasets.Reader, s *ImitationSettings, options ImitationOptions) (*imitator, error) {
+func newImitator(ctx context.Context, data *datasets.Reader, s *ImitationSettings, options ImitationOptions) (*imitator, error) {
 	if s.base == nil {
 		return nil, errors.New("the settings have no game: start from train.Sources.ImitationSettings")
 	}
@@ -130,7 +130,7 @@ func newImitator(data *datasets.Reader, s *ImitationSettings, options ImitationO
 		learner.Opponents = start.Opponents
 	}
 	learner.Temperature = s.base.Temperature
-	source, err := newLessonSource(data, s, learner, options.Workers)
+	source, err := newLessonSource(ctx, data, s, learner, options.Workers)
 	if err != nil {
 		return nil, err
 	}

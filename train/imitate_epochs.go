@@ -103,7 +103,9 @@ func (m *imitator) count(l lesson, heldOut bool) {
 func (m *imitator) keepForSample(episode []*example) {
 	if m.sampleBytes < m.settings.BufferMB<<20/4 {
 		m.sample, m.sampleSteps = append(m.sample, episode), m.sampleSteps+len(episode)
-		m.sampleBytes += len(episode) * episode[0].size()
+		for _, e := range episode {
+			m.sampleBytes += e.size()
+		}
 	}
 }
 

@@ -56,7 +56,7 @@ func (h habits) agreed(e *example) (count int) {
 			continue
 		}
 		guess, most := -1, -1
-		for action, legal := range e.Mask[unit*actions:][:min(actions, len(h))] {
+		for action, legal := range e.mask[unit*actions:][:min(actions, len(h))] {
 			if legal && h[action] > most {
 				guess, most = action, h[action]
 			}

@@ -3,7 +3,6 @@ package train
 import (
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/salvo/salvo/agents/policy"
@@ -13,11 +12,13 @@ import (
 
 // example is one step to imitate. It shares no memory with its episode.
 type example struct {
-	env.Observation
-	board   *board
-	labels  []int32 // by unit; -1 for one that had no choice, or no action for its order
-	labeled int
-	outcome float32 // the discounted return
+	features packed
+	scalars  []float32
+	mask     []bool
+	board    *board
+	labels   []int32 // by unit; -1 for one that had no choice, or no action for its order
+	labeled  int
+	outcome  float32 // the discounted return
 }
 
 // board is a layout, with a key that is the same for all that one network reads.
@@ -27,8 +28,8 @@ type board struct {
 }
 
 func (e *example) size() int {
-	const headers = 128
-	return headers + 4*(len(e.Features)+len(e.Scalars)+len(e.labels)) + len(e.Mask)
+	const headers = 160
+	return headers + e.features.size() + 4*(len(e.scalars)+len(e.labels)) + len(e.mask)
 }
 
 // lesson is what comes of one episode.
@@ -76,11 +77,12 @@ func (m *lessonMaker) make(e *datasets.Episode) (l lesson) {
 	for seat := range wanted {
 		wanted[seat] = m.settings.imitates(&stored.Info, seat)
 	}
+	scratch := make([]float32, m.board.Features())
 	for row, outcome := range returnsOf(e, m.settings.base.Reward, float32(m.settings.base.PPO.Gamma)) {
 		if !wanted[e.Steps.Seat[row]] || e.IsLast(row) {
 			continue
 		}
-		if err := l.add(m.board, e.Observation(row), e.Steps.Action[row*e.Units:][:e.Units], outcome); err != nil {
+		if err := l.add(m.board, e.Observation(row), e.Steps.Action[row*e.Units:][:e.Units], outcome, scratch); err != nil {
 			return lesson{err: fmt.Errorf("episode %d, step %d, seat %d: %w", e.Number, e.Steps.Step[row], e.Steps.Seat[row], err)}
 		}
 	}
@@ -119,7 +121,7 @@ func (m *lessonMaker) useRules(text string) error {
 }
 
 // add leaves out a row in which there is nothing to imitate.
-func (l *lesson) add(b *board, obs env.Observation, actions []int32, outcome float32) error {
+func (l *lesson) add(b *board, obs env.Observation, actions []int32, outcome float32, scratch []float32) error {
 	made := &example{board: b, labels: slices.Clone(actions), outcome: outcome}
 	for unit, action := range actions {
 		legal := obs.Mask[unit*b.Actions:][:b.Actions]
@@ -139,22 +141,16 @@ func (l *lesson) add(b *board, obs env.Observation, actions []int32, outcome flo
 	if made.labeled == 0 {
 		return nil
 	}
-	if !allFinite(obs.Features) || !allFinite(obs.Scalars) || !isFinite(outcome) {
+	made.features, made.scalars, made.mask = pack(obs.Features, scratch), slices.Clone(obs.Scalars), slices.Clone(obs.Mask)
+	if !allFinite(made.features.values) || !allFinite(obs.Scalars) || !isFinite(outcome) {
 		return errors.New("its observation or the rewards that follow hold a NaN or an infinity: drop or mend those rows")
 	}
-	made.Observation = env.Observation{Features: slices.Clone(obs.Features), Scalars: slices.Clone(obs.Scalars), Mask: slices.Clone(obs.Mask)}
 	l.examples = append(l.examples, made)
 	return nil
 }
 
 func allFinite(values []float32) bool {
-	const exponent = 0xff << 23
-	for _, value := range values {
-		if math.Float32bits(value)&exponent == exponent {
-			return false
-		}
-	}
-	return true
+	return !slices.ContainsFunc(values, func(value float32) bool { return !isFinite(value) })
 }
 
 // returnsOf gives each row's discounted return. It takes the result from the

@@ -145,9 +145,9 @@ func (r *boardReader) load(examples []*example) (rows []int32) {
 			return r.rows[:row]
 		}
 		to := r.samples.Obs.Observation(row)
-		copy(to.Features, e.Features)
-		copy(to.Scalars, e.Scalars)
-		copy(to.Mask, e.Mask)
+		e.features.unpack(to.Features)
+		copy(to.Scalars, e.scalars)
+		copy(to.Mask, e.mask)
 		copy(r.samples.Labels[row*len(e.labels):], e.labels)
 		r.samples.Returns[row] = e.outcome
 	}

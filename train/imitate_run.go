@@ -26,6 +26,7 @@ type imitationRun struct {
 	folder  *folder // nil if nothing is written
 	clock   *awakeClock
 	savedAt time.Duration
+	beganAt time.Duration // to learn, once the buffer had filled
 
 	recent     policy.Stats // since the last report
 	examinedAt int          // steps
@@ -35,6 +36,9 @@ type imitationRun struct {
 // note follows an update. Exams on the sample take at most a tenth of the work.
 func (r *imitationRun) note(stats policy.Stats) error {
 	const updatesPerReport, stepsPerExamStep, mostExams = 20, 10, 50
+	if r.updates == 1 {
+		r.beganAt = r.clock.now()
+	}
 	if r.updates%updatesPerReport == 1 {
 		r.recent = policy.Stats{}
 	}
@@ -57,7 +61,7 @@ func (r *imitationRun) progress(sample *HeldOut) ImitationProgress {
 	spent, recent := r.clock.now(), r.recent
 	p := ImitationProgress{
 		Version: metricsVersion, Update: r.updates, Steps: r.steps, Episodes: r.data.Episodes, Epoch: r.epoch, Epochs: r.epochs(),
-		Left:    time.Duration(float64(spent) * float64(r.totalSteps()-r.steps) / float64(r.steps)),
+		Left:    time.Duration(float64(spent-r.beganAt) * float64(r.totalSteps()-r.steps) / float64(r.steps)),
 		Seconds: spent.Round(time.Millisecond).Seconds(), LearningRate: float32(r.rate),
 		Loss: ratio(recent.ImitationLoss, recent.Labels), Accuracy: ratio(float64(recent.Agreed), recent.Labels), ValueLoss: ratio(recent.ValueLoss, recent.Values),
 	}
@@ -95,7 +99,6 @@ func (r *imitationRun) report(p ImitationProgress) error {
 // open comes late, so that a dataset which is refused leaves the folder free.
 func (r *imitationRun) open() error {
 	f := r.folder
-	_ = os.Remove(f.path(checkpointDir)) // it would stay empty
 	if err := f.disk.Write(f.path(configFile), []byte(r.settings.TOML())); err != nil {
 		return err
 	}
@@ -103,6 +106,16 @@ func (r *imitationRun) open() error {
 		return err
 	}
 	return f.openEvents()
+}
+
+// close leaves an empty folder if nothing was learned.
+func (r *imitationRun) close() error {
+	f := r.folder
+	err := f.close()
+	if _ = os.Remove(f.path(checkpointDir)); f.metrics == nil {
+		_ = os.Remove(f.path(lockFile))
+	}
+	return err
 }
 
 func (p ImitationProgress) scalars() []tfevents.Scalar {

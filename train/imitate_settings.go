@@ -10,7 +10,6 @@ import (
 	"github.com/salvo/salvo/datasets"
 	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/internal/settings"
-	"github.com/salvo/salvo/internal/textfile"
 )
 
 // ImitationSettings decide what [Imitate] learns. With the dataset, they fix its
@@ -59,27 +58,14 @@ func (s Sources) ImitationSettings(usual *datasets.Info) (*ImitationSettings, er
 		return nil, err
 	}
 	built := &ImitationSettings{HoldOut: 0.1, Batch: 128, Shards: 4, BufferMB: 64, LearningRate: 3e-3, Value: 0.1, base: base}
-	if one.Layout.Form != env.Rows {
+	const largeObservation = 4096
+	if one.Layout.Features() > largeObservation {
 		built.Batch, built.BufferMB = 16, 256
 	}
 	if err := built.table().Apply(changes); err != nil {
 		return nil, err
 	}
 	return built, built.check(s.Init)
-}
-
-func (s Sources) changes(game string) (changes []settings.Change, err error) {
-	if s.File != "" {
-		text, err := textfile.Read(s.File, largestConfig)
-		if err != nil {
-			return nil, err
-		}
-		if changes, err = parseConfig(s.File, text, game); err != nil {
-			return nil, err
-		}
-	}
-	typed, err := settings.ParseAssignments("", s.Set)
-	return append(changes, typed...), err
 }
 
 // defaultsOf leaves out an encoding or a reward term that the game no longer has.

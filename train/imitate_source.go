@@ -1,6 +1,7 @@
 package train
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -23,12 +24,12 @@ type lessonSource struct {
 
 // newLessonSource goes through the episodes table, and notes in the learner whom
 // it will meet: those that it imitates, and their rivals.
-func newLessonSource(reader *datasets.Reader, s *ImitationSettings, learner *policy.Policy, workers int) (*lessonSource, error) {
+func newLessonSource(ctx context.Context, reader *datasets.Reader, s *ImitationSettings, learner *policy.Policy, workers int) (*lessonSource, error) {
 	const mostAtOnce, mostNamed = 4, 12
 	source, unseen := &lessonSource{reader: reader, settings: s}, slices.Clone(s.Agents)
-	var named []string
+	var named, met []string
 	for info, err := range reader.Infos() {
-		if err != nil {
+		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return nil, err
 		}
 		for seat, agent := range info.Agents {
@@ -37,9 +38,13 @@ func newLessonSource(reader *datasets.Reader, s *ImitationSettings, learner *pol
 				named = append(named, agent)
 			}
 		}
-		if s.keeps(info) {
-			source.episodes++
-			source.readable = source.readable || s.canRead(info)
+		if !s.keeps(info) {
+			continue
+		}
+		source.episodes++
+		source.readable = source.readable || s.canRead(info)
+		if seated := slices.Sorted(slices.Values(info.Agents)); !slices.Equal(seated, met) {
+			met = seated
 			learner.Opponents = opponentsMet(&Settings{Rules: s.base.Rules, League: LeagueSettings{Opponents: info.Agents, Share: 1}}, learner)
 		}
 	}

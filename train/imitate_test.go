@@ -5,7 +5,6 @@ import (
 	"errors"
 	"math"
 	"os"
-	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
@@ -16,6 +15,7 @@ import (
 	"github.com/salvo/salvo/datasets"
 	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/eval"
+	"github.com/salvo/salvo/internal/rng"
 	"github.com/salvo/salvo/internal/toygame"
 )
 
@@ -133,7 +133,7 @@ func TestTheBufferHoldsNoMoreThanItsSize(t *testing.T) {
 	data := store(t, longEpisodes(t))
 	usual, _ := data.Usual()
 	settings, _ := Sources{Set: []string{"net.width=16", "imitate.buffer_mb=1", "imitate.epochs=1", "imitate.hold_out=0.3"}}.ImitationSettings(usual)
-	m, err := newImitator(data, settings, ImitationOptions{Workers: 1})
+	m, err := newImitator(t.Context(), data, settings, ImitationOptions{Workers: 1})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -227,8 +227,21 @@ func TestDataThatCannotBeImitatedIsExplained(t *testing.T) {
 		if _, err := imitate(t.Context(), store(t, episodes), ImitationOptions{Dir: dir}, c.set); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q in it", err, want)
 		}
-		if _, err := os.Stat(filepath.Join(dir, configFile)); err == nil {
-			t.Errorf("%s: the folder is used up", want)
+		if left, _ := os.ReadDir(dir); len(left) > 0 {
+			t.Errorf("%s: the folder holds %v", want, left)
+		}
+	}
+}
+
+func TestPackingLosesNothing(t *testing.T) {
+	random := rng.New(1)
+	for length := range 200 {
+		numbers, again := make([]float32, length), slices.Repeat([]float32{9}, length)
+		for i := range numbers {
+			numbers[i] = float32(random.IntN(3)-1) * random.Float32()
+		}
+		if pack(numbers, make([]float32, length)).unpack(again); !slices.Equal(again, numbers) {
+			t.Fatalf("got %v, want %v", again, numbers)
 		}
 	}
 }
