@@ -170,13 +170,13 @@ func (r *run) restore() error {
 		return err
 	}
 	r.runState = c.Run
-	if r.trainer, err = c.trainer(r.options.Workers); err != nil {
+	if r.trainer, err = c.trainer(r.options); err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	return nil
 }
 
-func (c *checkpoint) trainer(workers int) (*trainer, error) {
+func (c *checkpoint) trainer(options Options) (*trainer, error) {
 	settings, err := parseSettings(c.Game, c.Settings)
 	if err != nil {
 		return nil, err
@@ -189,7 +189,7 @@ func (c *checkpoint) trainer(workers int) (*trainer, error) {
 	if err != nil {
 		return nil, err
 	}
-	t, err := newTrainer(settings, learner, others, c.Position, workers)
+	t, err := newTrainer(settings, learner, others, c.Position, options)
 	if err != nil {
 		return nil, err
 	}
@@ -205,8 +205,7 @@ func (c *checkpoint) trainer(workers int) (*trainer, error) {
 	for i, m := range t.league.named {
 		m.memberState = c.Named[i].State
 	}
-	members := byID(append(t.league.members(), retired...))
-	return t, t.home.eachShard(func(_ *worker, s *shard) error { return s.restore(c.Shards[s.index], members) })
+	return t, t.site.restore(c.Shards, byID(append(t.league.members(), retired...)))
 }
 
 // parseSettings reads what [Settings.TOML] wrote.

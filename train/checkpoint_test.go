@@ -233,7 +233,7 @@ func FuzzCheckpoint(f *testing.F) {
 	f.Fuzz(func(_ *testing.T, body []byte) {
 		file := bytes.NewReader(sealed(body))
 		if c, err := readCheckpoint(file, file.Size()); err == nil {
-			if restored, err := c.trainer(1); err == nil {
+			if restored, err := c.trainer(Options{Workers: 1}); err == nil {
 				_, _ = restored.iterate(false) // an error is fine, and a panic is not
 			}
 		}

@@ -13,34 +13,35 @@ import (
 // errAbandoned ends an update on a cluster, which unlike a local one may never finish.
 var errAbandoned = errors.New("the update was abandoned")
 
-// moveToCluster hands the shards over to the workers.
-func (r *run) moveToCluster(ctx context.Context) error {
+func newClusterSite(home *localSite) *clusterSite {
+	s, size := home.settings, len(home.plan.untrained.Weights)
+	c := &clusterSite{
+		home: home, played: make([]playedShard, s.PPO.Shards), learned: make([]learnedShard, s.PPO.Shards),
+		holders: make([]string, s.PPO.bundles()), known: map[string][]int{},
+		sums: make([]remote.Vector, s.PPO.bundles()), gradient: make([]float32, size), scratch: make([]float32, size),
+	}
+	for i := range s.PPO.Shards {
+		c.saved = append(c.saved, savedShard{Random: uint64(s.shardRandom(i)), Past: nobody, Tables: make([]savedTable, s.PPO.Games)})
+	}
+	for i := range home.workers {
+		home.workers[i] = &worker{} // it only encodes
+	}
+	return c
+}
+
+func (r *run) offerShards(ctx context.Context, c *clusterSite) error {
 	offer, err := r.offer()
 	if err != nil {
 		return err
 	}
-	saved, err := r.home.save()
-	if err != nil {
+	if c.job, err = r.options.Cluster.Open(ctx, offer); err != nil {
 		return err
-	}
-	job, err := r.options.Cluster.Open(ctx, offer)
-	if err != nil {
-		return err
-	}
-	size := len(r.learner.Weights)
-	c := &clusterSite{
-		job: job, home: r.home, saved: saved, members: byID(r.home.rivals()),
-		played: make([]playedShard, len(saved)), learned: make([]learnedShard, len(saved)),
-		holders: make([]string, offer.Parts), known: map[string][]int{},
-		sums: make([]remote.Vector, offer.Parts), gradient: make([]float32, size), scratch: make([]float32, size),
 	}
 	c.ctx, c.stop = context.WithCancel(ctx)
 	if r.Goal.Elapsed > 0 {
 		go c.giveUpAt(r.clock, r.Goal.Elapsed-r.earlier)
 	}
-	err = r.home.close()
-	r.site, r.home.shards = c, nil
-	return err
+	return nil
 }
 
 func (t *trainer) offer() (offer remote.Offer, err error) {
@@ -90,4 +91,50 @@ func (t *trainer) iterateOrUndo(recordAll bool) (Update, error) {
 		t.learner.Weights, t.optimizer, t.guard = weights, optimizer, guard
 	}
 	return report, err
+}
+
+func (c *clusterSite) findNaN() string { return c.nan }
+
+func (c *clusterSite) recording() bool {
+	return slices.ContainsFunc(c.saved, func(s savedShard) bool {
+		return s.RecordNext || slices.ContainsFunc(s.Tables, func(t savedTable) bool { return t.Seating.Recorded })
+	})
+}
+
+func (c *clusterSite) recordNext(shard int) { c.saved[shard].RecordNext = true }
+
+func (c *clusterSite) endWarmup() error {
+	for i := range c.saved {
+		clear(c.saved[i].Tables)
+		c.saved[i].RecordNext = false
+	}
+	clear(c.holders)
+	return nil
+}
+
+func (c *clusterSite) rivals() (rivals []*member) {
+	for _, saved := range c.saved {
+		for _, id := range saved.rivals() {
+			rivals = append(rivals, c.members[id])
+		}
+	}
+	return rivals
+}
+
+func (c *clusterSite) save() ([]savedShard, error) { return c.saved, nil }
+
+func (c *clusterSite) restore(saved []savedShard, members map[int]*member) error {
+	if slices.ContainsFunc(saved, func(s savedShard) bool { return s.check(c.home.settings, members) != nil }) {
+		return errMisfit
+	}
+	c.saved, c.members = saved, members
+	return nil
+}
+
+func (c *clusterSite) close() error {
+	if c.job == nil {
+		return nil
+	}
+	c.stop()
+	return c.job.Close()
 }

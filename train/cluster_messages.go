@@ -31,7 +31,7 @@ type trainingSpec struct {
 
 // order asks a worker for one step of some bundles. Its vectors are the learner's
 // weights at the start of the update and any anchor's, if it has a briefing, and
-// then the learner's present weights, if it is for a minibatch.
+// then the learner's present weights, if a minibatch has changed them.
 type order struct {
 	Update, Step int
 	Bundles      []int

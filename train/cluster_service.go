@@ -16,15 +16,16 @@ func init() { remote.Register(trainingKind, openShardService) }
 
 // shardService is a worker's side of a run on a cluster.
 type shardService struct {
-	host     *remote.Host
-	site     *localSite // its shards are those of the order in hand
-	held     map[int]*heldShard
-	league   league
-	members  map[int]*member
-	round    round
-	anchor   *policy.Policy
-	inWarmup bool // what the shards and their workers are made for
-	proof    string
+	host    *remote.Host
+	site    *localSite // its shards are those of the order in hand
+	held    map[int]*heldShard
+	league  league
+	members map[int]*member
+	round   round
+	// These hold the weights that orders bring. The round's learner is one of the first two.
+	start, present, anchor *policy.Policy
+	inWarmup               bool // what the shards and their workers are made for
+	proof                  string
 }
 
 // heldShard knows the step that is due, so that an order which comes late or twice
@@ -52,8 +53,9 @@ func openShardService(host *remote.Host, message []byte) (remote.Service, error)
 	if err != nil {
 		return nil, err
 	}
-	v := &shardService{host: host, held: map[int]*heldShard{}, anchor: clonePolicy(planned.untrained)}
-	v.round = round{update: -1, learner: clonePolicy(planned.untrained), league: &v.league}
+	v := &shardService{host: host, held: map[int]*heldShard{}}
+	v.start, v.present, v.anchor = clonePolicy(planned.untrained), clonePolicy(planned.untrained), clonePolicy(planned.untrained)
+	v.round = round{update: -1, league: &v.league}
 	for _, agent := range others[:len(spec.Opponents)] {
 		if err := v.league.addNamed(agent, s); err != nil {
 			return nil, err
@@ -96,8 +98,12 @@ func (v *shardService) Serve(ctx context.Context, message []byte) ([]byte, error
 	}
 	a := answer{Update: o.Update, Step: o.Step}
 	var sums [][]float32
+	v.round.learner = v.start
 	if err = v.play(ctx, &a); err == nil && o.Step != playStep {
-		vectors[len(vectors)-1].CopyTo(v.round.learner.Weights)
+		if o.Step > 0 {
+			vectors[len(vectors)-1].CopyTo(v.present.Weights)
+			v.round.learner = v.present
+		}
 		sums, err = v.learn(&o, &a)
 	}
 	if err != nil {
@@ -180,7 +186,7 @@ func (o *order) check(ppo PPOSettings, vectors int) error {
 		return errors.New("it lacks its bundles or its briefing")
 	}
 	wanted := 0
-	for _, has := range []bool{o.Briefing != nil, o.Briefing != nil && o.Briefing.Anchored, o.Step != playStep} {
+	for _, has := range []bool{o.Briefing != nil, o.Briefing != nil && o.Briefing.Anchored, o.Step > 0} {
 		if has {
 			wanted++
 		}

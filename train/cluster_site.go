@@ -3,7 +3,6 @@ package train
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -17,7 +16,7 @@ import (
 type clusterSite struct {
 	ctx  context.Context
 	stop context.CancelFunc
-	job  remote.Job
+	job  remote.Job // nil until the shards are on offer
 	home *localSite // it has no shards, and lends its cores
 
 	saved   []savedShard // as the update began
@@ -106,7 +105,7 @@ func (c *clusterSite) ask(worker string, r *round, o *order) (request remote.Req
 			vectors = append(vectors, r.anchor.Weights)
 		}
 	}
-	if o.Step != playStep {
+	if o.Step > 0 {
 		vectors = append(vectors, r.learner.Weights)
 	}
 	request.Data, err = remote.Encode(o, vectors...)
@@ -199,39 +198,4 @@ func (c *clusterSite) acceptPlay(o *order, played []playedShard) (steps int, err
 		steps += played[i].Steps
 	}
 	return steps, nil
-}
-
-func (c *clusterSite) findNaN() string { return c.nan }
-
-func (c *clusterSite) recording() bool {
-	return slices.ContainsFunc(c.saved, func(s savedShard) bool {
-		return s.RecordNext || slices.ContainsFunc(s.Tables, func(t savedTable) bool { return t.Seating.Recorded })
-	})
-}
-
-func (c *clusterSite) recordNext(shard int) { c.saved[shard].RecordNext = true }
-
-func (c *clusterSite) endWarmup() error {
-	for i := range c.saved {
-		clear(c.saved[i].Tables)
-		c.saved[i].RecordNext = false
-	}
-	clear(c.holders)
-	return nil
-}
-
-func (c *clusterSite) rivals() (rivals []*member) {
-	for _, saved := range c.saved {
-		for _, id := range saved.rivals() {
-			rivals = append(rivals, c.members[id])
-		}
-	}
-	return rivals
-}
-
-func (c *clusterSite) save() ([]savedShard, error) { return c.saved, nil }
-
-func (c *clusterSite) close() error {
-	c.stop()
-	return errors.Join(c.job.Close(), c.home.close())
 }

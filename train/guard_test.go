@@ -43,7 +43,7 @@ func TestANaNFeatureIsNamed(t *testing.T) {
 }
 
 func TestAnInfiniteRewardNeverReachesTheWeights(t *testing.T) {
-	trainer, err := newTrainer(tiny(t, "reward.result=1e39"), nil, cast{}, position{}, 1)
+	trainer, err := newTrainer(tiny(t, "reward.result=1e39"), nil, cast{}, position{}, Options{Workers: 1})
 	for update := 0; err == nil && update < 1000; update++ {
 		_, err = trainer.iterate(false)
 	}

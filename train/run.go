@@ -45,8 +45,8 @@ func (r *run) train(ctx context.Context) (*Result, error) {
 		return nil, r.resumable(err)
 	}
 	r.setContext(ctx)
-	if r.options.Cluster != nil && r.stop(ctx) == "" {
-		if err := r.moveToCluster(ctx); err != nil {
+	if c, remote := r.site.(*clusterSite); remote && r.stop(ctx) == "" {
+		if err := r.offerShards(ctx, c); err != nil {
 			return nil, r.resumable(err)
 		}
 	}

@@ -54,7 +54,7 @@ func newShard(index int, s *Settings, variants []env.Config, teacher *member, we
 	}
 	rows, units := live.Rows(), live.Layout.Units
 	created := &shard{
-		index: index, settings: s, random: rng.New(s.Seed, shardStream, uint64(index)), teacher: teacher, bench: bench{},
+		index: index, settings: s, random: s.shardRandom(index), teacher: teacher, bench: bench{},
 		live:     live,
 		choices:  policy.Choices{Actions: make([]int32, rows*units), LogProbs: make([]float32, rows*units), Values: make([]float32, rows)},
 		rollout:  newRollout(s, live.Layout, rows),
@@ -73,6 +73,10 @@ func newShard(index int, s *Settings, variants []env.Config, teacher *member, we
 		created.tables = append(created.tables, &table{env: e, rules: config.Rules, firstRow: game * seats, seats: seats})
 	}
 	return created, nil
+}
+
+func (s *Settings) shardRandom(shard int) rng.Stream {
+	return rng.New(s.Seed, shardStream, uint64(shard))
 }
 
 func (s *Settings) tableConfig(variants []env.Config, shard, table int) env.Config {

@@ -28,6 +28,7 @@ type site interface {
 	// rivals lists the members that the shards refer to, with repeats and nils.
 	rivals() []*member
 	save() ([]savedShard, error)
+	restore(saved []savedShard, members map[int]*member) error
 	close() error
 }
 
@@ -171,6 +172,10 @@ func (l *localSite) save() ([]savedShard, error) {
 		saved[s.index], err = s.save()
 		return err
 	})
+}
+
+func (l *localSite) restore(saved []savedShard, members map[int]*member) error {
+	return l.eachShard(func(_ *worker, s *shard) error { return s.restore(saved[s.index], members) })
 }
 
 func (l *localSite) close() error {

@@ -85,7 +85,7 @@ func start(ctx context.Context, settings *Settings, others cast, options Options
 	if err := options.check(); err != nil {
 		return nil, err
 	}
-	t, err := newTrainer(settings, options.Init, others, position{}, options.Workers)
+	t, err := newTrainer(settings, options.Init, others, position{}, options)
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package train
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"runtime"
@@ -38,7 +39,7 @@ type trainer struct {
 // position is how far a run has come.
 type position struct{ Update, Steps, Episodes int }
 
-func newTrainer(s *Settings, start *policy.Policy, others cast, at position, workers int) (*trainer, error) {
+func newTrainer(s *Settings, start *policy.Policy, others cast, at position, options Options) (*trainer, error) {
 	planned, err := s.plan()
 	if err != nil {
 		return nil, err
@@ -51,9 +52,6 @@ func newTrainer(s *Settings, start *policy.Policy, others cast, at position, wor
 		copy(learner.Weights, start.Weights)
 	}
 	learner.Opponents = opponentsMet(s, start)
-	if workers == 0 {
-		workers = runtime.GOMAXPROCS(0)
-	}
 	t := &trainer{
 		settings: s, position: at, learner: learner, average: clonePolicy(learner), optimizer: newAdam(len(learner.Weights)),
 		league: league{leagueState: leagueState{Current: payoff{}, NextUpdate: s.lessons() + s.League.Every}},
@@ -72,7 +70,11 @@ func newTrainer(s *Settings, start *policy.Policy, others cast, at position, wor
 			return nil, err
 		}
 	}
-	t.home = newLocalSite(s, planned, t.teacher, workers)
+	t.home = newLocalSite(s, planned, t.teacher, cmp.Or(options.Workers, runtime.GOMAXPROCS(0)))
+	if options.Cluster != nil {
+		t.site = newClusterSite(t.home)
+		return t, nil
+	}
 	t.site = t.home
 	return t, t.home.hire(t.home.variants(t.Update))
 }
