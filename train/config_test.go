@@ -37,7 +37,7 @@ func TestSetBeatsTheFile(t *testing.T) {
 func TestBadConfigsAreExplained(t *testing.T) {
 	for text, want := range map[string]string{
 		"version = 2":                  "mine.toml has config version 2",
-		`game = "chess"`:               "settings for chess",
+		`game = "chess"`:               `settings for "chess"`,
 		"[net]\nwidht = 3":             `mine.toml: unknown setting "net.widht": did you mean "net.width"`,
 		"[net]\nwidth = 0":             "net.width is 0, and must be from 1 to",
 		"[net]\nwidth = = 3":           "mine.toml: line 2",
