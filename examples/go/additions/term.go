@@ -1,5 +1,5 @@
-// Package additions adds a reward term and an encoding to Space Tyckiting, and a
-// network to every game.
+// Package additions adds a reward term and an encoding to Space Tyckiting, and two
+// networks to every game.
 package additions
 
 import (

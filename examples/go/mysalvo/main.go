@@ -1,4 +1,5 @@
-// Command mysalvo is salvo with one more game, reward term, encoding and network.
+// Command mysalvo is salvo with a game, bots, a reward term, an encoding and networks
+// of its own.
 package main
 
 import (

@@ -2,12 +2,16 @@ package main
 
 import (
 	"bytes"
+	"compress/gzip"
+	"encoding/base64"
 	"encoding/json"
 	"fmt"
+	"io"
 	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -152,15 +156,24 @@ func TestEveryCommandKnowsTheGame(t *testing.T) {
 	if score := firstScore(t, "eval goofspiel matcher:raise=1 matcher --games 20"); score != 1 {
 		t.Errorf("raising by one scores %v against the matcher", score)
 	}
-	run(t, "train goofspiel --steps 1 --set net.name=gated --out run")
+	run(t, "train goofspiel --steps 1 --set net.name=gated-fast --out run")
 	run(t, "record goofspiel run matcher --games 4 --out data")
 	run(t, "dataset verify data")
 	for _, shown := range []string{"run", "data", "goofspiel run random"} {
 		page := filepath.Join(t.TempDir(), "page.html")
-		if run(t, "view "+shown+" --out "+page); !bytes.Contains(must(os.ReadFile(page)), []byte("</html>")) {
-			t.Errorf("the page of %s is not whole", shown)
+		if run(t, "view "+shown+" --out "+page); !bytes.Contains(dataOf(page), []byte("goofspiel")) {
+			t.Errorf("the page of %s does not name the game", shown)
 		}
 	}
+}
+
+// dataOf unpacks the documents in a page.
+func dataOf(page string) (data []byte) {
+	for _, match := range regexp.MustCompile(`id="document-[^"]*">([^<]*)<`).FindAllSubmatch(must(os.ReadFile(page)), -1) {
+		packed := base64.NewDecoder(base64.StdEncoding, bytes.NewReader(match[1]))
+		data = append(data, must(io.ReadAll(must(gzip.NewReader(packed))))...)
+	}
+	return data
 }
 
 // The manual has the same for five cards, and at greater length.
