@@ -63,7 +63,7 @@ func (t *trainer) offer() (offer remote.Offer, err error) {
 		return offer, err
 	}
 	offer.Programs = programs
-	offer.Proof, err = t.home.proof()
+	offer.Proof, err = s.proof()
 	return offer, err
 }
 

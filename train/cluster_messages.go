@@ -186,14 +186,18 @@ func (saved *savedShard) rivals() []int {
 
 // proof sums up a few turns of self-play and their gradient. Two programs that
 // give the same are very likely to agree on the game, its encoding and the network.
-func (l *localSite) proof() (string, error) {
-	small := *l.settings
+func (s *Settings) proof() (string, error) {
+	small := *s
 	small.PPO.Shards, small.PPO.Games, small.PPO.Horizon, small.PPO.Minibatches = 1, 1, 8, 1
-	trial := newLocalSite(&small, l.plan, nil, 1)
-	if err := trial.hire(l.plan.variants[:1]); err != nil {
+	planned, err := small.plan()
+	if err != nil {
 		return "", err
 	}
-	r := &round{schedule: schedule{Shaping: 1}, learner: l.plan.untrained, league: &league{}}
+	trial := newLocalSite(&small, planned, nil, 1)
+	if err := trial.hire(planned.variants[:1]); err != nil {
+		return "", err
+	}
+	r := &round{schedule: schedule{Shaping: 1}, learner: planned.untrained, league: &league{}}
 	if _, err := trial.play(r); err != nil {
 		return "", err
 	}

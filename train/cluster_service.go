@@ -66,7 +66,7 @@ func openShardService(host *remote.Host, message []byte) (remote.Service, error)
 		teacher = &member{agent: others[len(spec.Opponents)]}
 	}
 	v.site, v.members = newLocalSite(s, planned, teacher, host.Cores()), byID(v.league.named)
-	v.proof, err = v.site.proof()
+	v.proof, err = s.proof()
 	return v, err
 }
 

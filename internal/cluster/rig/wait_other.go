@@ -1,0 +1,7 @@
+//go:build !linux
+
+package rig
+
+import "time"
+
+func wait(length time.Duration) { time.Sleep(length) }

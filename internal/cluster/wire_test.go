@@ -1,0 +1,67 @@
+package cluster
+
+import (
+	"bytes"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/nats-io/nats.go"
+
+	"github.com/salvo/salvo/internal/remote"
+)
+
+func TestAMessageWithAPieceMissingIsNeverWhole(t *testing.T) {
+	data := []byte("abcdef")
+	for _, offsets := range [][]int{{0, 2, 4}, {0, 0, 2, 4}, {0, 4}, {2, 4}, {0, 2, 2}} {
+		var pieces assembly
+		var got []byte
+		for _, at := range offsets {
+			if f, whole, _ := pieces.add(frame{piece, at, len(data), data[at : at+2]}.message("to", "from")); whole {
+				got = f.data
+			}
+		}
+		if complete := slices.Equal(slices.Compact(offsets), []int{0, 2, 4}); complete != (got != nil) || complete && !bytes.Equal(got, data) {
+			t.Errorf("pieces at %v give %q", offsets, got)
+		}
+	}
+}
+
+func TestPartsAreSharedByCoresAndFollowTheQueue(t *testing.T) {
+	r, now := newRoster(remote.Offer{Parts: 8}, newLogger(nil)), time.Now()
+	small := report{Worker: "a", Name: "a", Cores: 2, Held: []int{0, 1, 2}}
+	if got := r.hear(small, now); got.Quota != 8 {
+		t.Errorf("a worker alone has the quota %d", got.Quota)
+	}
+	large := report{Worker: "b", Name: "b", Cores: 6, Held: []int{1, 2}, Taken: []int{2}}
+	if got := r.hear(large, now); got.Quota != 6 || !slices.Equal(got.Keep, []int{2}) {
+		t.Errorf("the newcomer gets %+v", got)
+	}
+	if got := r.hear(small, now.Add(time.Second)); got.Quota != 2 || !slices.Equal(got.Keep, []int{0, 1}) {
+		t.Errorf("the first then gets %+v", got)
+	}
+	if r.review(now.Add(1500*time.Millisecond), time.Second); r.cores() != 2 || r.holders[2] != nil || r.members[0].quota != 8 {
+		t.Errorf("after a silence there are %d cores, and the holders are %v", r.cores(), r.holders)
+	}
+}
+
+func FuzzWire(f *testing.F) {
+	written, _ := remote.Encode(report{Worker: "a", Name: "a", Cores: 1, Held: []int{1}})
+	f.Add("1 piece 0 3", written)
+	f.Add("1 stored 0 9", []byte("name"))
+	f.Add("1 piece 2 99", []byte(`{"protocol":1,"job":"a","lease_ns":1000000000}`))
+	f.Fuzz(func(t *testing.T, header string, data []byte) {
+		var pieces assembly
+		if got, whole, _ := pieces.add(&nats.Msg{Header: nats.Header{frameHeader: {header}}, Data: data}); whole && got.kind == piece && len(got.data) != got.total {
+			t.Errorf("%q is whole with %d bytes", header, len(got.data))
+		}
+		if n, err := parseNotice(data); err == nil && bytes.ContainsAny([]byte(n.Job), ".*> ") {
+			t.Errorf("the job %q would change a subject", n.Job)
+		}
+		if said, err := parseReport(data, 4); err == nil {
+			r := newRoster(remote.Offer{Parts: 4}, newLogger(nil))
+			r.hear(said, time.Now())
+		}
+		_, _, _ = remote.Decode(data, &terms{}), remote.Decode(data, &share{}), remote.Decode(data, &result{})
+	})
+}
