@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 	"log"
@@ -22,15 +23,15 @@ func (b batch) String() string {
 
 var (
 	usual       = batch{16, 32, 8}
-	recommended = batch{64, 64, 4}
-	large       = batch{128, 128, 2}
+	recommended = batch{64, 128, 4}
+	large       = batch{64, 256, 2}
 )
 
 const machineCores = 8
 
 func main() {
 	rig.PlayRole()
-	steps := flag.Int("steps", 400_000, "steps in each run")
+	steps := flag.Int("steps", 300_000, "about how many steps each run takes")
 	rounds := flag.Int("rounds", 3, "runs behind the ratio to a local worker, of which the median counts")
 	flag.Parse()
 	log.SetFlags(0)
@@ -39,9 +40,9 @@ func main() {
 	fmt.Printf("\n%-38s %-9s %8s %7s %11s %10s %10s\n", "ppo", "delay", "steps/s", "ratio", "CPU ratio", "ms/update", "exchanges")
 	alone := map[batch]pace{}
 	for _, b := range []batch{usual, recommended, large} {
-		t, repeats := trial{batch: b, shards: 1, steps: *steps}, 1
+		t, repeats := trial{batch: b, shards: 1, updates: max(*steps/(2*b.games*b.horizon), 2)}, 1
 		if b == usual {
-			t.steps /= 8
+			t.updates = max(t.updates/4, 2)
 		} else if b == recommended {
 			repeats = *rounds
 		}
@@ -51,7 +52,12 @@ func main() {
 	fmt.Printf("\nOne machine's share: a bundle of %d shards.\n\n%-38s %12s %14s %14s %16s\n", machineCores, "ppo", "steps/update", "kB to worker", "kB from it", "trainer CPU ms")
 	machine := map[batch]pace{}
 	for _, b := range []batch{recommended, large} {
-		p := must(trial{batch: b, shards: machineCores, steps: 8 * machineCores * b.games * b.horizon, proxied: true}.remote())
+		// Trajectories cost the trainer the same with any number of machines.
+		t := trial{batch: b, shards: machineCores, updates: 512 / b.horizon, set: []string{"trajectories.keep=none"}}
+		p := must(t.remote())
+		t.updates, t.proxied = 1, true
+		counted := must(t.remote())
+		p.up, p.down = counted.up, counted.down
 		fmt.Printf("%-38v %12.0f %14.0f %14.0f %16.1f\n", b, p.steps, p.down/1e3, p.up/1e3, p.trainerCPU*1e3)
 		machine[b] = p
 	}
@@ -74,10 +80,14 @@ func compare(t trial, repeats int) pace {
 	for range repeats {
 		pairs = append(pairs, [2]pace{must(t.local()), must(t.remote())})
 	}
-	slices.SortFunc(pairs, func(a, b [2]pace) int { return int(1e6 * (a[1].rate()/a[0].rate() - b[1].rate()/b[0].rate())) })
+	slices.SortFunc(pairs, func(a, b [2]pace) int { return cmp.Compare(a[1].rate()/a[0].rate(), b[1].rate()/b[0].rate()) })
 	alone, direct := pairs[repeats/2][0], pairs[repeats/2][1]
 	row := func(delay string, p pace) {
-		fmt.Printf("%-38v %-9s %8.0f %7.2f %11.2f %10.1f %10d\n", t.batch, delay, p.rate(), p.rate()/alone.rate(), alone.cpu/p.cpu, p.seconds*1e3, t.exchanges())
+		byCPU := ""
+		if !t.proxied {
+			byCPU = fmt.Sprintf("%.2f", alone.cpu()/p.cpu())
+		}
+		fmt.Printf("%-38v %-9s %8.0f %7.2f %11s %10.1f %10d\n", t.batch, delay, p.rate(), p.rate()/alone.rate(), byCPU, p.seconds*1e3, t.exchanges())
 	}
 	row("alone", alone)
 	row("none", direct)
@@ -100,7 +110,7 @@ type network struct {
 // then every machine's bytes, and then the trainer's work for each, on one core.
 func (n network) speedUp(machines float64, b batch, shard, machine pace) float64 {
 	perMachine := 8*(machine.up+machine.down)/(n.gigabits*1e9) + machine.trainerCPU
-	return machines * shard.cpu / (shard.cpu + float64(b.exchanges())*n.roundTrip.Seconds() + machines*perMachine)
+	return machines * shard.cpu() / (shard.cpu() + float64(b.exchanges())*n.roundTrip.Seconds() + machines*perMachine)
 }
 
 func must[T any](value T, err error) T {
