@@ -17,6 +17,8 @@ const (
 	homelessShare = 0.02
 	// trapRadius is the distance within which a lighter ship has a part in a sinking.
 	trapRadius = 2
+	// lateBounty is what is left of the harm of a sunk cargo near the end, when mining pays better.
+	lateBounty = 0.25
 )
 
 // earnings are one unit's reward terms, in halite.
@@ -109,6 +111,8 @@ func (e *fleetEncoder) settleShip(m *member) (earned earnings, heir int) {
 			_, spacing := e.grid.nearest(own.Shipyards[:yard], goal)
 			earned[shipyardsTerm] = r.shipyardPrice() * r.siteWorth(e.before.step, len(own.Ships)+1, yard, spacing, m.richness)
 		}
+	case yard >= 0 && m.Cargo > 0 && e.rules.turns()-e.before.step <= pileUpTurns:
+		earned[incomeTerm] = m.Cargo
 	case yard >= 0: // it sank with a raider
 		earned[shipyardsTerm] = e.shipyardWorth()
 	case e.hasRammed(goal):
@@ -151,7 +155,7 @@ func (e *fleetEncoder) shareSinkings(rival int, credits []env.Credit, weights []
 		}
 		pack, harm := 0, e.shipWorth()
 		if now.shipyardIndex(lost.Pos) < 0 { // it did not save its cargo by converting
-			harm += lost.Cargo
+			harm += float64(lost.Cargo * max(e.rules.unitFade(e.now.step), lateBounty))
 		}
 		for row := range credits {
 			pack += int(flag(trapped(row)))

@@ -14,16 +14,20 @@ func only(term int) []float32 {
 	return weights
 }
 
+func (f fleetSeat) earned(term int) (sum float64) {
+	for _, credit := range f.Credit(nil, only(term)) {
+		sum += float64(credit.Reward)
+	}
+	return sum
+}
+
 func TestCreditsAddUpToTheSeatsTerms(t *testing.T) {
 	var volume [termCount]float64
 	scramble(t, 1, 9, func(s *state, seats []fleetSeat) {
 		var terms [termCount]float32
 		s.Terms(0, terms[:])
 		for _, term := range []int{incomeTerm, spendingTerm, cargoTerm, unripeTerm} {
-			sum, want := 0.0, 1000*float64(terms[term])
-			for _, credit := range seats[0].Credit(nil, only(term)) {
-				sum += float64(credit.Reward)
-			}
+			sum, want := seats[0].earned(term), 1000*float64(terms[term])
 			if volume[term] += math.Abs(want); math.Abs(sum-want) > 0.01 {
 				t.Fatalf("step %d: the units earn %v of %s, and the seat %v", s.step, sum, rewardTerms[term].Name, want)
 			}

@@ -6,6 +6,9 @@ import (
 	"github.com/salvo/salvo/env"
 )
 
+// pileUpTurns is the end of a game, in which a ship cannot make another trip.
+const pileUpTurns = 4
+
 // Orders settles what units that choose apart cannot: who gets a cell that
 // several want, and who gets the bank's halite.
 func (e *fleetEncoder) Orders(actions []int32) env.Orders {
@@ -66,6 +69,12 @@ func (e *fleetEncoder) makeWay() {
 	}
 }
 
+// pilesUp reports whether a ship brings cargo to a shipyard when no time is left to
+// queue. The lightest of those that meet there banks the cargo of all.
+func (e *fleetEncoder) pilesUp(m *member) bool {
+	return e.rules.turns()-e.now.step <= pileUpTurns && m.Cargo > 0 && m.order.moves() && e.chart.spots[e.goal(m)].home == 0
+}
+
 // claimCells gives a cell to the ship that stays on it, or else to the heaviest
 // that wants it. The others stay.
 func (e *fleetEncoder) claimCells() {
@@ -77,6 +86,11 @@ func (e *fleetEncoder) claimCells() {
 		}
 		goal := e.goal(m)
 		switch holder := int(e.claims[goal]) - 1; {
+		case e.pilesUp(m):
+			// Two equal ships could both sink with everything.
+			if slices.ContainsFunc(members[:i], func(other member) bool { return other.Cargo == m.Cargo && e.goal(&other) == goal }) {
+				e.halt(i)
+			}
 		case holder < 0:
 			e.claims[goal] = int32(i + 1)
 		case m.order == Stay || members[holder].order == Stay || members[holder].Cargo >= m.Cargo:

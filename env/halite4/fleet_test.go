@@ -192,10 +192,26 @@ func TestOrdersSettleWhatUnitsCannot(t *testing.T) {
 	}
 }
 
+func TestShipsPileUpOnAShipyardAtTheEnd(t *testing.T) {
+	for turnsLeft, want := range map[int]float64{pileUpTurns + 1: 30, pileUpTurns: 50} {
+		s := position(t, `[0,{"1-1":12},{"2-1":[7,20],"3-1":[11,20],"4-1":[13,30]}]`)
+		s.step = s.rules.turns() - turnsLeft
+		f := observeFleet(t, s, 0)
+		play(t, s, f.choose(Stay, South, East, West))
+		f.Observe(s.View(0), f.obs)
+		if bank, credited := s.players[0].Bank, f.earned(incomeTerm); bank != want || credited != want {
+			t.Errorf("with %d turns left, %v is banked and %v credited, want %v", turnsLeft, bank, credited, want)
+		}
+	}
+}
+
 func TestAFleetNeverSinksItsOwnShipsOrOutgrowsItsRows(t *testing.T) {
 	for _, size := range []int{2, 5, 15} {
 		units := 0 // a ship that converts is still a unit
 		scramble(t, 1, size, func(s *state, seats []fleetSeat) {
+			if s.rules.turns()-s.step < pileUpTurns {
+				return
+			}
 			now := len(seats[0].now.members)
 			if now < units || now > rowsPerPatch {
 				t.Fatalf("size %d, step %d: %d units became %d", size, s.step, units, now)

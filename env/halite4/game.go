@@ -26,13 +26,18 @@ func init() {
 		Version: 1,
 		New:     newFleetEncoder,
 		Training: []string{
-			"net.width=96", "net.depth=3", "credit.units=true", "temperature=0.5",
-			"reward.income=4", "reward.spending=-4", "reward.cargo=2.8", "reward.ships=2.8", "reward.shipyards=4", "reward.rivals=-8", "reward.unripe=-4",
+			"net.width=128", "net.depth=3", "credit.units=true", "temperature=0.5",
+			// Ships that only earn for themselves strip the board. These prices make them farm and hunt.
+			"reward.income=4", "reward.spending=-6", "reward.cargo=2.8", "reward.ships=4", "reward.shipyards=5.5",
+			"reward.rivals=-14", "reward.unripe=-7.5",
 			"teacher.agent=miner", "teacher.updates=100",
-			"ppo.games=4", "ppo.horizon=16", "ppo.learning_rate=1e-3", "ppo.decay_updates=1000", "ppo.entropy=0.02", "ppo.entropy_decay=0.5", "ppo.lambda=0.85",
+			"ppo.games=4", "ppo.horizon=16", "ppo.learning_rate=1e-3", "ppo.decay_updates=1000",
+			"ppo.entropy=0.02", "ppo.entropy_decay=0.5", "ppo.lambda=0.85",
 			"league.opponents=miner,halite20", "league.share=0.15", "league.every=100",
+			// Games of unequal length drift apart, so that a batch holds all phases of the game.
 			"vary.share=0.75",
-			"vary.rules=episodeSteps=370,episodeSteps=430,size=25 episodeSteps=345,episodeSteps=310,size=17 episodeSteps=275 startingHalite=18000,episodeSteps=385 startingHalite=36000",
+			"vary.rules=episodeSteps=370,episodeSteps=430,size=25 episodeSteps=345,episodeSteps=310," +
+				"size=17 episodeSteps=275 startingHalite=18000,episodeSteps=385 startingHalite=36000",
 		},
 	}, env.Encoding{
 		Name:    "cells",
