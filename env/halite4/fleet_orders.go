@@ -60,7 +60,7 @@ func (e *fleetEncoder) makeWay() {
 	for i := range shown {
 		m := &shown[i]
 		there := e.chart.at(e.goal(m))
-		if m.Cargo == 0 || !m.order.moves() || there == nil || !there.own || there.cargo > 0 {
+		if m.Cargo == 0 || !m.order.moves() || there == nil || !there.own || there.cargo > 0 || e.pilesUp(m) {
 			continue
 		}
 		if row := yards + there.index; row < len(shown) && shown[row].order == Stay {

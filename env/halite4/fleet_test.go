@@ -224,6 +224,26 @@ func TestAFleetNeverSinksItsOwnShipsOrOutgrowsItsRows(t *testing.T) {
 	}
 }
 
+func TestSettledOrdersNeedNoMoreSettling(t *testing.T) {
+	random := rng.New(1)
+	for _, size := range []int{2, 4, 7} {
+		scramble(t, 2, size, func(s *state, _ []fleetSeat) {
+			view := *s.view(0)
+			view.Step = s.rules.turns() - 1 - random.IntN(2*pileUpTurns)
+			f := observeFleet(t, s, 0)
+			f.Observe(&view, f.obs)
+			actions := make([]int32, f.rows)
+			for range 20 {
+				settled := slices.Clone(*f.chooseAtRandom(&random).(*Orders))
+				f.Actions(&settled, actions)
+				if again := *f.Orders(actions).(*Orders); !slices.Equal(again, settled) {
+					t.Fatalf("size %d, step %d: %v comes back as %v", size, s.step, settled, again)
+				}
+			}
+		})
+	}
+}
+
 func TestOrdersOfOthersBecomeActions(t *testing.T) {
 	f := observeFleet(t, position(t, `[600,{"1-1":9},{"2-1":[12,0]}]`), 0)
 	for text, want := range map[string][2]int32{
