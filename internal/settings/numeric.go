@@ -3,6 +3,7 @@ package settings
 import (
 	"math"
 	"reflect"
+	"strconv"
 	"strings"
 )
 
@@ -19,7 +20,7 @@ func (s Setting) Numeric() (Numeric, bool) {
 	if !n.Whole && !s.value.CanFloat() || s.value.Type() == durationType {
 		return n, false
 	}
-	n.Value = s.value.Convert(reflect.TypeFor[float64]()).Float()
+	n.Value = s.number()
 	if s.value.CanUint() {
 		n.Low = 0
 	}
@@ -27,4 +28,13 @@ func (s Setting) Numeric() (Numeric, bool) {
 		n.Low, n.High = bound(low), bound(high)
 	}
 	return n, true
+}
+
+// number is the value as it is written, so that a float32 of 0.1 is not above 0.1.
+func (s Setting) number() float64 {
+	number := s.value.Convert(reflect.TypeFor[float64]()).Float()
+	if s.value.Kind() == reflect.Float32 {
+		number, _ = strconv.ParseFloat(strconv.FormatFloat(number, 'g', -1, 32), 64)
+	}
+	return number
 }

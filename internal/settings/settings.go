@@ -108,7 +108,7 @@ func (s Setting) check() error {
 		}
 	}
 	if low, high, ok := strings.Cut(s.tag.Get("range"), ".."); ok {
-		number := s.value.Convert(reflect.TypeFor[float64]()).Float()
+		number := s.number()
 		if inside := number >= bound(low) && number <= bound(high); !inside {
 			return fmt.Errorf("%s is %v, and must be from %s to %s", s.Key, s.value.Interface(), low, high)
 		}

@@ -77,3 +77,20 @@ func FuzzParseCount(f *testing.F) {
 		}
 	})
 }
+
+func TestAFloat32IsTakenAsItIsWritten(t *testing.T) {
+	var values struct {
+		Share float32 `json:"share" range:"0..0.1"`
+		Free  float32 `json:"free"`
+	}
+	table := Of("", &values)
+	if err := table.Set("share", "0.1"); err != nil {
+		t.Fatal(err)
+	}
+	if got, _ := table[0].Numeric(); got.Value != 0.1 {
+		t.Errorf("0.1 became %v", got.Value)
+	}
+	if table.Set("share", "0.11") == nil || table.Set("free", "1e39") == nil {
+		t.Errorf("got %v", values)
+	}
+}

@@ -65,6 +65,9 @@ func assignText(target reflect.Value, text string) error {
 		if err != nil || math.IsNaN(number) || math.IsInf(number, 0) {
 			return fmt.Errorf("%q is not a number such as 0.5 or 3e-4", text)
 		}
+		if target.OverflowFloat(number) {
+			return fmt.Errorf("%s is too large", text)
+		}
 		target.SetFloat(number)
 	case target.Kind() == reflect.Bool:
 		truth, known := truths[strings.ToLower(text)]
