@@ -3,6 +3,7 @@ package agents
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -37,11 +38,7 @@ func Find(game, name string) (Agent, error) {
 		return findChampion(game, file)
 	}
 	if scheme, found := schemeOf(game, name); found {
-		newPlayer, err := scheme.Open(strings.TrimPrefix(parsed.filled(), scheme.Prefix+":"))
-		if err != nil {
-			return Agent{}, fmt.Errorf("agent %q: %w", name, err)
-		}
-		return Agent{Name: name, NewPlayer: newPlayer, Outside: true}, nil
+		return findProgram(scheme, name, parsed)
 	}
 	if info, err := os.Stat(name); err == nil {
 		return findPolicy(game, name, info.IsDir())
@@ -99,6 +96,18 @@ func findBot(bot Bot, name string, parsed Name) (Agent, error) {
 	return Agent{Name: name, NewPlayer: newPlayer}, nil
 }
 
+func findProgram(scheme Scheme, name string, parsed Name) (Agent, error) {
+	filled, err := parsed.filled()
+	if err != nil {
+		return Agent{}, misnamed(name, err)
+	}
+	newPlayer, err := scheme.Open(strings.TrimPrefix(filled, scheme.Prefix+":"))
+	if err != nil {
+		return Agent{}, fmt.Errorf("agent %q: %w", name, err)
+	}
+	return Agent{Name: name, NewPlayer: newPlayer, Outside: true}, nil
+}
+
 func findChampion(game string, file []byte) (Agent, error) {
 	p, err := policy.Decode(file)
 	if err != nil {
@@ -113,6 +122,11 @@ func findPolicy(game, name string, isRun bool) (Agent, error) {
 		path = filepath.Join(name, RunPolicy)
 	}
 	p, err := policy.Load(path)
+	if isRun && errors.Is(err, fs.ErrNotExist) {
+		if runs, _ := fs.Glob(os.DirFS(name), "*/"+RunPolicy); len(runs) > 0 {
+			err = fmt.Errorf("%s is a folder of runs: name one, such as %s", name, filepath.Join(name, filepath.Dir(runs[0])))
+		}
+	}
 	if err != nil {
 		return Agent{}, err
 	}

@@ -24,6 +24,7 @@ var (
 	// A placeholder with $ before it is a shell's variable.
 	placeholder = regexp.MustCompile(`\$?\{(` + identifier + `)\}`)
 	valuesStart = regexp.MustCompile(`:\s*(` + identifier + `)\s*=`)
+	quotation   = regexp.MustCompile(`'[^']*'|"(?:\\.|[^"\\])*"`)
 	onlyValues  = regexp.MustCompile(`^([:,]` + identifier + `=` + plainWord + `)+$`)
 )
 
@@ -142,8 +143,17 @@ func placeholdersIn(command string) []Parameter {
 	return parameters
 }
 
-// filled is the bare name with values in place of placeholders. Other braces stay.
-func (n Name) filled() string {
+// filled is the bare name with values in place of placeholders. One without a value
+// is an error if it ends a word outside quotes. Elsewhere it may be part of a script
+// or a path, and stays.
+func (n Name) filled() (string, error) {
+	words := strings.Fields(quotation.ReplaceAllString(n.Bare, "''"))
+	for _, parameter := range n.Parameters {
+		endsWith := func(word string) bool { return strings.HasSuffix(word, "{"+parameter.Name+"}") }
+		if parameter.Value == "" && slices.ContainsFunc(words, endsWith) {
+			return "", fmt.Errorf("{%s} has no value: put :%[1]s=VALUE after the command, or quotes round braces that are to stay", parameter.Name)
+		}
+	}
 	return placeholder.ReplaceAllStringFunc(n.Bare, func(text string) string {
 		for _, parameter := range n.Parameters {
 			if text == "{"+parameter.Name+"}" && parameter.Value != "" {
@@ -151,7 +161,7 @@ func (n Name) filled() string {
 			}
 		}
 		return text
-	})
+	}), nil
 }
 
 // nameError says why a name stands for no agent, and so counts as an unknown one.

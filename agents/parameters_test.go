@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
@@ -45,9 +47,9 @@ func TestANameSetsParameters(t *testing.T) {
 		"bot:risk_bias=-1e-2,depth=2":        "{2 -0.01}",
 		"bot: riskBias = 2 :DEPTH=1":         "{1 2}",
 		"run:go -d {d} '-e={e} {d}':d=1,e=x": "go -d 1 '-e=x 1'",
-		"run:go {port} ${d} {d} {e}:d=.5":    "go {port} ${d} .5 {e}",
+		"run:go {port} ${d} {d} '{e}':d=.5":  "go {port} ${d} .5 '{e}'",
 		"run:go --opt a:d={d}:d=2":           "go --opt a:d=2",
-		"run:go --opt a:d={d}":               "go --opt a:d={d}",
+		`run:{old}/go "f(\" {d} \")"`:        `{old}/go "f(\" {d} \")"`,
 		"run:go {port} --opt a:b=1":          "go {port} --opt a:b=1",
 		"run:go {d} a:b=1 c:d=4":             "go 4 a:b=1 c",
 	} {
@@ -64,24 +66,36 @@ func TestANameSetsParameters(t *testing.T) {
 
 func TestABadParameterSaysWhatToChange(t *testing.T) {
 	for name, want := range map[string]string{
-		"bot:":                 "nothing follows",
-		"bot:depth":            "write depth=VALUE",
-		"bot:dept=1":           `did you mean "depth"`,
-		"bot:depth=1,depth=2":  "twice",
-		"bot:depth=10":         "from 1 to 9",
-		"bot:depth=1.5":        "whole number",
-		"bot:risk_bias=NaN":    "not a number",
-		"plain:depth=1":        "plain has no parameters",
-		"bott:depth=1":         `did you mean "bot"`,
-		"run:go {depth}:dep=1": `did you mean "depth"`,
-		"run:go {d}:d=1 -x":    "one word",
-		"run:go '{d}':d=';'":   "one word",
+		"bot:":                   "nothing follows",
+		"bot:depth":              "write depth=VALUE",
+		"bot:dept=1":             `did you mean "depth"`,
+		"bot:depth=1,depth=2":    "twice",
+		"bot:depth=10":           "from 1 to 9",
+		"bot:depth=1.5":          "whole number",
+		"bot:risk_bias=NaN":      "not a number",
+		"plain:depth=1":          "plain has no parameters",
+		"bott:depth=1":           `did you mean "bot"`,
+		"run:go {depth}:dep=1":   `did you mean "depth"`,
+		"run:go --opt a:d={d}":   "{d} has no value",
+		"run:go {d} 'x' {e}:d=1": "{e} has no value",
+		"run:go {d}:d=1 -x":      "one word",
+		"run:go '{d}':d=';'":     "one word",
 	} {
 		if _, err := agents.Find(toygame.Name, name); !errors.Is(err, suggest.ErrUnknown) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", name, err, want)
 		}
 	}
 	if _, err := agents.Find("tyckiting", "champion:depth=1"); err == nil || !strings.Contains(err.Error(), "policy has no parameters") {
+		t.Error(err)
+	}
+}
+
+func TestAFolderOfRunsIsNoAgent(t *testing.T) {
+	run := filepath.Join(t.TempDir(), "group [1]", "seed-1")
+	if err := errors.Join(os.MkdirAll(run, 0o777), os.WriteFile(filepath.Join(run, agents.RunPolicy), nil, 0o666)); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := agents.Find(toygame.Name, filepath.Dir(run)); err == nil || !strings.Contains(err.Error(), "such as "+run) {
 		t.Error(err)
 	}
 }

@@ -105,7 +105,7 @@ func (f *tuneFlags) newSearch(c *cobra.Command, args []string) (options tune.Opt
 	if options.Against, err = expandRivals(args[0], f.against); err != nil {
 		return options, err
 	}
-	if _, err := findAgents(c, config.Rules, append([]string{options.Agent}, options.Against...)...); err != nil {
+	if _, err := findAgents(c, config.Rules, options.Against...); err != nil {
 		return options, err
 	}
 	if options.Ranges, err = parseRanges(f.params); err != nil {

@@ -24,7 +24,8 @@ type tuneDisplay struct {
 	bar     *progressbar.ProgressBar // nil between generations
 	logged  time.Time
 	began   bool
-	resumed int // generations that were read back
+	faulted bool // a fault has been described
+	resumed int  // generations that were read back
 }
 
 func (d *tuneDisplay) onGame(progress tune.Progress) {
@@ -64,6 +65,10 @@ func (d *tuneDisplay) onGeneration(g tune.Generation) {
 		values = append(values, name+"="+plainNumber(g.Leader[name]))
 	}
 	fmt.Fprintf(d.command.ErrOrStderr(), "%s; %s\n", line, strings.Join(values, ","))
+	if g.Fault != "" && !d.faulted {
+		d.faulted = true
+		warnf(d.command, "games with a fault count as they ended. The first was of %s", g.Fault)
+	}
 	if g.Worst == g.Best && g.Number == 1 {
 		warnf(d.command, "every candidate scored the same, which gives the search nothing to follow. Try closer rivals, wider ranges or more --games")
 	}

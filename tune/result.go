@@ -10,6 +10,8 @@ type Generation struct {
 	Mean, Worst, Best float64
 	// Faults counts the games in which a candidate had one.
 	Faults int
+	// Fault describes one of those, or else one of a rival's. It may be empty.
+	Fault string
 	// Leader would be the winner if the search ended here.
 	Leader map[string]float64
 	// Resumed marks a generation that was read back whole from the folder.

@@ -28,6 +28,11 @@ func newSpace(game, agent string, ranges []Range) (*space, error) {
 		return nil, err
 	}
 	s := &space{start: name}
+	if !s.hasPlaceholders() { // those have no values yet
+		if _, err := agents.Find(game, agent); err != nil {
+			return nil, err
+		}
+	}
 	for _, r := range ranges {
 		if err := s.add(r); err != nil {
 			return nil, err
@@ -108,5 +113,9 @@ func (s *space) name(point []float64) string {
 
 // hasDefaults reports whether the bare name is an agent that differs from the start.
 func (s *space) hasDefaults() bool {
-	return !math.IsNaN(s.start.Parameters[0].Default) && s.start.String() != s.start.Bare
+	return !s.hasPlaceholders() && s.start.String() != s.start.Bare
+}
+
+func (s *space) hasPlaceholders() bool {
+	return len(s.start.Parameters) > 0 && math.IsNaN(s.start.Parameters[0].Default)
 }

@@ -11,6 +11,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -18,6 +19,7 @@ import (
 
 	"github.com/salvo/salvo/agents"
 	"github.com/salvo/salvo/env"
+	"github.com/salvo/salvo/eval"
 	"github.com/salvo/salvo/internal/rng"
 )
 
@@ -69,9 +71,6 @@ func newSearch(options Options) (s *search, err error) {
 		return nil, err
 	}
 	s = &search{Options: options, game: options.Rules.Spec().Game}
-	if _, err := agents.Find(s.game, s.Agent); err != nil {
-		return nil, err
-	}
 	if s.space, err = newSpace(s.game, s.Agent, s.Ranges); err != nil {
 		return nil, err
 	}
@@ -163,6 +162,13 @@ func (s *search) score(ctx context.Context, number int, points [][]float64) ([]f
 	report := Generation{Number: number, Mean: stat.Mean(scores, nil), Worst: slices.Min(scores), Best: slices.Max(scores), Resumed: resumed}
 	for _, candidate := range result.Agents[:len(names)] {
 		report.Faults += candidate.Faults
+	}
+	if at := slices.IndexFunc(result.Agents, func(a eval.AgentResult) bool { return a.Faults > 0 }); at >= 0 {
+		report.Fault = fmt.Sprintf("%q: %s", result.Agents[at].Name, describe(result.Agents[at].FaultReports[0]))
+	}
+	if report.Faults == result.Games {
+		return nil, report, fmt.Errorf("every candidate had a fault in every game. If the program needs whole numbers, start a new search with %s after the range; "+
+			"if you repair it, delete %s and resume. The first was %s", wholeSuffix, filepath.Join(s.Dir, generationDir(number)), report.Fault)
 	}
 	return scores, report, nil
 }

@@ -42,7 +42,7 @@ func (g *gunner) Act(_ context.Context, view env.View) (env.Orders, error) {
 }
 
 // program stands in for an outside one. It notes its commands, and runs only if
-// it is called good.
+// it is called good and its numbers are whole.
 type program struct {
 	env.Player
 	command string
@@ -51,7 +51,7 @@ type program struct {
 var commandsRun sync.Map
 
 func (p program) Act(ctx context.Context, view env.View) (env.Orders, error) {
-	if commandsRun.Store(p.command, true); !strings.HasPrefix(p.command, "good") {
+	if commandsRun.Store(p.command, true); !strings.HasPrefix(p.command, "good") || strings.Contains(p.command, ".") {
 		return nil, &env.Fault{Kind: env.FaultCrash, Detail: "no such flag"}
 	}
 	return p.Player.Act(ctx, view)
@@ -233,6 +233,29 @@ func TestAnOutsideProgramIsTunedThroughItsPlaceholders(t *testing.T) {
 	}
 	if _, err := Load(options.Dir); err == nil {
 		t.Error("a search began with a program that does not run")
+	}
+}
+
+func TestFaultsInASearchAreDescribed(t *testing.T) {
+	options := small(2)
+	options.Agent, options.Ranges = "run:good {depth}", []Range{{Name: "depth", Low: 1, High: 3}}
+	if _, err := Run(t.Context(), options); err == nil || !strings.Contains(err.Error(), ":int") || !strings.Contains(err.Error(), "no such flag") {
+		t.Errorf("a program that takes no fractions: %v", err)
+	}
+	// In this range, values are rounded to tenths, so a few are whole.
+	options.Ranges, options.Population, options.Generations = []Range{{Name: "depth", Low: 800, High: 1000}}, 40, 1
+	var got Generation
+	options.OnGeneration = func(g Generation) { got = g }
+	if run(t, options); got.Faults == 0 || !strings.Contains(got.Fault, "no such flag") {
+		t.Errorf("a program that fails now and then: %+v", got)
+	}
+}
+
+func TestAPlaceholderNeedsARangeOrAValue(t *testing.T) {
+	options := small(2)
+	options.Agent, options.Ranges = "run:good {depth} {mode}", []Range{{Name: "depth", Low: 1, High: 3}}
+	if err := options.Check(); err == nil || !strings.Contains(err.Error(), "{mode} has no value") {
+		t.Error(err)
 	}
 }
 
