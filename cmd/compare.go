@@ -2,6 +2,7 @@ package cmd
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -30,9 +31,9 @@ func newCompareCommand() *cobra.Command {
 		Long: `Say whether two groups of training runs differ by more than luck.
 
 A GROUP is the folder that 'salvo train --seeds' makes, or any folder of runs that
-differ only in their seed. Their snapshots at equal steps play the scripted bots.
-With 3 or more runs in each, groups of the same settings are called different in
-at most 5% of comparisons.`,
+differ only in their seed. Their snapshots at equal steps play the scripted bots,
+or alone under rules with one seat. With 3 or more runs in each, groups of the
+same settings are called different in at most 5% of comparisons.`,
 		Example: `  salvo train tyckiting --seeds 1,2,3 --steps 2M --out runs/usual
   salvo train tyckiting --seeds 1,2,3 --steps 2M --out runs/wide --set net.width=256
   salvo compare runs/wide runs/usual
@@ -108,13 +109,13 @@ func printComparison(w io.Writer, r *compare.Result) error {
 	fmt.Fprintf(page, "\nsteps\tagainst\t%s\n", heading)
 	for _, s := range r.Scores {
 		met := map[bool]string{true: " *"}[s.Met[0] || s.Met[1]]
-		fmt.Fprintf(page, "%s\t%s%s\t%s\n", shortCount(float64(s.Steps[0]+s.Steps[1])/2), printable(s.Against), met, estimateCells(s.Groups))
+		fmt.Fprintf(page, "%s\t%s%s\t%s\n", shortCount(float64(s.Steps[0]+s.Steps[1])/2), printable(cmp.Or(s.Against, "nobody")), met, estimateCells(s.Groups))
 	}
 	fmt.Fprintln(page, "Each 95% interval is across seeds, and holds on its own: among many, some lie apart by luck.")
 	if slices.ContainsFunc(r.Scores, func(s compare.Score) bool { return s.Met[0] || s.Met[1] }) {
 		fmt.Fprintln(page, "* Met in training.")
 	}
-	fmt.Fprintf(page, "\nall opponents\t%s\tdifference\n", heading)
+	fmt.Fprintf(page, "\nmean score\t%s\tdifference\n", heading)
 	for _, t := range r.Tests {
 		fmt.Fprintf(page, "%s\t%s\t%+.3f", testTitles[t.Name], estimateCells(t.Groups), t.Mean)
 		if r.Verdict != compare.TooFew {

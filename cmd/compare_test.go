@@ -46,3 +46,19 @@ func TestAKilledGroupIsResumedAndCompared(t *testing.T) {
 	fails(t, 2, "two folders", "compare", killed)
 	fails(t, 1, "holds no runs", "compare", killed, t.TempDir())
 }
+
+func TestRunsWithOneSeatAreComparedByTheGamesOwnScore(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for out, seeds := range map[string]string{"a": "1,2", "b": "3,4"} {
+		succeeds(t, strings.Fields("train halite1 --steps 1 --set rules.players=1 --set rules.width=6 --set rules.height=6 --set net.width=16 --set net.depth=1 "+
+			"--set ppo.shards=1 --set ppo.games=2 --set progress.share=0 --seeds "+seeds+" --out "+out)...)
+	}
+	var result compare.Result
+	if err := json.Unmarshal([]byte(succeeds(t, "compare", "a", "b", "--games", "4", "--json")), &result); err != nil {
+		t.Fatal(err)
+	}
+	if len(result.Scores) != 1 || result.Scores[0].Against != "" || result.Scores[0].Groups[1].Mean <= 0 || result.Verdict != compare.Noise {
+		t.Errorf("got %+v", result)
+	}
+	fails(t, 1, "no room for opponents", "compare", "a", "b", "--against", "random")
+}

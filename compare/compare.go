@@ -22,7 +22,8 @@ import (
 
 // Options say how the runs are scored. The zero Options are ready for use.
 type Options struct {
-	// Against are the opponents, or nil for the game's scripted bots.
+	// Against are the opponents, or nil for the game's scripted bots. Under rules with
+	// one seat there are none, and a run gets the game's own score.
 	Against []agents.Agent
 	// Games is the number behind each score of each run. If it is 0, that is 200, or
 	// 24 where observations are large, and games therefore slow.
@@ -52,9 +53,9 @@ type Result struct {
 
 // Score is how both groups did against one opponent at one stage.
 type Score struct {
-	Steps   [2]int      `json:"steps"` // the mean of each group
-	Against string      `json:"against"`
-	Met     [2]bool     `json:"met"` // in training
+	Steps   [2]int      `json:"steps"`   // the mean of each group
+	Against string      `json:"against"` // empty with one seat
+	Met     [2]bool     `json:"met"`     // in training
 	Groups  [2]Estimate `json:"groups"`
 }
 
@@ -79,15 +80,15 @@ func Groups(ctx context.Context, first, second *Group, options Options) (*Result
 	}
 	var cells []cell
 	for _, stage := range shared {
-		for _, opponent := range m.Against {
-			c, score, err := m.playCell(ctx, r.Groups, stage, opponent)
+		for _, others := range m.tables {
+			c, score, err := m.playCell(ctx, r.Groups, stage, others)
 			if err != nil {
 				return nil, err
 			}
 			cells, r.Scores = append(cells, c), append(r.Scores, score)
 		}
 	}
-	r.Verdict, r.Tests = judge(cells, len(m.Against))
+	r.Verdict, r.Tests = judge(cells, len(m.tables))
 	r.Notes = r.notes()
 	return r, nil
 }
@@ -96,6 +97,7 @@ func Groups(ctx context.Context, first, second *Group, options Options) (*Result
 type matches struct {
 	Options
 	rules         env.Rules
+	tables        [][]agents.Agent // who else plays, for each score of a stage
 	played, total int
 }
 
@@ -124,23 +126,14 @@ func newMatches(shared [][]snapshot, options Options) (*matches, error) {
 			return nil, fmt.Errorf("%s: %w", opponent.Name, err)
 		}
 	}
-	m.total = len(shared) * len(shared[0]) * len(m.Against) * m.Games
+	m.total = len(shared) * len(shared[0]) * len(m.tables) * m.Games
 	return m, nil
 }
 
 func (m *matches) takeDefaults(p *policy.Policy) error {
 	m.rules = p.Rules
-	spec := m.rules.Spec()
-	if spec.Seats < 2 {
-		return fmt.Errorf("%s has one seat under these rules, so there is nobody to score against: use 'salvo eval' on the runs", spec.Game)
-	}
-	if len(m.Against) == 0 {
-		for _, bot := range agents.Bots(spec.Game) {
-			m.Against = append(m.Against, agents.Agent{Name: bot.Name, NewPlayer: bot.New})
-		}
-	}
-	if len(m.Against) == 0 {
-		return fmt.Errorf("%s has no scripted bots: name an opponent", spec.Game)
+	if err := m.setTables(m.rules.Spec()); err != nil {
+		return err
 	}
 	one, err := env.Config{Rules: p.Rules, Encoding: p.Encoding}.NewBuffers(1)
 	if err != nil || m.Games != 0 {
@@ -153,8 +146,29 @@ func (m *matches) takeDefaults(p *policy.Policy) error {
 	return nil
 }
 
-func (m *matches) playCell(ctx context.Context, groups [2]*Group, stage []snapshot, opponent agents.Agent) (c cell, score Score, err error) {
-	score.Against = opponent.Name
+func (m *matches) setTables(spec env.Spec) error {
+	if spec.Seats == 1 {
+		if m.tables = [][]agents.Agent{nil}; len(m.Against) > 0 {
+			return fmt.Errorf("%s has 1 seat under these rules, so there is no room for opponents: leave them out", spec.Game)
+		}
+		return nil
+	}
+	if len(m.Against) == 0 {
+		for _, bot := range agents.Bots(spec.Game) {
+			m.Against = append(m.Against, agents.Agent{Name: bot.Name, NewPlayer: bot.New})
+		}
+	}
+	if len(m.Against) == 0 {
+		return fmt.Errorf("%s has no scripted bots: name an opponent", spec.Game)
+	}
+	m.tables = slices.Collect(slices.Chunk(m.Against, 1))
+	return nil
+}
+
+func (m *matches) playCell(ctx context.Context, groups [2]*Group, stage []snapshot, others []agents.Agent) (c cell, score Score, err error) {
+	if len(others) > 0 {
+		score.Against = others[0].Name
+	}
 	for side, group := range groups {
 		for i, run := range group.Runs {
 			p, err := policy.Load(stage[i].path)
@@ -163,12 +177,12 @@ func (m *matches) playCell(ctx context.Context, groups [2]*Group, stage []snapsh
 			}
 			// Games of its own for each seed and stage make the runs independent samples.
 			seed := uint64(rng.New(m.Seed, run.Seed, uint64(stage[i].steps))) >> 13
-			own, err := m.play(ctx, agents.FromPolicy(stage[i].path, p), opponent, seed)
+			own, err := m.play(ctx, append([]agents.Agent{agents.FromPolicy(stage[i].path, p)}, others...), seed)
 			if err != nil {
 				return c, score, err
 			}
 			c[side], score.Steps[side] = append(c[side], own), score.Steps[side]+stage[i].steps
-			score.Met[side] = score.Met[side] || slices.Contains(p.Opponents, agents.BareName(group.Game, opponent.Name))
+			score.Met[side] = score.Met[side] || slices.Contains(p.Opponents, agents.BareName(group.Game, score.Against))
 		}
 		score.Steps[side] /= len(group.Runs)
 		score.Groups[side], stage = c[side].estimate(), stage[len(group.Runs):]
@@ -176,9 +190,9 @@ func (m *matches) playCell(ctx context.Context, groups [2]*Group, stage []snapsh
 	return c, score, nil
 }
 
-func (m *matches) play(ctx context.Context, learned, opponent agents.Agent, seed uint64) (measure, error) {
+func (m *matches) play(ctx context.Context, table []agents.Agent, seed uint64) (measure, error) {
 	result, err := eval.Run(ctx, eval.Options{
-		Rules: m.rules, Agents: []agents.Agent{learned, opponent}, Games: m.Games, Seed: seed, Workers: m.Workers,
+		Rules: m.rules, Agents: table, Games: m.Games, Seed: seed, Workers: m.Workers,
 		OnGame: func(eval.Game) error {
 			if m.played++; m.OnGame != nil {
 				m.OnGame(m.played, m.total)
@@ -189,9 +203,11 @@ func (m *matches) play(ctx context.Context, learned, opponent agents.Agent, seed
 	if err != nil {
 		return measure{}, err
 	}
-	own, rival := result.Agents[0], result.Agents[1]
-	if rival.Faults > 0 {
-		return measure{}, fmt.Errorf("%s failed in %d of %d games, which would spoil the scores: %w", rival.Name, rival.Faults, rival.Games, &rival.FaultReports[0].Fault)
+	for _, agent := range result.Agents {
+		if agent.Faults > 0 {
+			return measure{}, fmt.Errorf("%s failed in %d of %d games, which would spoil the scores: %w", agent.Name, agent.Faults, agent.Games, &agent.FaultReports[0].Fault)
+		}
 	}
+	own := result.Agents[0]
 	return measure{own.Score, math.Pow((own.High-own.Low)/(2*1.96), 2)}, nil
 }

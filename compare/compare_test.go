@@ -96,3 +96,13 @@ func TestAFolderMustHoldOneGroup(t *testing.T) {
 		}
 	}
 }
+
+func TestARunIsNotTakenForOneInsideIt(t *testing.T) {
+	run := trained(t, []uint64{1}, 1).Runs[0].Dir
+	if err := os.Rename(trained(t, []uint64{2}, 1).Runs[0].Dir, filepath.Join(run, "exploiter")); err != nil {
+		t.Fatal(err)
+	}
+	if got, err := Open(run); err != nil || len(got.Runs) != 1 || got.Runs[0].Dir != run {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}

@@ -91,21 +91,22 @@ func Open(dir string) (*Group, error) {
 }
 
 func runFolders(dir string) (dirs []string, err error) {
-	isRun := func(dir string) bool { _, err := os.Stat(filepath.Join(dir, configFile)); return err == nil }
+	has := func(dir, name string) bool { _, err := os.Stat(filepath.Join(dir, name)); return err == nil }
 	entries, err := os.ReadDir(dir)
 	if err != nil {
 		return nil, fmt.Errorf("%w: name the folder of a group of runs", err)
 	}
 	for _, entry := range entries {
-		if path := filepath.Join(dir, entry.Name()); isRun(path) {
+		if path := filepath.Join(dir, entry.Name()); has(path, configFile) {
 			dirs = append(dirs, path)
 		}
 	}
-	switch {
-	case len(dirs) > 0:
-		return dirs, nil
-	case isRun(dir):
+	// A run may hold others, such as its exploiters, and a group a config file.
+	if has(dir, configFile) && (len(dirs) == 0 || has(dir, snapshotDir)) {
 		return []string{filepath.Clean(dir)}, nil
+	}
+	if len(dirs) > 0 {
+		return dirs, nil
 	}
 	return nil, fmt.Errorf("%s holds no runs: 'salvo train GAME --seeds 1,2,3 --out FOLDER' makes a group", dir)
 }
