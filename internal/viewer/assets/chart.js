@@ -109,11 +109,12 @@ export class Chart {
     const series = [{}];
     /** @type {uPlot.Band[]} */
     const bands = [];
-    for (const { colour, band } of this.curves) {
+    for (const [i, { colour, band }] of this.curves.entries()) {
       const stroke = theme.seats[colour % 6];
       series.push({ stroke, width: band ? 2 : 1.5, spanGaps: true, points: { size: 5, fill: stroke, show: (u) => u.data[0].length < (band ? 60 : 2) } });
       if (!band) continue;
-      series.push(...band.map(() => ({ stroke: "transparent", spanGaps: true, points: { show: false } })));
+      // A band over one point has no area, so rings mark its ends.
+      series.push(...band.map(() => ({ stroke: "transparent", spanGaps: true, points: { size: 5, stroke, show: () => this.curves[i].x.length === 1 } })));
       bands.push({ series: [series.length - 1, series.length - 2], fill: `${stroke}1c` });
     }
     /** @type {uPlot.Axis} */

@@ -72,8 +72,12 @@ func newGroup(reports []*Report, runs []int) Group {
 	return g
 }
 
-// trace is one run's values at steps that rise.
-type trace struct{ steps, values []float64 }
+// trace is one run's values at steps that rise. The last stands until the run's
+// end, since runs are scored by the clock, and so at different steps.
+type trace struct {
+	steps, values []float64
+	end           float64
+}
 
 func (t *trace) add(steps, value float64) {
 	if len(t.steps) == 0 && steps > 0 || len(t.steps) > 0 && steps > t.steps[len(t.steps)-1] {
@@ -84,6 +88,7 @@ func (t *trace) add(steps, value float64) {
 func (r *Report) addTraces(scores, curves map[string][]trace) {
 	keep := func(all map[string][]trace, key string, t trace) {
 		if len(t.steps) > 0 {
+			t.end = max(r.Steps, t.steps[len(t.steps)-1])
 			all[key] = append(all[key], t)
 		}
 	}
@@ -124,7 +129,7 @@ func bandOf(traces []trace) (b Band) {
 	for at := (len(all) - 1) % (1 + len(all)/mostPoints); at < len(all); at += 1 + len(all)/mostPoints {
 		var values []float64
 		for i, t := range traces {
-			if all[at] <= reach*t.steps[len(t.steps)-1] {
+			if all[at] <= reach*t.end {
 				values = append(values, lines[i].Predict(all[at]))
 			}
 		}

@@ -26,3 +26,14 @@ func TestRunsThatDifferOnlyInSeedMakeABand(t *testing.T) {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 }
+
+func TestARunStaysInTheBandUntilItsEnd(t *testing.T) {
+	run := func(seed string, scoredAt, score float64) *Report {
+		ratings := []Rating{{scoredAt, train.Score{Against: "bot", Score: score}}}
+		return &Report{Name: "a/" + seed, Settings: map[string]string{"seed": seed}, Steps: 100, Ratings: ratings, Latest: ratings}
+	}
+	got := Groups([]*Report{run("1", 70, 0), run("2", 95, 1)})[0].Scores["bot"]
+	if want := (Band{Steps: []float64{95}, Mean: []float64{0.5}, Low: []float64{0}, High: []float64{1}}); !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+}
