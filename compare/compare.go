@@ -76,7 +76,7 @@ func Groups(ctx context.Context, first, second *Group, options Options) (*Result
 	}
 	r := &Result{
 		Game: first.Game, Groups: [2]*Group{first, second}, Settings: differences(first.settings, second.settings),
-		Games: m.Games, Seed: options.Seed, ErrorRate: errorRate(len(runs)),
+		Games: m.Games, Seed: options.Seed, ErrorRate: errorRate(len(first.Runs), len(second.Runs)),
 	}
 	var cells []cell
 	for _, stage := range shared {

@@ -10,14 +10,14 @@ import (
 // usualErrorRate is what the tests share.
 const usualErrorRate = 0.05
 
-// errorRate bounds how often two groups of the same settings are called different,
-// with so many runs in all. If runs either learn or fail, the toss of a coin sorts
-// four into two neat groups one time in eight, and no test can tell.
-func errorRate(runs int) float64 {
-	switch runs {
-	case 4:
+// errorRate bounds how often groups of these sizes and the same settings are called
+// different. If runs either learn or fail, the toss of a coin sorts four into two neat
+// groups one time in eight, and two often both fail, and no test can tell.
+func errorRate(first, second int) float64 {
+	switch {
+	case first == 2 && second == 2:
 		return 0.15
-	case 5:
+	case min(first, second) == 2:
 		return 0.08
 	}
 	return usualErrorRate
@@ -117,12 +117,13 @@ func (c cell) test(name string, miss float64) Test {
 }
 
 // judge takes cells by stage and then opponent. However many there are, it asks
-// at most two questions, which share the error rate.
+// at most two questions, each at half of the error rate. A lone one gets no more, as
+// the t test overshoots its level a little if runs either learn or fail.
 func judge(cells []cell, opponents int) (Verdict, []Test) {
 	end := meanOf(cells[len(cells)-opponents:])
-	tests := []Test{end.test("end", usualErrorRate)}
+	tests := []Test{end.test("end", usualErrorRate/2)}
 	if len(cells) > opponents {
-		tests = []Test{end.test("end", usualErrorRate/2), meanOf(cells).test("curve", usualErrorRate/2)}
+		tests = append(tests, meanOf(cells).test("curve", usualErrorRate/2))
 	}
 	switch {
 	case min(len(end[0]), len(end[1])) < 2:

@@ -3,7 +3,10 @@ package compare
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
+
+	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/salvo/salvo/internal/rng"
 )
@@ -63,9 +66,32 @@ func TestEqualGroupsAreSeldomCalledDifferent(t *testing.T) {
 	const trials = 2000
 	for _, w := range worlds {
 		for _, runs := range [][2]int{{2, 2}, {2, 3}, {3, 3}, {2, 4}, {8, 8}, {3, 10}} {
-			rate, stated := w.rate(runs, 0, trials), errorRate(runs[0]+runs[1])
+			rate, stated := w.rate(runs, 0, trials), errorRate(runs[0], runs[1])
 			if t.Logf("%s, %v runs: %.3f", w.name, runs, rate); rate > stated+2*math.Sqrt(stated/trials) {
 				t.Errorf("%s, %v runs: %.3f are called different", w.name, runs, rate)
+			}
+		}
+	}
+}
+
+// Runs that score exactly 0 or 1 are the worst case for a t test, and few enough
+// outcomes to add up.
+func TestTheErrorRateHoldsIfRunsEitherLearnOrFail(t *testing.T) {
+	runsOf := func(count, learned int) sample {
+		return append(slices.Repeat(sample{{1, 1e-4}}, learned), slices.Repeat(sample{{0, 1e-4}}, count-learned)...)
+	}
+	for _, runs := range [][2]int{{2, 2}, {2, 3}, {2, 6}, {2, 100}, {3, 3}, {3, 5}, {4, 30}, {5, 6}, {7, 7}, {8, 9}} {
+		for _, chance := range []float64{0.1, 0.2, 0.3, 0.4, 0.5} {
+			first, second, rate := distuv.Binomial{N: float64(runs[0]), P: chance}, distuv.Binomial{N: float64(runs[1]), P: chance}, 0.0
+			for i := range runs[0] + 1 {
+				for j := range runs[1] + 1 {
+					if verdict, _ := judge([]cell{{runsOf(runs[0], i), runsOf(runs[1], j)}}, 1); verdict == Different {
+						rate += first.Prob(float64(i)) * second.Prob(float64(j))
+					}
+				}
+			}
+			if rate > errorRate(runs[0], runs[1]) {
+				t.Errorf("%v runs, of which %v learn: %.3f are called different", runs, chance, rate)
 			}
 		}
 	}
