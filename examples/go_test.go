@@ -20,7 +20,7 @@ func TestTheGoExamples(t *testing.T) {
 // dependOnSources lists the folders that the examples are built from, so that go
 // test drops its cached result when a file in one of them changes.
 func dependOnSources(t *testing.T) {
-	for _, folder := range []string{"examples/go", "agents", "builtin", "cmd", "datasets", "env", "eval", "internal", "train", "tune"} {
+	for _, folder := range []string{"examples/go", "agents", "builtin", "cmd", "compare", "datasets", "env", "eval", "internal", "train", "tune"} {
 		if err := filepath.WalkDir(filepath.Join("..", folder), func(_ string, _ fs.DirEntry, err error) error { return err }); err != nil {
 			t.Fatal(err)
 		}
