@@ -73,7 +73,7 @@ func verifyDataset(c *cobra.Command, path string, workers int) error {
 		return c.Context().Err()
 	})
 	err = eachEpisode(reader, func(e *datasets.Episode) error {
-		return queue.Go(func(slot int) error { return verifiers[slot].Verify(e) })
+		return queue.GoHolding(e.Size(), func(slot int) error { return verifiers[slot].Verify(e) })
 	})
 	if err = errors.Join(err, queue.Wait()); err != nil {
 		return err

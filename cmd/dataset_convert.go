@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -53,7 +54,7 @@ func (f *convertFlags) run(c *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	if name := strings.ToLower(reader.Files()[0]); keepFormat && (strings.HasSuffix(name, ".parquet") || strings.HasSuffix(name, ".pq")) {
+	if name := strings.ToLower(filepath.Base(reader.Files()[0])); keepFormat && (strings.Contains(name, ".parq") || strings.Contains(name, ".pq")) {
 		f.format = string(datasets.Parquet)
 	}
 	config, err := f.target(summary.first)
@@ -69,7 +70,10 @@ func (f *convertFlags) run(c *cobra.Command, args []string) error {
 		return err
 	}
 	return sink.finish(c, eachEpisode(reader, func(e *datasets.Episode) error {
-		return sink.start(func(encoder *datasets.Encoder) (*datasets.Episode, error) { return f.convert(e, encoder, config) })
+		return sink.queue.GoHolding(e.Size(), func(slot int) madeEpisode {
+			converted, err := f.convert(e, sink.encoders[slot], config)
+			return madeEpisode{episode: converted, err: err}
+		})
 	}))
 }
 

@@ -3,6 +3,7 @@ package cmd
 import (
 	"errors"
 	"fmt"
+	"math"
 	"runtime"
 	"slices"
 	"strconv"
@@ -48,8 +49,29 @@ func workersFlag(c *cobra.Command) *int {
 }
 
 func seedFlag(c *cobra.Command) *uint64 {
-	return c.Flags().Uint64("seed", 1, "the seed behind every random choice")
+	value := uint64(1)
+	c.Flags().Var((*seedValue)(&value), "seed", "the seed behind every random choice")
+	return &value
 }
+
+// seedValue is written as a count is, but may use all 64 bits.
+type seedValue uint64
+
+func (s *seedValue) Set(text string) error {
+	if value, err := strconv.ParseUint(text, 10, 64); err == nil {
+		*s = seedValue(value)
+		return nil
+	}
+	value, err := settings.ParseCount(text)
+	if err != nil || value < 0 {
+		return fmt.Errorf("give a whole number from 0 to %d", uint64(math.MaxUint64))
+	}
+	*s = seedValue(value)
+	return nil
+}
+
+func (s *seedValue) String() string { return strconv.FormatUint(uint64(*s), 10) }
+func (s *seedValue) Type() string   { return "N" }
 
 // span is a flag for a length of time above 0.
 type span time.Duration

@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/salvo/salvo/agents"
-	"github.com/salvo/salvo/datasets"
 	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/eval"
 )
@@ -102,17 +101,10 @@ func (f *recordFlags) followPolicies(c *cobra.Command, config env.Config, seated
 func recordGames(c *cobra.Command, options eval.Options, sink *datasetSink) error {
 	watch := newEvalWatcher(c, options, "")
 	defer watch.finish()
-	options.OnGame = func(game eval.Game) error { return errors.Join(watch.onGame(game), sink.start(encodeGame(game))) }
+	options.OnGame = func(game eval.Game) error {
+		name := fmt.Sprintf("game %d (seed %d)", game.Index, game.Seed)
+		return errors.Join(watch.onGame(game), sink.encode(name, "", func() (*env.Record, error) { return game.Record, nil }))
+	}
 	_, err := eval.Run(c.Context(), options)
 	return err
-}
-
-func encodeGame(game eval.Game) func(*datasets.Encoder) (*datasets.Episode, error) {
-	return func(encoder *datasets.Encoder) (*datasets.Episode, error) {
-		episode, err := encoder.Encode(game.Record, nil)
-		if err != nil {
-			return nil, fmt.Errorf("game %d (seed %d): %w", game.Index, game.Seed, err)
-		}
-		return episode, nil
-	}
 }

@@ -82,6 +82,8 @@ type datasetSink struct {
 type madeEpisode struct {
 	episode *datasets.Episode
 	err     error
+	// later makes a large episode when its turn comes, so that there is only one.
+	later func() madeEpisode
 }
 
 // newSink takes a function that sees the outcome of each job, and returns the
@@ -96,6 +98,10 @@ func (f *datasetFlags) newSink(config env.Config, judge func(error) error) (*dat
 		s.encoders = append(s.encoders, encoder)
 	}
 	s.queue = ordered.New(len(s.encoders), func(made madeEpisode) error {
+		if made.later != nil {
+			runtime.GC() // the last large one is garbage by now
+			made = made.later()
+		}
 		if err := judge(made.err); err != nil || made.err != nil {
 			return err
 		}
@@ -106,10 +112,26 @@ func (f *datasetFlags) newSink(config env.Config, judge func(error) error) (*dat
 	return s, err
 }
 
-func (s *datasetSink) start(job func(*datasets.Encoder) (*datasets.Episode, error)) error {
+// encode starts on the episode of a record. The name is for errors, and the
+// source is the file that the record comes from, if any.
+func (s *datasetSink) encode(name, source string, read func() (*env.Record, error)) error {
 	return s.queue.Go(func(slot int) madeEpisode {
-		episode, err := job(s.encoders[slot])
-		return madeEpisode{episode, err}
+		record, err := read()
+		if err != nil {
+			return madeEpisode{err: err}
+		}
+		build := func() madeEpisode {
+			episode, err := s.encoders[slot].Encode(record, nil)
+			if err != nil {
+				return madeEpisode{err: fmt.Errorf("%s: %w", name, err)}
+			}
+			episode.Source = source
+			return madeEpisode{episode: episode}
+		}
+		if s.encoders[slot].Size(record) > ordered.LargeJob {
+			return madeEpisode{later: build}
+		}
+		return build()
 	})
 }
 
@@ -117,7 +139,7 @@ func (s *datasetSink) write(e *datasets.Episode) error {
 	if err := s.writer.Add(e); err != nil {
 		return err
 	}
-	s.encoding, s.episodes, s.rows = e.Encoding, s.episodes+1, s.rows+e.Rows
+	s.encoding, s.episodes, s.rows = e.Encoding, s.episodes+1, s.rows+e.Steps.Len()
 	for seat, count := range e.Unexpressed {
 		if count > 0 {
 			s.unexpressed[e.Agents[seat]] += count

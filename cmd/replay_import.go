@@ -2,13 +2,11 @@ package cmd
 
 import (
 	"errors"
-	"fmt"
 	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/salvo/salvo/datasets"
 	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/internal/replays"
 )
@@ -72,7 +70,7 @@ func importReplays(f *datasetFlags, tally *replayTally, first *env.Record, files
 		return err
 	}
 	for i := 0; i < len(files) && err == nil; i, first = i+1, nil {
-		err = sink.start(importReplay(files[i], first))
+		err = importReplay(sink, files[i], first)
 	}
 	if err := sink.finish(c, err); err != nil {
 		return err
@@ -87,17 +85,11 @@ func importReplays(f *datasetFlags, tally *replayTally, first *env.Record, files
 }
 
 // importReplay reads the file, unless it is given the record.
-func importReplay(file replays.File, record *env.Record) func(*datasets.Encoder) (*datasets.Episode, error) {
-	return func(encoder *datasets.Encoder) (episode *datasets.Episode, err error) {
-		if record == nil {
-			if record, err = readReplay(file); err != nil {
-				return nil, err
-			}
+func importReplay(sink *datasetSink, file replays.File, record *env.Record) error {
+	return sink.encode(file.Path, strings.ToValidUTF8(filepath.ToSlash(file.Path), "\uFFFD"), func() (*env.Record, error) {
+		if record != nil {
+			return record, nil
 		}
-		if episode, err = encoder.Encode(record, nil); err != nil {
-			return nil, fmt.Errorf("%s: %w", file.Path, err)
-		}
-		episode.Source = strings.ToValidUTF8(filepath.ToSlash(file.Path), "\uFFFD")
-		return episode, nil
-	}
+		return readReplay(file)
+	})
 }

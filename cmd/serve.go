@@ -68,12 +68,13 @@ func onlyTyckiting(count int) cobra.PositionalArgs {
 
 // freshSeedFlag is for play against strangers, who could learn a fixed seed's games.
 func freshSeedFlag(c *cobra.Command) func() uint64 {
-	seed := c.Flags().Uint64("seed", 0, "the seed behind every random choice (default: a new one each time)")
+	var seed seedValue
+	c.Flags().Var(&seed, "seed", "the seed behind every random choice (default: a new one each time)")
 	return func() uint64 {
 		if !c.Flags().Changed("seed") {
 			return rand.Uint64()
 		}
-		return *seed
+		return uint64(seed)
 	}
 }
 

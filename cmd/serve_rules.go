@@ -10,14 +10,12 @@ import (
 	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/env/tyckiting"
 	"github.com/salvo/salvo/internal/jsondiff"
+	"github.com/salvo/salvo/internal/replays"
 	"github.com/salvo/salvo/internal/settings"
 	"github.com/salvo/salvo/internal/textfile"
 )
 
-const (
-	maxServerConfig = 1 << 20
-	maxStartLog     = 256 << 20
-)
+const maxServerConfig = 1 << 20
 
 // originalRuleFlags are the original server's flags that set one rule each.
 var originalRuleFlags = []struct{ name, short, key, usage string }{
@@ -114,17 +112,12 @@ func readStart(path string) (start json.RawMessage, assignments []string, err er
 	if path == "" {
 		return nil, nil, nil
 	}
-	text, err := textfile.Read(path, maxStartLog)
+	record, err := replays.Read(path)
 	if err != nil {
 		return nil, nil, err
 	}
-	game, err := env.Lookup(tyckiting.Name)
-	if err != nil {
-		return nil, nil, err
-	}
-	record, err := game.Replays.Read(text)
-	if err != nil {
-		return nil, nil, fmt.Errorf("%s: %w", path, err)
+	if game := record.Rules.Spec().Game; game != tyckiting.Name {
+		return nil, nil, fmt.Errorf("%s is a replay of %s, not of %s", path, game, tyckiting.Name)
 	}
 	rules, err := json.Marshal(record.Rules)
 	if err != nil {

@@ -4,11 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/salvo/salvo/internal/settings"
 	"github.com/salvo/salvo/train"
 )
 
@@ -22,12 +22,12 @@ func (l *seedList) Set(text string) error {
 		if !isRange {
 			to = from
 		}
-		first, firstErr := strconv.ParseUint(strings.TrimSpace(from), 10, 63)
-		last, lastErr := strconv.ParseUint(strings.TrimSpace(to), 10, 63)
-		if firstErr != nil || lastErr != nil || last < first || last-first >= longestRange {
+		first, firstErr := settings.ParseCount(from)
+		last, lastErr := settings.ParseCount(to)
+		if firstErr != nil || lastErr != nil || first < 0 || last < first || last-first >= longestRange {
 			return fmt.Errorf("list up to %d whole numbers, as in 1,2,3 or 1..5", longestRange)
 		}
-		for seed := first; seed <= last; seed++ {
+		for seed := uint64(first); seed <= uint64(last); seed++ {
 			*l = append(*l, seed)
 		}
 		if err := train.CheckSeeds(*l); err != nil {

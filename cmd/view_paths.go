@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/salvo/salvo/env"
+	"github.com/salvo/salvo/internal/replays"
 	"github.com/salvo/salvo/internal/suggest"
 	"github.com/salvo/salvo/internal/viewer/report"
 )
@@ -20,7 +21,7 @@ func pathsToView(args []string) ([]string, error) {
 	for i, arg := range args {
 		matches := []string{arg}
 		if _, err := os.Stat(arg); err != nil {
-			matches, _ = filepath.Glob(arg)
+			matches = replays.Matches(arg)
 			switch isWord := filepath.Base(arg) == arg && filepath.Ext(arg) == ""; {
 			case len(matches) > 0:
 			case i == 0 && len(args) > 1 && isWord:

@@ -1,7 +1,9 @@
 package cmd
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"path/filepath"
 	"slices"
 
@@ -56,7 +58,7 @@ func (f *viewFlags) openPaths(c *cobra.Command, args []string) (*viewer.Site, er
 	}
 	oneEpisode, runs := c.Flags().Changed("episode"), slices.ContainsFunc(paths, report.IsRun)
 	switch other := slices.IndexFunc(paths, func(path string) bool { return !report.IsRun(path) }); {
-	case len(paths) == 1 && (oneEpisode || !runs && fileExists(filepath.Join(paths[0], "episodes"))):
+	case len(paths) == 1 && (oneEpisode || !runs && isDataset(paths[0])):
 		return f.openDataset(paths[0], oneEpisode)
 	case oneEpisode:
 		return nil, wrongCallf("--episode needs one dataset or run, not %d paths", len(paths))
@@ -68,6 +70,12 @@ func (f *viewFlags) openPaths(c *cobra.Command, args []string) (*viewer.Site, er
 		return nil, wrongCallf("--policy needs a game to look at: pick one of the run's with --episode")
 	}
 	return viewer.Runs(paths), nil
+}
+
+// isDataset is also true of a damaged one, so that this is reported.
+func isDataset(dir string) bool {
+	_, err := datasets.Open(dir)
+	return !errors.Is(err, fs.ErrNotExist) || fileExists(filepath.Join(dir, "episodes"))
 }
 
 func (f *viewFlags) openDataset(dir string, oneEpisode bool) (*viewer.Site, error) {

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"math"
 	"strings"
 	"unsafe"
 
@@ -14,6 +15,11 @@ import (
 
 type number interface {
 	int | int32 | uint64 | float32 | float64
+}
+
+// stored is a number as any tool may have written it.
+type stored interface {
+	int8 | int16 | int32 | int64 | uint8 | uint16 | uint32 | uint64 | float32 | float64
 }
 
 type value interface{ number | bool | string }
@@ -116,9 +122,9 @@ func fromArrow[T value](to []T, from arrow.Array, first, end int) ([]T, error) {
 	case *[]float64:
 		err = appendNumbers(typed, from, first, end)
 	case *[]bool:
-		err = appendEach(typed, from, first, end, func(flag bool) bool { return flag })
+		err = appendFlags(typed, from, first, end)
 	case *[]string:
-		err = appendEach(typed, from, first, end, strings.Clone) // or one string would hold a whole batch in memory
+		err = appendStrings(typed, from, first, end)
 	}
 	return to, err
 }
@@ -127,48 +133,77 @@ func wrongType[T value](found arrow.Array) error {
 	return fmt.Errorf("it holds %s, not %s", found.DataType(), typeOf[T]())
 }
 
-func appendEach[T bool | string](to *[]T, from arrow.Array, first, end int, own func(T) T) error {
-	source, ok := from.(interface{ Value(int) T })
+func appendStrings(to *[]string, from arrow.Array, first, end int) error {
+	source, ok := from.(interface{ Value(int) string })
 	if !ok {
-		return wrongType[T](from)
+		return wrongType[string](from)
 	}
 	for i := first; i < end; i++ {
-		*to = append(*to, own(source.Value(i)))
+		*to = append(*to, strings.Clone(source.Value(i))) // or one string would hold a whole batch in memory
+	}
+	return nil
+}
+
+// appendFlags also takes the numbers 0 and 1.
+func appendFlags(to *[]bool, from arrow.Array, first, end int) error {
+	if flags, ok := from.(*array.Boolean); ok {
+		for i := first; i < end; i++ {
+			*to = append(*to, flags.Value(i))
+		}
+		return nil
+	}
+	var numbers []float32
+	if appendNumbers(&numbers, from, first, end) != nil {
+		return wrongType[bool](from)
+	}
+	for _, n := range numbers {
+		if n != 0 && n != 1 {
+			return fmt.Errorf("%v is neither true nor false", n)
+		}
+		*to = append(*to, n == 1)
 	}
 	return nil
 }
 
 func appendNumbers[T number](to *[]T, from arrow.Array, first, end int) error {
 	switch typed := from.(type) {
+	case *array.Int8:
+		return convert(to, typed.Int8Values()[first:end], 0)
+	case *array.Int16:
+		return convert(to, typed.Int16Values()[first:end], 0)
 	case *array.Int32:
-		return convert(to, typed.Int32Values()[first:end])
+		return convert(to, typed.Int32Values()[first:end], 0)
 	case *array.Int64:
-		return convert(to, typed.Int64Values()[first:end])
+		return convert(to, typed.Int64Values()[first:end], 0)
+	case *array.Uint8:
+		return convert(to, typed.Uint8Values()[first:end], 0)
+	case *array.Uint16:
+		return convert(to, typed.Uint16Values()[first:end], 0)
 	case *array.Uint32:
-		return convert(to, typed.Uint32Values()[first:end])
+		return convert(to, typed.Uint32Values()[first:end], 0)
 	case *array.Uint64:
-		return convert(to, typed.Uint64Values()[first:end])
-	}
-	if !arrow.IsFloating(typeOf[T]().ID()) { // a seed that has been a float has lost bits
-		return wrongType[T](from)
-	}
-	switch typed := from.(type) {
+		return convert(to, typed.Uint64Values()[first:end], 0)
 	case *array.Float32:
-		return convert(to, typed.Float32Values()[first:end])
+		return convert(to, typed.Float32Values()[first:end], 1<<24)
 	case *array.Float64:
-		return convert(to, typed.Float64Values()[first:end])
+		return convert(to, typed.Float64Values()[first:end], 1<<53)
 	}
 	return wrongType[T](from)
 }
 
-func convert[T number, F int32 | int64 | uint32 | uint64 | float32 | float64](to *[]T, from []F) error {
+// convert never changes a whole number. From inexact on, a float may have been
+// rounded from another, as a seed would be; inexact is 0 for integers.
+func convert[T number, F stored](to *[]T, from []F, inexact float64) error {
 	if same, ok := any(from).([]T); ok {
 		*to = append(*to, same...)
 		return nil
 	}
-	exact := !arrow.IsFloating(typeOf[T]().ID())
+	whole := !arrow.IsFloating(typeOf[T]().ID())
 	for _, n := range from {
-		if exact && (F(T(n)) != n || (T(n) < 0) != (n < 0)) {
+		switch {
+		case whole && inexact > 0 && math.Abs(float64(n)) >= inexact:
+			return fmt.Errorf("%v has lost digits as a float: keep the column as %s", n, typeOf[T]())
+		case whole && (F(T(n)) != n || (T(n) < 0) != (n < 0)):
 			return fmt.Errorf("%v does not fit in %s", n, typeOf[T]())
 		}
 		*to = append(*to, T(n))

@@ -153,6 +153,8 @@ func (c *typedColumn[T]) unwrap(e *Episode, from arrow.Array, first, end int) (a
 			return nil, 0, 0, errNull
 		case start != next || stop < start || stop > int64(lists.ListValues().Len()):
 			return nil, 0, 0, fmt.Errorf("the list in row %d is damaged", row)
+		case c.ragged && stop-start > maxListValues:
+			return nil, 0, 0, fmt.Errorf("a list has %d values, and the limit is %d", stop-start, maxListValues)
 		case !c.ragged && stop-start != width:
 			return nil, 0, 0, fmt.Errorf("a list has %d values, and the episode's shapes call for %d", stop-start, width)
 		}

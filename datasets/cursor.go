@@ -24,11 +24,15 @@ type cursor struct {
 	handle      *os.File
 	source      source
 	batches     batches
+	budget      budget
 
 	columns map[string]arrow.Array
 	keys    []int // of the rows of columns
 	row     int
 	lastKey int
+
+	textKey int   // the episode that was last read
+	text    int64 // the bytes of its strings so far
 }
 
 func (c *cursor) close() {
@@ -40,7 +44,9 @@ func (c *cursor) close() {
 
 // blame is deferred, to name the file in an error or in a library's panic.
 func (c *cursor) blame(err *error) {
-	if cause := recover(); cause != nil {
+	if cause := recover(); cause == any(errPastBudget) {
+		*err = errPastBudget
+	} else if cause != nil {
 		*err = fmt.Errorf("damaged or unsupported file: %v", cause)
 	}
 	if *err != nil {
@@ -81,24 +87,34 @@ func (c *cursor) key() (key int, err error) {
 }
 
 func (c *cursor) wants(name string) bool {
-	return name == keyColumn || !c.keysOnly && !slices.Contains(c.unwanted, name)
+	return name == keyColumn || !c.keysOnly && isOurColumn(name) && !slices.Contains(c.unwanted, name)
 }
 
 func (c *cursor) open() (err error) {
 	if c.handle, err = os.Open(c.paths[c.file]); err == nil {
-		c.source, err = openSource(c.handle)
+		c.dropBatch()
+		c.source, err = openSource(c.handle, &c.budget)
 	}
 	return err
 }
 
+func (c *cursor) dropBatch() {
+	c.columns = nil
+	c.budget.renew()
+}
+
 func (c *cursor) nextBatch() (err error) {
+	c.dropBatch()
 	if c.columns, err = c.batches(); err != nil || c.columns == nil {
 		c.batches = nil
 		return err
 	}
 	keys, err := c.column(keyColumn)
 	if err != nil {
-		return err
+		return fmt.Errorf("%w: if it became the index in pandas, call reset_index before writing", err)
+	}
+	if keys.Len() > maxBatchBytes/32 { // narrow keys grow here
+		return errPastBudget
 	}
 	c.row = 0
 	if c.keys, err = fromArrow(c.keys[:0], keys, 0, keys.Len()); err != nil {
@@ -168,11 +184,24 @@ func (c *cursor) read(e *Episode, columns []column, most int) (err error) {
 		if c.lenient && (err != nil || !c.wants(column.title())) {
 			err = e.doWithout(column, c.row-first)
 		} else if err == nil {
-			err = column.read(e, values, first, c.row)
+			err = c.countText(key, textBytes(values, first, c.row))
+			if err == nil {
+				err = column.read(e, values, first, c.row)
+			}
 		}
 		if err != nil {
 			return fmt.Errorf("episode %d: %w", key, err)
 		}
+	}
+	return nil
+}
+
+func (c *cursor) countText(key int, size int64) error {
+	if key != c.textKey {
+		c.textKey, c.text = key, 0
+	}
+	if c.text += size; c.text > maxTextBytes {
+		return fmt.Errorf("its strings take more than the limit of %d MB", maxTextBytes>>20)
 	}
 	return nil
 }

@@ -110,7 +110,24 @@ func (c *Encoder) newEpisode(record *env.Record, updates []int) (*Episode, error
 	for seat, name := range record.Agents {
 		e.Agents[seat] = strings.ToValidUTF8(name, "\uFFFD") // readers refuse a whole file for one bad string
 	}
-	rows := seats
+	rows := rowsFor(record)
+	if err := e.checkSize(rows); err != nil {
+		return nil, err
+	}
+	e.reserve(c.columns, rows)
+	return e, nil
+}
+
+// Size is about what [Episode.Size] will be for a record, or 0 if it cannot be encoded.
+func (c *Encoder) Size(record *env.Record) int64 {
+	if c.useRules(record.Rules) != nil {
+		return 0
+	}
+	return int64(float64(rowsFor(record)) * c.shared.rowBytes())
+}
+
+func rowsFor(record *env.Record) int {
+	rows := record.Rules.Spec().Seats
 	for _, moves := range record.Turns {
 		for _, move := range moves {
 			if move.Orders != nil || move.Fault != "" {
@@ -118,11 +135,7 @@ func (c *Encoder) newEpisode(record *env.Record, updates []int) (*Episode, error
 			}
 		}
 	}
-	if err := e.checkSize(rows); err != nil {
-		return nil, err
-	}
-	e.reserve(c.columns, rows)
-	return e, nil
+	return rows
 }
 
 func (c *Encoder) playTurn(e *Episode, record *env.Record, turn int) error {

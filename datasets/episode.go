@@ -180,7 +180,7 @@ func (e *Episode) record() (*env.Record, error) {
 		return nil, fmt.Errorf("it was played under version %d of %s, and this salvo has version %d", e.GameVersion, e.Game, game.Version)
 	}
 	if e.Steps.Len() != e.Rows {
-		return nil, fmt.Errorf("only %d of its %d rows are in the steps table, and a replay needs all", e.Steps.Len(), e.Rows)
+		return nil, fmt.Errorf("only %d of its %d rows are in the steps table, and a replay needs all: to leave it out, remove it from the episodes table", e.Steps.Len(), e.Rows)
 	}
 	if column := e.lacks("orders"); column != "" {
 		return nil, fmt.Errorf("column %s is missing, and a replay needs it", column)

@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
-	"os"
 
 	flatbuffers "github.com/google/flatbuffers/go"
 )
@@ -29,7 +28,7 @@ const (
 var errFooter = errors.New("its footer is unreadable")
 
 // checkArrowFooter panics on an offset that leaves the footer.
-func checkArrowFooter(f *os.File) error {
+func checkArrowFooter(f contents) error {
 	var tail [10]byte // the footer's length and "ARROW1"
 	end, err := f.Seek(-int64(len(tail)), io.SeekEnd)
 	if err != nil {

@@ -2,14 +2,10 @@ package datasets
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"io/fs"
 	"iter"
-	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 )
 
 // RunFolder is where a training run keeps its dataset.
@@ -28,7 +24,7 @@ type Reader struct {
 // Open lists the files of a dataset, or of a training run's. The reader does not
 // see files that are added later.
 func Open(dir string) (*Reader, error) {
-	if _, err := os.Stat(filepath.Join(dir, RunFolder, episodesTable)); err == nil {
+	if isFolder(filepath.Join(dir, RunFolder, episodesTable)) {
 		dir = filepath.Join(dir, RunFolder)
 	}
 	episodes, err := tableFiles(dir, episodesTable) // first, because a writer completes them last
@@ -41,25 +37,6 @@ func Open(dir string) (*Reader, error) {
 	}
 	r := &Reader{dir: dir, steps: steps, episodes: episodes}
 	return r, r.checkPairs()
-}
-
-func tableFiles(dir, table string) ([]string, error) {
-	entries, err := os.ReadDir(filepath.Join(dir, table))
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%s is not a dataset: it has no folder %s (%w)", dir, table, fs.ErrNotExist)
-	}
-	if err != nil {
-		return nil, err
-	}
-	var paths []string
-	for _, entry := range entries {
-		name := strings.ToLower(entry.Name())
-		if !strings.ContainsAny(name[:1], "._") && slices.Contains([]string{".arrow", ".ipc", ".feather", ".parquet", ".pq"}, filepath.Ext(name)) {
-			paths = append(paths, filepath.Join(dir, table, entry.Name()))
-		}
-	}
-	slices.SortStableFunc(paths, func(a, b string) int { return cmp.Compare(len(a), len(b)) }) // part-9 before part-10
-	return paths, nil
 }
 
 // checkPairs notices a lost steps file, unless another tool has named the files.

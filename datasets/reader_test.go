@@ -107,6 +107,9 @@ func FuzzRead(f *testing.F) {
 		dir := write(f, format, encodeSome(2), 2)
 		paths = append(paths, firstFile(dir, stepsTable, format), firstFile(dir, episodesTable, format))
 	}
+	packed := firstFile(write(f, Arrow, encodeSome(1), 1), stepsTable, Arrow)
+	gzipTo(f, packed, packed)
+	paths = append(paths, packed)
 	random := rng.New(1)
 	for n := range 200 {
 		f.Add(uint8(n), uint16(random.Uint64()), []byte{byte(random.Uint64())})

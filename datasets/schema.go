@@ -3,7 +3,9 @@ package datasets
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/apache/arrow/go/v15/arrow"
 
@@ -18,6 +20,9 @@ const (
 
 // keyColumn numbers the episodes in both tables. Rows are in its order.
 const keyColumn = "episode"
+
+// termPrefix starts the name of a reward term's column.
+const termPrefix = "reward_"
 
 const (
 	versionKey = "salvo.version"
@@ -41,7 +46,7 @@ func stepColumns(terms []string) []column {
 		perRow("reward", func(s *Steps) *[]float32 { return &s.Reward }),
 	}
 	for term, name := range terms {
-		columns = append(columns, perRow("reward_"+name, func(s *Steps) *[]float32 { return &s.Terms[term] }))
+		columns = append(columns, perRow(termPrefix+name, func(s *Steps) *[]float32 { return &s.Terms[term] }))
 	}
 	return append(columns,
 		perRow("terminated", func(s *Steps) *[]bool { return &s.Terminated }),
@@ -81,6 +86,13 @@ func episodeColumns() []column {
 		list("scores", func(i *Info) *[]float64 { return &i.Scores }),
 		list("unexpressed", func(i *Info) *[]int { return &i.Unexpressed }),
 	}
+}
+
+var fixedColumns = slices.Concat(stepColumns(nil), episodeColumns())
+
+// isOurColumn is false for the columns that a user has added.
+func isOurColumn(name string) bool {
+	return strings.HasPrefix(name, termPrefix) || slices.ContainsFunc(fixedColumns, func(c column) bool { return c.title() == name })
 }
 
 func newSchema(columns []column, layout env.Layout) *arrow.Schema {

@@ -60,7 +60,9 @@ func Create(dir string, options Options) (*Writer, error) {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return nil, err
 	}
-	if err = os.Mkdir(w.steps.folder, 0o777); err == nil {
+	if len(wholeTables(dir, episodesTable)) > 0 {
+		err = fs.ErrExist
+	} else if err = os.Mkdir(w.steps.folder, 0o777); err == nil {
 		if err = os.Mkdir(w.episodes.folder, 0o777); err != nil {
 			_ = os.Remove(w.steps.folder)
 		}

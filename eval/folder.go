@@ -2,7 +2,6 @@ package eval
 
 import (
 	"bufio"
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,6 +13,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/salvo/salvo/internal/atomicfile"
+	"github.com/salvo/salvo/internal/textfile"
 )
 
 // Folder says where an evaluation is kept: a row for each game, replays, and
@@ -69,6 +69,9 @@ func openArchive(options Options) (*archive, error) {
 		return nil, fmt.Errorf("another evaluation is writing to %s: wait for it, or choose another folder", a.path)
 	}
 	err := claim(a.file(manifestFile), options)
+	if err == nil {
+		err = textfile.MakePlain(a.file(rowsFile))
+	}
 	if err == nil {
 		a.rows, err = os.OpenFile(a.file(rowsFile), os.O_RDWR|os.O_CREATE, 0o666)
 	}
@@ -130,7 +133,7 @@ func (a *archive) recall(options Options, deliver func(Game) error) error {
 // parseRow accepts only the game that the schedule has in that place.
 func parseRow(line []byte, index int, list schedule) (Game, error) {
 	game := Game{Resumed: true}
-	if err := json.Unmarshal(bytes.TrimPrefix(line, []byte("\xef\xbb\xbf")), &game); err != nil {
+	if err := json.Unmarshal(line, &game); err != nil {
 		return game, fmt.Errorf("not a game's row in UTF-8 JSON: %w", err)
 	}
 	return game, list.check(game, index)

@@ -140,7 +140,12 @@ func TestAFolderHasOneWriter(t *testing.T) {
 func FuzzARowIsRefusedOrCanBeCounted(f *testing.F) {
 	f.Add([]byte(`{"game":0,"seed":7,"seats":[{"agent":0,"score":1,"fault":{"kind":"crash"}},{"agent":1,"score":0}]}`))
 	f.Add([]byte(`null`))
+	f.Add([]byte(`{"version":1,"game":"toy","rules":{"seats":3},"agents":[{"name":"a"}],"sprt":{}}`))
 	f.Fuzz(func(t *testing.T, line []byte) {
+		if m, err := parseManifest(line); err == nil {
+			game := toygame.Game()
+			m.difference(m, &game, toygame.DefaultRules())
+		}
 		counts := newTally(toy(2, 1, sharp, random))
 		if game, err := parseRow(line, 0, counts.schedule); err == nil {
 			counts.add(game)

@@ -13,7 +13,7 @@ import (
 
 const (
 	configVersion = 1
-	largestConfig = 1 << 20
+	largestConfig = 256 << 10 // the TOML library takes quadratic time over keys
 )
 
 // Sources are what settings are made from. Each overrides those before it, and

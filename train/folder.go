@@ -16,6 +16,7 @@ import (
 	"github.com/salvo/salvo/agents"
 	"github.com/salvo/salvo/agents/policy"
 	"github.com/salvo/salvo/internal/atomicfile"
+	"github.com/salvo/salvo/internal/textfile"
 )
 
 // The files of a run folder, besides agents.RunPolicy, datasets.RunFolder,
@@ -125,6 +126,9 @@ func (f *folder) writeConfig(s *Settings) (edited bool, err error) {
 // rest of a line if someone has cut the file shorter than that.
 func (f *folder) openMetrics(size int64) (err error) {
 	const longestLine = 1 << 16
+	if err := textfile.MakePlain(f.path(metricsFile)); err != nil {
+		return err
+	}
 	if f.metrics, err = os.OpenFile(f.path(metricsFile), os.O_RDWR|os.O_CREATE, 0o666); err != nil {
 		return err
 	}

@@ -80,7 +80,7 @@ func (s *lessonSource) each(ctx context.Context, visit func(l lesson, heldOut bo
 	})
 	for e, err := range s.reader.Select(s.settings.keeps, s.readable) {
 		if err == nil {
-			err = queue.Go(func(slot int) lesson { return s.makers[slot].make(e) })
+			err = queue.GoHolding(e.Size(), func(slot int) lesson { return s.makers[slot].make(e) })
 		}
 		if err != nil {
 			_ = queue.Wait() // the first error is the one to tell

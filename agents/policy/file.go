@@ -4,30 +4,21 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"math"
-	"os"
 	"slices"
 
 	"github.com/salvo/salvo/internal/atomicfile"
+	"github.com/salvo/salvo/internal/textfile"
 )
 
 const maxFileBytes = lengthBytes + maxHeaderBytes + 4*maxWeights
 
 var errTooLarge = fmt.Errorf("the file is larger than any policy: the limit is %d MiB", maxFileBytes>>20)
 
-// Load reads a policy file.
+// Load reads a policy file, which may be gzipped.
 func Load(path string) (*Policy, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	if info, err := file.Stat(); err == nil && info.Size() > maxFileBytes {
-		return nil, fmt.Errorf("%s: %w", path, errTooLarge)
-	}
-	contents, err := io.ReadAll(io.LimitReader(file, maxFileBytes+1))
+	contents, err := textfile.ReadBinary(path, maxFileBytes)
 	if err != nil {
 		return nil, err
 	}

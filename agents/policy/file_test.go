@@ -2,7 +2,9 @@ package policy
 
 import (
 	"bytes"
+	"compress/gzip"
 	"encoding/binary"
+	"errors"
 	"math"
 	"os"
 	"path/filepath"
@@ -28,6 +30,18 @@ func TestSaveAndLoad(t *testing.T) {
 			t.Error("the policy changed")
 		}
 	})
+}
+
+func TestAGzippedPolicyLoads(t *testing.T) {
+	var packed bytes.Buffer
+	zipper, path := gzip.NewWriter(&packed), filepath.Join(t.TempDir(), "policy.safetensors")
+	must(zipper.Write(smallFile()))
+	if err := errors.Join(zipper.Close(), os.WriteFile(path, packed.Bytes(), 0o666)); err != nil {
+		t.Fatal(err)
+	}
+	if !bytes.Equal(must(must(Load(path)).Encode()), smallFile()) {
+		t.Error("the policy changed")
+	}
 }
 
 func TestSaveKeepsTheOldFileFromBadWeights(t *testing.T) {
@@ -85,13 +99,13 @@ func TestDecodeNamesWhatIsWrong(t *testing.T) {
 func TestLoadNamesTheFileAndWhatItIs(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "odd")
 	for words, contents := range map[string]string{
-		"the file is empty":      "",
-		"the file is compressed": "\x1f\x8b\x08",
-		"this is a zip":          "PK\x03\x04",
-		"this is a Git LFS":      "version https://git-lfs.github.com/spec/v1",
-		"this is not a safe":     `{"weights": []}`,
-		"the header claims":      "\xff\xff\xff\xff\xff\xff\xff\xff{}",
-		"the header is damaged":  "\x01\x00\x00\x00\x00\x00\x00\x00{",
+		"the file is empty":          "",
+		"damaged or incomplete gzip": "\x1f\x8b\x08",
+		"this is a zip":              "PK\x03\x04",
+		"this is a Git LFS":          "version https://git-lfs.github.com/spec/v1",
+		"this is not a safe":         `{"weights": []}`,
+		"the header claims":          "\xff\xff\xff\xff\xff\xff\xff\xff{}",
+		"the header is damaged":      "\x01\x00\x00\x00\x00\x00\x00\x00{",
 	} {
 		if err := os.WriteFile(path, []byte(contents), 0o600); err != nil {
 			t.Fatal(err)
@@ -103,7 +117,7 @@ func TestLoadNamesTheFileAndWhatItIs(t *testing.T) {
 		t.Fatal(err)
 	}
 	_, err := Load(path)
-	wantError(t, err, "larger than any policy")
+	wantError(t, err, "larger than the limit of 257 MB")
 }
 
 func TestEveryCutIsNoticed(t *testing.T) {

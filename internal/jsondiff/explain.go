@@ -28,9 +28,18 @@ func Explain(text []byte, err error) error {
 	return err
 }
 
+// largestPart limits a value cut from a file, such as one turn. Decoded, it may
+// take fifty times the room.
+const largestPart = 4 << 20
+
+var errPartTooLarge = fmt.Errorf("it is larger than the limit of %d MB for one turn", largestPart>>20)
+
 // UnmarshalPart is [Unmarshal] for a value cut from a file, where a line and
 // column would mislead.
 func UnmarshalPart(text []byte, target any) error {
+	if len(text) > largestPart {
+		return errPartTooLarge
+	}
 	err := json.Unmarshal(text, target)
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		return wrongType(wrong)

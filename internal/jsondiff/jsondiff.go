@@ -41,6 +41,11 @@ func Compare(path string, file json.RawMessage, derived any) error {
 	if bytes.Equal(file, text) {
 		return nil
 	}
+	if len(file) > largestPart && path == "" {
+		return errPartTooLarge
+	} else if len(file) > largestPart {
+		return fmt.Errorf("%s: %w", path, errPartTooLarge)
+	}
 	var given any = absent{}
 	if len(file) > 0 {
 		given = nil

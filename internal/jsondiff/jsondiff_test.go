@@ -2,6 +2,7 @@ package jsondiff
 
 import (
 	"encoding/json"
+	"errors"
 	"strings"
 	"testing"
 )
@@ -61,6 +62,15 @@ func TestUnmarshalPartNamesNoLine(t *testing.T) {
 	}
 	if got := message(UnmarshalPart([]byte(`{"steps": "many"}`), &target)); got != "steps must be a list, not a JSON string" {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestAHugePartIsNotDecoded(t *testing.T) {
+	part := []byte("[" + strings.Repeat("{},", largestPart/3) + "{}]")
+	for _, err := range []error{Compare("", part, 1), Compare("turn", part, 1), UnmarshalPart(part, new(any))} {
+		if !errors.Is(err, errPartTooLarge) {
+			t.Errorf("got %v", err)
+		}
 	}
 }
 

@@ -2,6 +2,11 @@
 // order in which the jobs were started.
 package ordered
 
+import "runtime"
+
+// LargeJob is the memory, in bytes, above which jobs should run one at a time.
+const LargeJob = 128 << 20
+
 // Queue runs a bounded number of jobs at once. Its methods, and its deliver
 // function, run on one goroutine.
 type Queue[T any] struct {
@@ -33,6 +38,16 @@ func (q *Queue[T]) Go(job func(slot int) T) error {
 		go func() { q.slots[slot] <- job(slot) }()
 	}
 	return q.err
+}
+
+// GoHolding is Go for a job that holds some bytes. It sees a large job through,
+// so that the caller does not load the next beside it.
+func (q *Queue[T]) GoHolding(bytes int64, job func(slot int) T) error {
+	if err := q.Go(job); err != nil || bytes <= LargeJob {
+		return err
+	}
+	defer runtime.GC()
+	return q.Wait()
 }
 
 // Wait delivers all that is left, and returns the error of deliver, if any.

@@ -19,6 +19,16 @@ func TestResultsKeepTheirOrder(t *testing.T) {
 	}
 }
 
+func TestALargeJobIsDeliveredBeforeTheNextIsLoaded(t *testing.T) {
+	delivered := 0
+	q := New(4, func(int) error { delivered++; return nil })
+	for i, job := range []struct{ bytes, want int }{{LargeJob, 0}, {LargeJob + 1, 2}, {1, 2}} {
+		if err := q.GoHolding(int64(job.bytes), func(int) int { return 0 }); err != nil || delivered != job.want {
+			t.Errorf("job %d: got %v and %d deliveries, want %d", i, err, delivered, job.want)
+		}
+	}
+}
+
 func TestAFailedDeliveryStopsTheQueue(t *testing.T) {
 	full, deliveries, started := errors.New("full"), 0, 0
 	q := New(3, func(int) error { deliveries++; return full })

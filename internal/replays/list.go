@@ -26,7 +26,7 @@ func List(paths []string) []File {
 	for _, path := range paths {
 		matches := []string{path}
 		if _, err := os.Lstat(path); err != nil {
-			if found, _ := filepath.Glob(path); len(found) > 0 { // if not, reading reports the path as missing
+			if found := Matches(path); len(found) > 0 { // if not, reading reports the path as missing
 				matches = found
 			}
 		}
@@ -41,6 +41,14 @@ func List(paths []string) []File {
 		seen[path] = true
 		return again
 	})
+}
+
+// Matches expands a pattern as a shell does: only a dot matches the dot that
+// hides a file, such as those that macOS leaves beside a copy.
+func Matches(pattern string) []string {
+	hidden := func(path string) bool { return strings.HasPrefix(filepath.Base(path), ".") }
+	matches, _ := filepath.Glob(pattern) // a malformed pattern matches nothing
+	return slices.DeleteFunc(matches, func(path string) bool { return hidden(path) && !hidden(pattern) })
 }
 
 func filesAt(root string) []File {
@@ -64,7 +72,7 @@ func filesAt(root string) []File {
 			if entry.IsDir() {
 				return fs.SkipDir
 			}
-		case slices.Contains(extensions, filepath.Ext(strings.TrimSuffix(strings.ToLower(entry.Name()), ".gz"))) && !isSpecial(path):
+		case mayBeReplay(strings.ToLower(entry.Name()), extensions) && !isSpecial(path):
 			files = append(files, File{Path: path, Found: true})
 		}
 		return nil
@@ -73,6 +81,11 @@ func filesAt(root string) []File {
 		return []File{{Path: root, Err: fmt.Errorf("%s: the folder has no %s files, plain or gzipped", root, strings.Join(extensions, " or "))}}
 	}
 	return files
+}
+
+func mayBeReplay(name string, extensions []string) bool {
+	inner := strings.TrimSuffix(strings.TrimSuffix(name, ".gz"), ".gzip")
+	return slices.Contains(extensions, filepath.Ext(inner)) || inner != name && filepath.Ext(inner) == ""
 }
 
 // isSpecial picks out folders, and pipes, which would block a read.

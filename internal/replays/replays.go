@@ -3,10 +3,12 @@ package replays
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
+	"runtime"
 	"strings"
+	"sync"
 
 	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/internal/jsondiff"
@@ -17,8 +19,11 @@ import (
 // it when they are pretty-printed.
 const MaxBytes = 256 << 20
 
-// maxKeys is how many keys are looked at to tell a file's game.
-const maxKeys = 1000
+// usualBytes is the size above which files take turns, so that memory does not
+// grow with the number of workers.
+const usualBytes = 16 << 20
+
+var largeFile sync.Mutex
 
 // ErrNotAReplay marks sound JSON that is in no game's format.
 var ErrNotAReplay = errors.New("not a replay")
@@ -26,7 +31,18 @@ var ErrNotAReplay = errors.New("not a replay")
 // Read tells a file's game by its contents, plays it again, and returns its
 // record if everything agrees. Errors name the file.
 func Read(path string) (*env.Record, error) {
-	text, err := textfile.Read(path, MaxBytes)
+	file, err := textfile.Open(path, MaxBytes)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	text, err := io.ReadAll(io.LimitReader(file, usualBytes))
+	if err == nil && len(text) == usualBytes {
+		largeFile.Lock()
+		defer largeFile.Unlock()
+		runtime.GC() // the last such file is garbage by now
+		text, err = io.ReadAll(io.MultiReader(bytes.NewReader(text), file))
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -62,15 +78,18 @@ func detect(text []byte) (*env.Game, error) {
 	case bytes.HasPrefix(text, []byte("PK\x03\x04")):
 		return nil, errors.New("this is a zip archive: unpack it first")
 	}
-	if err := jsondiff.Unmarshal(text, new(ignored)); err != nil {
+	top, err := readOutline(text)
+	if err == nil {
+		err = jsondiff.Unmarshal(text, new(ignored))
+	}
+	if err != nil {
 		return nil, err
 	}
-	keys, list := topKeys(text)
 	var found *env.Game
 	var names []string
 	for _, game := range gamesWithReplays() {
 		names = append(names, game.Name)
-		if !game.Replays.Detect(keys, list) {
+		if !game.Replays.Detect(top.keys, top.list) {
 			continue
 		}
 		if found != nil {
@@ -79,7 +98,10 @@ func detect(text []byte) (*env.Game, error) {
 		found = game
 	}
 	if found == nil {
-		return nil, fmt.Errorf("%w of %s: its keys are %.200s", ErrNotAReplay, strings.Join(names, ", "), fmt.Sprintf("%q", keys))
+		return nil, fmt.Errorf("%w of %s: its keys are %.200s", ErrNotAReplay, strings.Join(names, ", "), fmt.Sprintf("%q", top.keys))
+	}
+	if err := top.checkRepeats(); err != nil {
+		return nil, err
 	}
 	return found, nil
 }
@@ -87,22 +109,3 @@ func detect(text []byte) (*env.Game, error) {
 type ignored struct{}
 
 func (*ignored) UnmarshalJSON([]byte) error { return nil }
-
-// topKeys lists the keys of valid JSON's top-level object, or of the first
-// object in its top-level list.
-func topKeys(text []byte) (keys []string, list bool) {
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	first, _ := decoder.Token()
-	if list = first == json.Delim('['); list {
-		first, _ = decoder.Token()
-	}
-	for first == json.Delim('{') && decoder.More() && len(keys) < maxKeys {
-		token, _ := decoder.Token()
-		key, ok := token.(string)
-		if !ok || decoder.Decode(new(ignored)) != nil {
-			break
-		}
-		keys = append(keys, key)
-	}
-	return keys, list
-}

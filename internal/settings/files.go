@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -45,10 +46,22 @@ func ParseAssignments(source string, assignments []string) ([]Change, error) {
 	return changes, nil
 }
 
+// withUnit finds values such as 10M and 1h30m, which people write without the
+// quotes that TOML needs.
+var withUnit = regexp.MustCompile(`(?m)^([\w."' \t-]+=[ \t]*)((?:\d[\d_.]*(?i:ms|[kmghs]))+)([ \t\r]*(?:#.*)?)$`)
+
 // ParseTOML reads the changes in a config file.
 func ParseTOML(source string, text []byte) ([]Change, error) {
 	var tree map[string]any
-	if err := toml.Unmarshal(text, &tree); err != nil {
+	err := toml.Unmarshal(text, &tree)
+	if err != nil {
+		tree = nil
+		err = toml.Unmarshal(withUnit.ReplaceAll(text, []byte(`$1"$2"$3`)), &tree)
+	}
+	if err != nil {
+		if json.Valid(text) {
+			return nil, fmt.Errorf("%s is JSON, and a config is TOML: 'salvo config GAME' prints one", source)
+		}
 		if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
 			line, column := syntax.Position()
 			return nil, fmt.Errorf("%s: line %d, column %d: %w", source, line, column, err)

@@ -52,6 +52,22 @@ func TestTextTOMLAndJSONAgree(t *testing.T) {
 	}
 }
 
+func TestAConfigNeedsNoQuotesAroundUnits(t *testing.T) {
+	var got sample
+	changes, err := ParseTOML("file", []byte("boardSize = 0.02k # cells\r\nevery=1h30m\r\ninner.rate = 1e3"))
+	if err == nil {
+		err = Of("", &got).Apply(changes)
+	}
+	if err != nil || got.Size != 20 || got.Every != 90*time.Minute || got.Inner.Rate != 1000 {
+		t.Errorf("got %+v and %v", got, err)
+	}
+	for text, want := range map[string]string{"a = 1k\nb = many": "line 2", `{"a": 1}`: "is JSON"} {
+		if _, err := ParseTOML("file", []byte(text)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", text, err, want)
+		}
+	}
+}
+
 func TestBadValuesAreExplained(t *testing.T) {
 	for text, want := range map[string]string{
 		`{"boardSize": 51}`:                 "boardSize is 51, and must be from 1 to 50",
@@ -68,9 +84,25 @@ func TestBadValuesAreExplained(t *testing.T) {
 	}
 }
 
+// FuzzParseCount also gives the text to the other parsers of what users type.
 func FuzzParseCount(f *testing.F) {
 	f.Add("1.5e3k")
+	f.Add(`a:b=1,c=2, exec:bot '3,4',`)
+	f.Add(`["a", 1]`)
+	f.Add(`{"inner": {"names": "a,b"}, "every": "1s"}`)
 	f.Fuzz(func(t *testing.T, text string) {
+		for _, item := range SplitCommas(text) {
+			if item == "" || !strings.Contains(text, item) {
+				t.Errorf("%q has the item %q", text, item)
+			}
+		}
+		table := Of("", &sample{})
+		for _, setting := range table {
+			if err := table.Set(setting.Key, text); err != nil && !strings.Contains(err.Error(), setting.Key) {
+				t.Errorf("%q does not name %s", err, setting.Key)
+			}
+		}
+		_ = ApplyJSON("", &sample{}, []byte(text))
 		got, err := ParseCount(text)
 		if want, plain := strconv.ParseInt(text, 10, 64); plain == nil && len(text) < 30 && (got != want || err != nil) {
 			t.Errorf("%q: got %d, %v", text, got, err)

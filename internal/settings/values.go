@@ -32,7 +32,7 @@ func assign(target reflect.Value, value any) error {
 	case nil:
 		return errors.New("null is not a value: give one, or leave the key out")
 	default:
-		return fmt.Errorf("%v is not a single number, word or truth value", value)
+		return fmt.Errorf("%.60s is not a single number, word or truth value", fmt.Sprint(value))
 	}
 	return assignText(target, strings.TrimSpace(text))
 }

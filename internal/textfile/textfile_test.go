@@ -3,6 +3,7 @@ package textfile
 import (
 	"bytes"
 	"compress/gzip"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -44,6 +45,26 @@ func TestEveryWayOfSavingGivesTheSameText(t *testing.T) {
 				t.Errorf("%q: got %q, %v", data, got, err)
 			}
 		}
+	}
+}
+
+func TestALogIsPutBackAsItWasWritten(t *testing.T) {
+	const want = "{\"a\":1}\n{\"a\":2}\n"
+	windows := []byte(strings.ReplaceAll(want, "\n", "\r\n"))
+	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewEncoder().Bytes(windows)
+	path := filepath.Join(t.TempDir(), "log.jsonl")
+	for _, form := range [][]byte{[]byte(want), []byte("\ufeff" + want), windows, wide, gzipped(wide)} {
+		if err := errors.Join(os.WriteFile(path, form, 0o666), MakePlain(path)); err != nil {
+			t.Fatal(err)
+		}
+		if got, _ := os.ReadFile(path); string(got) != want {
+			t.Errorf("%q became %q", form, got)
+		}
+	}
+	cut := gzipped(windows)[:20]
+	err := errors.Join(os.WriteFile(path, cut, 0o666), MakePlain(path))
+	if got, _ := os.ReadFile(path); err == nil || !bytes.Equal(got, cut) {
+		t.Errorf("a damaged log became %q, with %v", got, err)
 	}
 }
 

@@ -1,3 +1,4 @@
+import gzip
 import json
 import shutil
 
@@ -131,6 +132,55 @@ def test_bad_folders_are_explained(copy):
     steps.unlink()
     with pytest.raises(salvo.SalvoError, match="has lost its file"):
         salvo.load(copy)
+
+
+def with_types(change):
+    def retype(table):
+        def new(field):
+            if field.name == "seed":
+                return field.type
+            return pa.list_(change(field.type.value_type)) if pa.types.is_list(field.type) else change(field.type)
+
+        return table.cast(pa.schema([(field.name, new(field)) for field in table.schema]))
+
+    return lambda table, path: pyarrow.parquet.write_table(retype(table), path)
+
+
+def write_gzipped(table, path):
+    pyarrow.parquet.write_table(table, path)
+    path.write_bytes(gzip.compress(path.read_bytes()))
+
+
+def write_categories(table, path):
+    pl.DataFrame(table).with_columns(pl.col(pl.String).cast(pl.Categorical)).write_ipc(path)
+
+
+REWRITES = {
+    "narrow.parquet": with_types(lambda old: pa.int16() if pa.types.is_integer(old) else old),
+    "floats.parquet": with_types(lambda old: old if old == pa.string() else pa.float64()),
+    "gzipped.PARQUET.gz": write_gzipped,
+    "categories.arrow": write_categories,
+    "checksums.ipc": lambda table, path: pl.DataFrame(table).write_ipc(path, compression="lz4"),
+}
+
+
+@pytest.mark.parametrize("way", REWRITES)
+def test_a_table_that_was_saved_as_one_file_reads_the_same(way, record, tmp_path):
+    data = record("tiles", "greedy", "random", "--games=12")
+    for name in "steps", "episodes":
+        REWRITES[way](data.table(name), tmp_path / f"{name}.{way.split('.', 1)[1]}")
+    assert command("dataset", "verify", tmp_path) == command("dataset", "verify", data.path)
+    again = salvo.load(tmp_path)
+    for column in "features", "mask", "action", "orders", "terminated":
+        np.testing.assert_array_equal(getattr(again.episode(5), column), getattr(data.episode(5), column), strict=True)
+    assert len(again.polars("steps").collect()) == again.scan("steps").count_rows() == len(data.table("steps"))
+
+
+def test_an_episode_that_claims_a_huge_shape_is_refused(copy):
+    path = next((copy / "episodes").iterdir())
+    pl.read_ipc(path.read_bytes()).with_columns(turns=10**9).write_ipc(path)
+    with pytest.raises(salvo.SalvoError, match=r"copy \[1\]: episode 0 .* the limit is 2048 MB"):
+        salvo.load(copy).episode(0)
 
 
 def test_a_run_has_metrics_while_it_writes_them(trained, tmp_path):

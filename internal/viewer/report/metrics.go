@@ -12,6 +12,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/salvo/salvo/internal/textfile"
 	"github.com/salvo/salvo/train"
 )
 
@@ -69,7 +70,15 @@ func (m *metrics) catchUp(path string) error {
 	if info, err := file.Stat(); err == nil {
 		m.modified = info.ModTime()
 	}
-	reader := bufio.NewReaderSize(io.NewSectionReader(file, m.read, math.MaxInt64-m.read), maxLine)
+	rest := io.NopCloser(io.NewSectionReader(file, m.read, math.MaxInt64-m.read))
+	if !textfile.IsPlain(path) {
+		*m = metrics{modified: m.modified}
+		if rest, err = textfile.Open(path, textfile.LargestLog); err != nil {
+			return err
+		}
+	}
+	defer rest.Close()
+	reader := bufio.NewReaderSize(rest, maxLine)
 	for {
 		text, err := reader.ReadSlice('\n')
 		switch {

@@ -161,6 +161,9 @@ func FuzzFlatLinesParseAsAnyOther(f *testing.F) {
 	f.Add([]byte(lines(7, 7, nil)))
 	f.Add([]byte(`{"kl":1e-3,"kl":2,"scores":1}` + "\n"))
 	f.Fuzz(func(t *testing.T, text []byte) {
+		if digest := new(metrics); digest.add(text) == nil {
+			digest.curves()
+		}
 		got, flat := parseFlatLine(text)
 		want, ok := parseAnyLine(text)
 		same := func(a, b float64) bool { return a == b || math.IsNaN(a) && math.IsNaN(b) }

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import json
 import operator
@@ -15,8 +16,8 @@ import pyarrow.ipc
 
 from ._batches import SIZES, Batch, minibatches
 from ._child import Child, SalvoError, StrPath
-from ._episode import Episode, Info, Names, episode_columns, make_episode
-from ._files import File, check_version, list_files, read_between
+from ._episode import Episode, Info, Names, episode_columns, make_episode, read_infos
+from ._files import File, check_version, find_table, is_gzipped, list_files, read_between
 from ._metrics import read_metrics
 
 if TYPE_CHECKING:
@@ -40,12 +41,13 @@ class Dataset:
         check_spelling(self.path)
         folder = self.path / "trajectories" if (self.path / "trajectories" / "episodes").is_dir() else self.path
         self._files: dict[str, list[File]] = {"episodes": [], "steps": []}
-        if all((folder / table).is_dir() for table in self._files):
+        tables = {table: found for table in self._files if (found := find_table(folder, table))}
+        if len(tables) == len(self._files):
             # A writer completes an episodes file last, so listing those first finds whole pairs.
-            self._files = {table: list_files(folder / table) for table in self._files}
+            self._files = {table: list_files(found) for table, found in tables.items()}
             self._check_pairs()
         elif not (self.path / "metrics.jsonl").is_file():
-            fault = "holds neither the folders steps and episodes nor a run" if self.path.exists() else "does not exist"
+            fault = "holds neither the tables steps and episodes nor a run" if self.path.exists() else "does not exist"
             raise SalvoError(f"{self.path} {fault}: give the --out folder of salvo record, replay import or train")
 
     def _check_pairs(self) -> None:
@@ -63,7 +65,7 @@ class Dataset:
     def _infos(self, columns: Sequence[str]) -> Iterator[Info]:
         for file in self._files["episodes"]:
             for batch in file.read(file.chunks, ["episode", "version", *columns]):
-                for info in batch.to_pylist():
+                for info in read_infos(batch):
                     check_version(file.path, info["version"])
                     yield info
 
@@ -102,10 +104,11 @@ class Dataset:
         """Reads one game, and little else of the files."""
         number, files = operator.index(number), self._table_files("episodes")
         for batch in read_between(files, number, number, files[0].schema.names):
-            info = batch.to_pylist()[0]
+            info = read_infos(batch)[0]
             check_version(self.path, info["version"])
             rows = read_between(self._files["steps"], number, number, episode_columns(info))
-            return make_episode(info, self.names, rows)
+            with naming(self.path):
+                return make_episode(info, self.names, rows)
         raise KeyError(f"{self.path} has no episode {number}: see Dataset.numbers")
 
     def batches(
@@ -129,7 +132,8 @@ class Dataset:
             raise ValueError("batches needs a size of at least 1, a memory_mb above 0 and a list of columns")
         wanted = set(self._choose(episodes))
         infos = (info for info in self._infos(["step_rows", *SIZES]) if info["episode"] in wanted)
-        return minibatches(self._table_files("steps"), infos, size, list(columns), seed, int(memory_mb * 2**20))
+        batches = minibatches(self._table_files("steps"), infos, size, list(columns), seed, int(memory_mb * 2**20))
+        return naming_each(self.path, batches)
 
     def _choose(self, episodes: Iterable[int] | None) -> list[int]:
         if episodes is None:
@@ -179,6 +183,8 @@ class Dataset:
         import pyarrow.dataset
 
         files = self._listed_files(name)
+        if any(is_gzipped(file.path) for file in files):
+            return pyarrow.dataset.dataset(self.table(name))
         paths = [str(file.path) for file in files]
         return pyarrow.dataset.dataset(paths, format="parquet" if files[0].is_parquet else "arrow")
 
@@ -196,12 +202,12 @@ class Dataset:
         """Returns a table as a lazy frame. Steps and episodes are not read until it is collected."""
         import polars
 
-        if name not in self._files:
+        if name not in self._files or any(is_gzipped(file.path) for file in self._files[name]):
             return polars.DataFrame(self.table(name)).lazy()
         files = self._listed_files(name)
         scan: Any = polars.scan_parquet if files[0].is_parquet else polars.scan_ipc
         frame: polars.LazyFrame = scan([file.path for file in files], glob=False)
-        return frame.filter(polars.col("episode").is_in(self.numbers))
+        return frame.filter(polars.col("episode").cast(polars.Int64).is_in(self.numbers))
 
     def pandas(
         self, name: TableName, *, columns: Sequence[str] | None = None, episodes: Iterable[int] | None = None
@@ -217,6 +223,22 @@ class Dataset:
 
     def __repr__(self) -> str:
         return f"salvo.load({str(self.path)!r})"
+
+
+@contextlib.contextmanager
+def naming(path: Path) -> Iterator[None]:
+    """Adds the dataset to an error that names no file."""
+    try:
+        yield
+    except SalvoError as error:
+        if str(path) in str(error):
+            raise
+        raise SalvoError(f"{path}: {error}") from error
+
+
+def naming_each(path: Path, batches: Iterator[Batch]) -> Iterator[Batch]:
+    with naming(path):
+        yield from batches
 
 
 def check_spelling(path: Path) -> None:

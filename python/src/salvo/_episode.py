@@ -16,6 +16,9 @@ Info = dict[str, Any]
 
 TYPES = {"mask": "bool", "action": "int32", "network": "bool", "terminated": "bool", "truncated": "bool"}
 TYPES |= {"episode": "int64", "step": "int32", "seat": "int32", "orders": "object", "fault": "object"}
+# Columns of the episodes table that a tool may have turned into floats.
+COUNTS = ["episode", "version", "scalars", "units", "actions", "turns", "step_rows"]
+LARGEST_EPISODE = 2 << 30
 
 
 @dataclass(frozen=True)
@@ -73,6 +76,19 @@ COLUMNS = ["features", "scalars", "mask", "action", "orders", "fault", "network"
 COLUMNS += ["terminated", "truncated"]
 
 
+def read_infos(batch: pa.RecordBatch) -> list[Info]:
+    infos: list[Info] = batch.to_pylist()
+    for info in infos:
+        if empty := [name for name in [*COUNTS, "shape"] if name in info and info[name] is None]:
+            raise SalvoError(f"near episode {info['episode']}, column {empty[0]} has nulls: fill or drop those rows")
+        info.update({name: int(info[name]) for name in COUNTS if name in info})
+        if "shape" in info:
+            info["shape"] = [int(size) for size in info["shape"]]
+        if "symmetry" in info:
+            info["symmetry"] = bool(info["symmetry"])
+    return infos
+
+
 def episode_columns(info: Info) -> list[str]:
     return ["step", "seat", *COLUMNS, *(f"reward_{term}" for term in info["terms"])]
 
@@ -89,15 +105,29 @@ def allocate(column: str, info: Info, *rows: int) -> Array:
 
 def column_values(batch: pa.RecordBatch, column: str, info: Info) -> Array:
     values: Any = batch.column(column)
+    if isinstance(values, pa.ExtensionArray):  # such as a tensor
+        values = values.storage
     shape = row_shape(column, info)
     flat = values.flatten() if shape and hasattr(values, "flatten") else values
     if values.null_count or flat.null_count or len(flat) != len(batch) * math.prod(shape):
         raise SalvoError(f"near episode {info['episode']}, column {column} has nulls or rows not of shape {shape}")
-    return to_numpy(flat).reshape(len(batch), *shape)
+    return to_numpy(flat).astype(TYPES.get(column, "float32"), copy=False).reshape(len(batch), *shape)
+
+
+def check_size(info: Info, rows: int) -> None:
+    small_columns = 56
+    values = math.prod(info["shape"]) + info["scalars"] + 2 * info["units"] + len(info["terms"])
+    size = rows * (small_columns + 4 * values + info["units"] * info["actions"])
+    if not 0 < size <= LARGEST_EPISODE:
+        raise SalvoError(
+            f"episode {info['episode']} has {rows} rows of shape {info['shape']}, which take {size >> 20} MB, "
+            f"and the limit is {LARGEST_EPISODE >> 20} MB"
+        )
 
 
 def make_episode(info: Info, names: Names, batches: Iterable[pa.RecordBatch]) -> Episode:
     grid = info["turns"] + 1, len(info["agents"])
+    check_size(info, math.prod(grid))
     arrays = {column: allocate(column, info, *grid) for column in episode_columns(info)[2:]}
     arrays["action"][:], arrays["orders"][:], arrays["fault"][:] = -1, "", ""
     present = np.zeros(grid, bool)

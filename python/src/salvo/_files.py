@@ -3,6 +3,9 @@
 import bisect
 import contextlib
 import functools
+import gzip
+import re
+import zlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -14,7 +17,9 @@ from ._child import Array, SalvoError
 
 VERSION = 1
 PAST_END = 2**63
-SUFFIXES = {".arrow", ".ipc", ".feather", ".parquet", ".pq"}
+EXTENSION = re.compile(r"\.(arrows?|ipc|feather|parquet|parq|pq)(\.(gz|gzip|snappy|zstd?|lz4|br))?$", re.IGNORECASE)
+GZIP = b"\x1f\x8b\x08"
+LARGEST_GZIPPED = 256 << 20
 # Another tool's row group may be gigabytes, so it is read in pieces of about this many values.
 VALUES_AT_ONCE = 1 << 20
 
@@ -22,6 +27,22 @@ VALUES_AT_ONCE = 1 << 20
 def check_version(path: Path, found: int) -> None:
     if found != VERSION:
         raise SalvoError(f"{path} has format version {found}, and this salvo reads version {VERSION}: upgrade salvo-rl")
+
+
+def gunzip(path: Path, limit: int) -> bytes:
+    try:
+        with gzip.open(path) as file:
+            data = file.read(limit + 1)
+    except (OSError, EOFError, zlib.error) as error:
+        raise SalvoError(f"{path} holds damaged or incomplete gzip data: {error}") from error
+    if len(data) > limit:
+        raise SalvoError(f"{path} unpacks to more than the limit of {limit >> 20} MB: gunzip it first")
+    return data
+
+
+def is_gzipped(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(len(GZIP)) == GZIP
 
 
 class File:
@@ -33,12 +54,15 @@ class File:
 
     @functools.cached_property
     def is_parquet(self) -> bool:
-        with self.path.open("rb") as file:
-            return file.read(4) == b"PAR1"
+        with self._open() as source:
+            return source.read(4) == b"PAR1"
 
     @contextlib.contextmanager
     def _open(self) -> Iterator[pa.NativeFile]:
         try:
+            if is_gzipped(self.path):
+                yield pa.BufferReader(gunzip(self.path, LARGEST_GZIPPED))
+                return
             with pa.OSFile(str(self.path), "r") as source:  # a memory map would count as this process's memory
                 yield source
         except (pa.ArrowException, OSError) as error:
@@ -54,6 +78,8 @@ class File:
                 arrow = pyarrow.ipc.open_file(source)
                 schema, chunks = arrow.schema, arrow.num_record_batches
         check_version(self.path, int((schema.metadata or {}).get(b"salvo.version", VERSION)))
+        if repeated := [name for name in schema.names if schema.names.count(name) > 1]:
+            raise SalvoError(f"{self.path} has two columns called {repeated[0]!r}: keep one")
         return schema, chunks
 
     @property
@@ -96,10 +122,30 @@ def read_parquet(source: pa.NativeFile, chunks: range, columns: list[str]) -> It
         yield from parquet.iter_batches(rows, [chunk], columns, use_threads=False)
 
 
-def list_files(folder: Path) -> list[File]:
+def find_table(folder: Path, table: str) -> Path | None:
+    """Returns a table's folder or, without that, the one file of its name."""
+    if (folder / table).is_dir():
+        return folder / table
+    paths = sorted(folder.iterdir()) if folder.is_dir() else []
+    whole = [path for path in paths if EXTENSION.search(path.name) and EXTENSION.sub("", path.name).lower() == table]
+    if len(whole) > 1:
+        raise SalvoError(f"{whole[0]} and {whole[1]} could both be the {table} table: remove one")
+    return whole[0] if whole else None
+
+
+def list_files(path: Path) -> list[File]:
     """Leaves out hidden files, which are still being written, and puts part-9 before part-10."""
-    paths = [path for path in folder.iterdir() if path.suffix.lower() in SUFFIXES and path.name[0] not in "._"]
-    return [File(path) for path in sorted(paths, key=lambda path: (len(path.name), path.name))]
+    if not path.is_dir():
+        return [File(path)]
+    files = []
+    for inner in sorted(path.iterdir(), key=lambda inner: (len(inner.name), inner.name)):
+        if inner.name[0] in "._":
+            continue
+        if "=" in inner.name and inner.is_dir():
+            raise SalvoError(f"{path} is partitioned by {inner.name.split('=')[0]}: write it without partitions")
+        if EXTENSION.search(inner.name):
+            files += list_files(inner)
+    return files
 
 
 def keys(batch: pa.RecordBatch) -> Array:
@@ -107,6 +153,9 @@ def keys(batch: pa.RecordBatch) -> Array:
 
 
 def to_numpy(values: "pa.Array[pa.Scalar[pa.DataType]]") -> Array:
+    if isinstance(values, pa.DictionaryArray):  # pyarrow cannot decode polars' categories itself
+        decoded: Array = to_numpy(values.dictionary)[to_numpy(values.indices)]
+        return decoded
     return values.to_numpy(zero_copy_only=False)
 
 

@@ -8,14 +8,14 @@ from typing import Any
 import pyarrow as pa
 
 from ._child import SalvoError
-from ._files import check_version
+from ._files import LARGEST_GZIPPED, check_version, gunzip, is_gzipped
 
 
 def read_metrics(path: Path) -> pa.Table:
     """Gives each score against an agent the column score_NAME. It is null in the updates that measured none."""
     if not path.is_file():
         raise SalvoError(f"{path.parent} has no {path.name}: only a training run has metrics")
-    data = path.read_bytes()
+    data = gunzip(path, LARGEST_GZIPPED) if is_gzipped(path) else path.read_bytes()
     wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     lines = data.decode("utf-16" if wide else "utf-8-sig", errors="replace").split("\n")
     rows: list[dict[str, Any]] = []
