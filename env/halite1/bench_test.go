@@ -8,8 +8,7 @@ import (
 	"github.com/salvo/salvo/internal/cputime"
 )
 
-// greedyTurn attacks where it can win, and sends strong inner pieces down the
-// slope to the border.
+// greedyTurn sends pieces to their prizes when they are due or strong.
 func greedyTurn(game *state, eyes *survey) []env.Orders {
 	board := &game.board
 	directions := make([]Direction, len(board.Owner))
@@ -17,14 +16,8 @@ func greedyTurn(game *state, eyes *survey) []env.Orders {
 	for seat := range game.rules.Players {
 		eyes.measure(playerOf(seat))
 		for site, owner := range board.Owner {
-			if owner != playerOf(seat) || board.Strength[site] < 5*board.Production[site] {
-				continue
-			}
-			for way, target := range eyes.around.Of[site] {
-				nearer := eyes.distances[target].lane(toBorder) < eyes.distances[site].lane(toBorder)
-				if nearer && (board.Owner[target] == owner || board.Strength[target] < board.Strength[site]) {
-					directions[site] = North + Direction(way)
-				}
+			if way := eyes.routes[site]; owner == playerOf(seat) && (way.due || !way.needed && board.Strength[site] > 8*board.Production[site]) {
+				directions[site] = way.first
 			}
 		}
 	}

@@ -21,6 +21,10 @@ type View struct {
 	Player uint8 `json:"player"` // its own number in Owner
 	Turn   int   `json:"turn"`   // the number of turns played
 	Board
+
+	// played holds every piece's direction in the last turn. It is there to credit
+	// pieces in training, and no observation depends on it.
+	played []Direction
 }
 
 // Plane holds one number for each site.
@@ -106,4 +110,10 @@ func (b *Board) check() error {
 		}
 	}
 	return nil
+}
+
+func zeroed[T any](values []T, to size) []T {
+	values = resized(values, to)
+	clear(values)
+	return values
 }

@@ -21,21 +21,31 @@ type encoder struct {
 	pruned    bool
 	random    rng.Stream
 
-	// These describe the last view.
+	now, before sight // the last two views
+	// played holds every player's directions in the turn between them, if known.
+	played []Direction
+
+	directions []Direction
+	traffic    traffic
+	accounts   accounts
+	orders     Orders
+}
+
+// sight is one view, as it was shown.
+type sight struct {
 	board    Board
 	player   uint8
 	symmetry symmetry.Symmetry
+	shown    survey
+	market   market
 	pieces   []piece
-
-	shown      survey
-	directions []Direction
-	orders     Orders
 }
 
 // piece is one of the player's own sites.
 type piece struct {
 	unit  int
 	x, y  int   // on the true map
+	site  int   // likewise
 	legal uint8 // a bit for each action
 	idle  uint8 // a bit for each masked move that has the effect of staying still
 }
@@ -47,10 +57,7 @@ func encoderMaker(pruned bool) func(env.Rules, bool) (env.Encoder, error) {
 			return nil, fmt.Errorf("this encoding is for %s, not for %s", Name, rules.Spec().Game)
 		}
 		bounds := own.bounds()
-		return &encoder{
-			bounds: bounds, symmetric: symmetric, pruned: pruned,
-			pieces: make([]piece, 0, bounds.sites()), orders: Orders{Moves: make([]Move, 0, bounds.sites())},
-		}, nil
+		return &encoder{bounds: bounds, symmetric: symmetric, pruned: pruned, orders: Orders{Moves: make([]Move, 0, bounds.sites())}}, nil
 	}
 }
 
@@ -65,14 +72,20 @@ func (e *encoder) Layout() env.Layout {
 func (e *encoder) Reset(seed uint64) { e.random = rng.New(seed) }
 
 func (e *encoder) Observe(view env.View, obs env.Observation) {
-	seen := view.(*View)
-	e.board.copyFrom(&seen.Board)
-	e.player, e.symmetry = seen.Player, e.orient(seen.size())
-	e.shown.board.copyTurned(&e.board, e.symmetry)
-	e.shown.measure(e.player)
-	e.shown.writeChannels(obs.Features, e.bounds.width)
-	pad(obs.Features, e.shown.board.size(), e.bounds)
-	writeScalars(obs.Scalars, seen)
+	e.now, e.before = e.before, e.now
+	seen, now := view.(*View), &e.now
+	e.played = append(resized(e.played, seen.size())[:0], seen.played...)
+	now.board.copyFrom(&seen.Board)
+	now.player, now.symmetry = seen.Player, e.orient(seen.size())
+	now.shown.board.copyTurned(&now.board, now.symmetry)
+	now.shown.measure(now.player)
+	held := seen.Holdings()
+	now.market = marketFor(now.shown.going, held[now.player])
+
+	x, y := now.symmetry.Place(0, 0, seen.Width, seen.Height)
+	now.shown.writeChannels(obs.Features, e.bounds.width, x+y+seen.Turn)
+	pad(obs.Features, now.shown.board.size(), e.bounds)
+	writeScalars(obs.Scalars, seen, &held, now.market, now.shown.grain)
 	e.findPieces()
 	e.writeMask(obs.Mask)
 }
@@ -117,19 +130,21 @@ func pad(features []float32, inner, outer size) {
 }
 
 func (e *encoder) findPieces() {
-	shown, back := &e.shown.board, e.symmetry.Inverse()
-	e.pieces = e.pieces[:0]
+	now := &e.now
+	shown, back := &now.shown.board, now.symmetry.Inverse()
+	now.pieces = resized(now.pieces, shown.size())[:0]
 	for y := range shown.Height {
 		for x, owner := range shown.Owner[y*shown.Width:][:shown.Width] {
-			if owner != e.player {
+			if owner != now.player {
 				continue
 			}
 			p := piece{unit: y*e.bounds.width + x, legal: 1<<actionCount - 1}
 			p.x, p.y = back.Place(x, y, shown.Width, shown.Height)
+			p.site = p.y*now.board.Width + p.x
 			if e.pruned {
-				p.legal, p.idle = e.shown.usefulActions(y*shown.Width + x)
+				p.legal, p.idle = now.shown.usefulActions(y*shown.Width + x)
 			}
-			e.pieces = append(e.pieces, p)
+			now.pieces = append(now.pieces, p)
 		}
 	}
 }
@@ -139,7 +154,7 @@ func (e *encoder) writeMask(mask []bool) {
 	for still := 0; still < len(mask); still += actionCount {
 		mask[still] = true
 	}
-	for _, p := range e.pieces {
+	for _, p := range e.now.pieces {
 		*(*[actionCount]bool)(mask[p.unit*actionCount:]) = [actionCount]bool{
 			true, p.legal&(1<<North) != 0, p.legal&(1<<East) != 0, p.legal&(1<<South) != 0, p.legal&(1<<West) != 0,
 		}
@@ -147,37 +162,57 @@ func (e *encoder) writeMask(mask []bool) {
 }
 
 func (e *encoder) Orders(actions []int32) env.Orders {
-	directions := turnedMove[e.symmetry.Inverse()]
+	e.direct(actions)
 	e.orders.Moves = e.orders.Moves[:0]
-	for _, p := range e.pieces {
-		if action := actions[p.unit]; action != 0 {
-			e.orders.Moves = append(e.orders.Moves, Move{p.x, p.y, directions[action]})
+	for _, p := range e.now.pieces {
+		if direction := e.directions[p.site]; direction != Still {
+			e.orders.Moves = append(e.orders.Moves, Move{p.x, p.y, direction})
 		}
 	}
 	return &e.orders
 }
 
+// direct sets e.directions to what the pieces do if they choose these actions.
+func (e *encoder) direct(actions []int32) {
+	directions := turnedMove[e.now.symmetry.Inverse()]
+	e.directions = resized(e.directions, e.now.board.size())
+	clear(e.directions)
+	for _, p := range e.now.pieces {
+		e.directions[p.site] = directions[max(actions[p.unit], 0)]
+	}
+	if e.pruned {
+		e.traffic.holdBack(&e.now.board, e.now.pieces, e.directions)
+	}
+}
+
 func (e *encoder) Actions(orders env.Orders, actions []int32) {
 	clear(actions)
+	now := &e.now
 	given, ok := orders.(*Orders)
 	if !ok {
-		for _, p := range e.pieces {
+		for _, p := range now.pieces {
 			if p.legal != 1<<Still {
 				actions[p.unit] = -1
 			}
 		}
 		return
 	}
-	e.directions = resized(e.directions, e.board.size())
+	e.directions = resized(e.directions, now.board.size())
 	clear(e.directions)
-	given.Directions(&e.board, e.player, e.directions)
-	directions := turnedMove[e.symmetry.Inverse()]
-	for _, p := range e.pieces {
-		action := slices.Index(directions[:], e.directions[p.y*e.board.Width+p.x])
+	given.Directions(&now.board, now.player, e.directions)
+	directions := turnedMove[now.symmetry.Inverse()]
+	for _, p := range now.pieces {
+		action := slices.Index(directions[:], e.directions[p.site])
 		switch {
 		case action >= 0 && p.legal&(1<<action) != 0:
 			actions[p.unit] = int32(action)
 		case action < 0 || p.idle&(1<<action) == 0:
+			actions[p.unit] = -1
+		}
+	}
+	e.direct(actions)
+	for _, p := range now.pieces {
+		if actions[p.unit] > 0 && e.directions[p.site] == Still {
 			actions[p.unit] = -1
 		}
 	}

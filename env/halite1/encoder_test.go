@@ -26,19 +26,20 @@ const sample = `
 	90 90  90  90 90  90 90`
 
 func TestChannelsMeanWhatTheyAreCalled(t *testing.T) {
+	const grain, full = 0.4, 0.4 * MaxStrength // every site produces 2
 	board, _ := drawn(sample)
 	e, obs := observed(board, board.size(), true, false, 0)
 	for _, c := range []struct {
 		x, y int
 		want map[string]float32
 	}{
-		{1, 1, map[string]float32{"own": 1, "enemy": 0, "ripeness": 0.5, "production": 0.25, "takes_west": 0, "border_near": 0.8}},
-		{1, 2, map[string]float32{"takes_west": 1, "takes_east": 0, "border_east": -0.5, "border_south": 0, "prize_east": (28 - 48) / 32.0}},
-		{2, 1, map[string]float32{"enemy_near": 4.0 / 7, "enemy_east": 0.5, "enemy_south": 0}},
-		{0, 2, map[string]float32{"takeable": 1, "worth": 128.0 / 156, "prize_near": 128.0 / 156, "border_near": 1}},
-		{3, 1, map[string]float32{"takeable": 0, "empty": 0, "threat": 0, "enemy_east": 1}},
-		{4, 1, map[string]float32{"empty": 1, "threat": 0.2, "worth": 1}},
-		{5, 1, map[string]float32{"enemy": 1, "enemy_strength": 0.2, "own_strength": 0, "neutral_strength": 0}},
+		{1, 1, map[string]float32{"own": 1, "enemy": 0, "ripeness": 1, "production": 0.25 / grain, "strongest_own": 20.0 / full, "parity": -1}},
+		{1, 2, map[string]float32{"prize_east": -1, "prize_south": 0, "prize_near": 1, "call": 1, "spare": 23.0 / 32, "parity": 1}},
+		{2, 2, map[string]float32{"prize_east": -1, "prize_near": 0.75, "call": 0, "support": 12.5 / full, "front_near": 0}},
+		{0, 2, map[string]float32{"takeable": 1, "neutral_strength": 8.0 / full, "inflow": root(20.0 / full), "wall": 0}},
+		{3, 1, map[string]float32{"takeable": 0, "empty": 0, "threat": 0, "wall": 1, "onset": 0}},
+		{4, 1, map[string]float32{"empty": 1, "threat": 0.5, "spoils": 0.125 / grain, "front_near": 6.0 / 7, "onset": 53.0 / full}},
+		{5, 1, map[string]float32{"enemy": 1, "enemy_strength": 0.5, "own_strength": 0, "neutral_strength": 0, "front_near": 1}},
 	} {
 		for name, want := range c.want {
 			got := obs.Features[(c.y*board.Width+c.x)*channelCount+slices.Index(e.Layout().FeatureNames, name)]
@@ -52,13 +53,14 @@ func TestChannelsMeanWhatTheyAreCalled(t *testing.T) {
 	}
 }
 
-func TestOnlyFutileMovesAreMasked(t *testing.T) {
+func TestFutileAndUnripeMovesAreMasked(t *testing.T) {
 	board, _ := drawn(sample)
-	board.Strength[2*7+3] = 30
+	board.Strength[2*7+3] = 29
 	_, obs := observed(board, board.size(), true, false, 0)
 	for site, want := range map[int][]bool{
 		0:       {true, false, false, false, false},
 		1*7 + 1: {true, false, true, true, false},
+		3*7 + 1: {true, false, false, false, false},
 		1*7 + 2: {true, false, false, false, false},
 		2*7 + 1: {true, true, true, true, true},
 		2*7 + 2: {true, true, true, true, true},
@@ -91,9 +93,13 @@ func TestSymmetryTurnsTheOrdersBack(t *testing.T) {
 		random := rng.New(seed)
 		board := crowded(&random, size{3 + random.IntN(3), 3 + random.IntN(5)}, 2)
 		e, obs := observed(board, size{7, 5}, false, true, seed)
-		seen[e.symmetry] = true
-		shown := &e.shown.board
-		if _, plain := observed(shown, e.bounds, false, false, 0); !reflect.DeepEqual(obs, plain) {
+		seen[e.now.symmetry] = true
+		shown := &e.now.shown.board
+		_, plain := observed(shown, e.bounds, false, false, 0)
+		for parity := chParity; parity < len(obs.Features); parity += channelCount { // it belongs to the true map
+			plain.Features[parity] = obs.Features[parity]
+		}
+		if !reflect.DeepEqual(obs, plain) {
 			t.Fatalf("seed %d: the observation is not that of the turned map", seed)
 		}
 		actions, onShown := make([]int32, e.bounds.sites()), make([]Direction, len(board.Owner))
@@ -106,9 +112,9 @@ func TestSymmetryTurnsTheOrdersBack(t *testing.T) {
 		onTrue := make([]Direction, len(board.Owner))
 		e.Orders(actions).(*Orders).Directions(board, 1, onTrue)
 		var got Board
-		got.copyTurned(played(board, onTrue), e.symmetry)
+		got.copyTurned(played(board, onTrue), e.now.symmetry)
 		if want := played(shown, onShown); !reflect.DeepEqual(&got, want) {
-			t.Fatalf("seed %d, symmetry %d: got %v, want %v", seed, e.symmetry, got, want)
+			t.Fatalf("seed %d, symmetry %d: got %v, want %v", seed, e.now.symmetry, got, want)
 		}
 	}
 	if len(seen) != int(symmetry.Count) {
@@ -122,8 +128,8 @@ func TestAMapOnItsSideNeedsNoPadding(t *testing.T) {
 	for seed := range uint64(8) {
 		game.Reset(seed)
 		sizes[game.board.size()] = true
-		if e, _ := observed(&game.board, rules.bounds(), true, true, seed); e.shown.board.size() != rules.bounds() {
-			t.Errorf("seed %d: a map of %v is shown in %v", seed, e.shown.board.size(), rules.bounds())
+		if e, _ := observed(&game.board, rules.bounds(), true, true, seed); e.now.shown.board.size() != rules.bounds() {
+			t.Errorf("seed %d: a map of %v is shown in %v", seed, e.now.shown.board.size(), rules.bounds())
 		}
 	}
 	if !sizes[size{24, 30}] || !sizes[size{30, 24}] {
@@ -143,34 +149,6 @@ func TestPaddingRepeatsTheSitesAcrossTheEdge(t *testing.T) {
 			}
 			if (x != fromX || y != fromY) && obs.Mask[(y*10+x)*actionCount+1] {
 				t.Errorf("cell %d, %d is padding, and may move", x, y)
-			}
-		}
-	}
-}
-
-func TestDistancesAgreeWithTryingEverySite(t *testing.T) {
-	apart := func(a, b, length int) int { return min((a-b+length)%length, (b-a+length)%length) }
-	for seed := range uint64(300) {
-		random := rng.New(seed)
-		whole := size{1 + random.IntN(10), 1 + random.IntN(10)}
-		sources := make([]distances, whole.sites())
-		for site := range sources {
-			for _, lane := range []int{toBorder, toEnemy, toPrize} {
-				sources[site] |= distances([]int{random.IntN(99), far}[min(1, random.IntN(len(sources)))]) << lane
-			}
-		}
-		field := slices.Clone(sources)
-		spread(field, whole)
-		for site, got := range field {
-			for _, lane := range []int{toBorder, toEnemy, toPrize} {
-				want := far
-				for from, source := range sources {
-					steps := apart(site%whole.width, from%whole.width, whole.width) + apart(site/whole.width, from/whole.width, whole.height)
-					want = min(want, source.lane(lane)+steps*oneStep.lane(lane))
-				}
-				if got.lane(lane) != want {
-					t.Fatalf("seed %d, site %d, lane %d: got %d, want %d", seed, site, lane, got.lane(lane), want)
-				}
 			}
 		}
 	}

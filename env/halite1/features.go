@@ -1,6 +1,6 @@
 package halite1
 
-import "github.com/salvo/salvo/internal/neighbours"
+import "math"
 
 // The channels of a cell. docs/halite1.md defines each.
 const (
@@ -10,173 +10,187 @@ const (
 	chOwnStrength
 	chEnemyStrength
 	chNeutralStrength
+	chRootStrength
 	chProduction
 	chRipeness
+	chParity
 	chWorth
-	chThreat
 	chTakeable
-	chTakes                    // one for each direction
-	chBorder     = chTakes + 4 // each distance has its nearness, then its slope to the east and to the south
-	chRival      = chBorder + 3
-	chPrize      = chRival + 3
-	channelCount = chPrize + 3
+	chWall
+	chPrize
+	chPrizeNear
+	chPrizeEast
+	chPrizeSouth
+	chSpare
+	chCall
+	chInflow
+	chFrontNear
+	chFrontEast
+	chFrontSouth
+	chThreat
+	chExposure
+	chSpoils
+	chOnset
+	chSupport
+	chStrongestOwn
+	chOwnMass
+	chEnemyMass
+	chFull
+	chForecastEast
+	chForecastSouth
+	chTrade      // one for each action
+	chHedge      = chTrade + actionCount
+	channelCount = chHedge + actionCount
 )
 
 var channelNames = [channelCount]string{
-	"own", "enemy", "empty", "own_strength", "enemy_strength", "neutral_strength", "production",
-	"ripeness", "worth", "threat", "takeable", "takes_north", "takes_east", "takes_south", "takes_west",
-	"border_near", "border_east", "border_south", "enemy_near", "enemy_east", "enemy_south",
-	"prize_near", "prize_east", "prize_south",
+	"own", "enemy", "empty", "own_strength", "enemy_strength", "neutral_strength", "root_strength", "production",
+	"ripeness", "parity", "worth", "takeable", "wall", "prize", "prize_near", "prize_east", "prize_south", "spare", "call", "inflow",
+	"front_near", "front_east", "front_south", "threat", "exposure", "spoils", "onset",
+	"support", "strongest_own", "own_mass", "enemy_mass", "full", "forecast_east", "forecast_south",
+	"trade_still", "trade_north", "trade_east", "trade_south", "trade_west",
+	"hedge_still", "hedge_north", "hedge_east", "hedge_south", "hedge_west",
 }
 
 // The values at which a channel reads one half.
 const (
-	ripeTurns   = 5
-	nearBorder  = 4 // steps
-	nearEnemy   = 4
-	goodPayback = 16 * ticksPerTurn
+	ripeTurns = 5
+	nearPrize = 3 // steps
+	nearFront = 6
+	someSpare = 12 // strength
 )
 
-// survey is a board with what one player needs to know about each site.
-type survey struct {
-	board  Board
-	player uint8
-	around neighbours.Table
+type cell = [channelCount]float32
 
-	own, enemy []uint8 // strength, or 0 on others' sites
-	support    []int16 // own strength beside the site
-	distances  []distances
-}
-
-func (s *survey) measure(player uint8) {
-	whole := s.board.size()
-	s.player = player
-	s.around.Resize(whole.width, whole.height)
-	s.own, s.enemy = resized(s.own, whole), resized(s.enemy, whole)
-	s.support, s.distances = resized(s.support, whole), resized(s.distances, whole)
-	for site, owner := range s.board.Owner {
-		switch strength := s.board.Strength[site]; owner {
-		case player:
-			s.own[site], s.enemy[site], s.distances[site] = strength, 0, far<<toBorder|far<<toEnemy|far<<toPrize
-		case 0:
-			prize := distances(payback(strength, s.board.Production[site]))
-			s.own[site], s.enemy[site], s.distances[site] = 0, 0, far<<toEnemy|prize<<toPrize
-		default:
-			s.own[site], s.enemy[site], s.distances[site] = 0, strength, far<<toPrize
-		}
-	}
-	spread(s.distances, whole)
-	for site := range s.support {
-		s.support[site] = int16(sumOver(s.own, &s.around.Of[site]))
-	}
-}
-
-func sumOver(values []uint8, sites *[4]int32) int {
-	return int(values[sites[0]]) + int(values[sites[1]]) + int(values[sites[2]]) + int(values[sites[3]])
-}
-
-// writeChannels fills the top left of a tensor that is some cells wide.
-func (s *survey) writeChannels(features []float32, width int) {
+// writeChannels fills the top left of a tensor that is some cells wide. Parity is
+// that of the first site.
+func (s *survey) writeChannels(features []float32, width, parity int) {
 	for y := range s.board.Height {
 		row := features[y*width*channelCount:][:s.board.Width*channelCount]
 		clear(row)
 		for x := range s.board.Width {
-			cell, site := (*[channelCount]float32)(row[x*channelCount:]), y*s.board.Width+x
-			s.describe(cell, site)
-			s.describeWays(cell, site)
-		}
-	}
-}
-
-func (s *survey) describe(cell *[channelCount]float32, site int) {
-	owner, strength, production := s.board.Owner[site], s.board.Strength[site], s.board.Production[site]
-	around, fullness := &s.around.Of[site], float32(strength)*(1.0/MaxStrength)
-	cell[chProduction] = float32(production) / 8
-	cell[chThreat] = float32(min(int(s.enemy[site])+sumOver(s.enemy, around), 2*MaxStrength)) * (1.0 / MaxStrength)
-	switch owner {
-	case s.player:
-		cell[chOwn], cell[chOwnStrength] = 1, fullness
-		cell[chRipeness] = ratio(int(strength), int(strength)+ripeTurns*int(production))
-		for i, neighbour := range around {
-			if s.board.Owner[neighbour] != s.player && s.board.Strength[neighbour] < strength {
-				cell[chTakes+i] = 1
+			c, site := (*cell)(row[x*channelCount:]), y*s.board.Width+x
+			s.describe(c, site)
+			s.describeForces(c, site)
+			if s.ground[site] == ownGround {
+				c[chParity] = float32((x+y+parity)&1*2 - 1)
+				s.describePiece(c, site)
 			}
 		}
-	case 0:
-		cell[chNeutralStrength], cell[chWorth] = fullness, nearness(payback(strength, production), goodPayback)
-		if strength == 0 {
-			cell[chEmpty] = 1
-		}
-		if min(s.support[site], MaxStrength) > int16(strength) {
-			cell[chTakeable] = 1
-		}
-	default:
-		cell[chEnemy], cell[chEnemyStrength] = 1, fullness
 	}
 }
 
-func (s *survey) describeWays(cell *[channelCount]float32, site int) {
-	n := &s.around.Of[site]
-	here, north, east, south, west := s.distances[site], s.distances[n[0]], s.distances[n[1]], s.distances[n[2]], s.distances[n[3]]
-	way := func(channel, lane, half int, step float32) {
-		cell[channel] = nearness(here.lane(lane), half)
-		cell[channel+1] = float32(west.lane(lane)-east.lane(lane)) / (2 * step)
-		cell[channel+2] = float32(north.lane(lane)-south.lane(lane)) / (2 * step)
+func (s *survey) describe(c *cell, site int) {
+	strength := s.board.Strength[site]
+	fullness := s.sized(int(strength), MaxStrength)
+	c[chRootStrength], c[chProduction] = root(ratio(int(strength), MaxStrength)), s.sized(int(s.board.Production[site]), 8)
+	if inflow := s.routes[site].inflow; inflow > 0 {
+		c[chInflow] = root(s.sized(int(inflow), MaxStrength))
 	}
-	way(chBorder, toBorder, nearBorder, 1)
-	way(chRival, toEnemy, nearEnemy, 1)
-	way(chPrize, toPrize, goodPayback, prizeStep)
+	switch s.ground[site] {
+	case ownGround:
+		c[chOwn], c[chOwnStrength], c[chPrize] = 1, fullness, s.bargain(s.prize.cost[site])
+	case enemyGround:
+		c[chEnemy], c[chEnemyStrength] = 1, fullness
+	case emptyGround:
+		c[chEmpty] = 1
+	case guardedGround:
+		c[chNeutralStrength], c[chWorth], c[chPrize] = fullness, s.bargain(s.payback[site]), s.bargain(s.outlook[site])
+		if s.strongest[site] > strength {
+			c[chTakeable] = 1
+		} else if s.near[site].lane(ownStrength) > int(strength) {
+			c[chTakeable] = 0.5
+		}
+		if s.isWall(site) {
+			c[chWall] = 1
+		}
+	}
+}
+
+// sized is an amount over what would be a whole at the player's grain.
+func (s *survey) sized(amount int, whole float32) float32 {
+	const most = 3
+	size := float32(amount) / (whole * s.grain)
+	if size > most {
+		return most
+	}
+	if size < -most {
+		return -most
+	}
+	return size
+}
+
+// bargain is 1 for the going payback, and up to 2 for a shorter one.
+func (s *survey) bargain(payback int32) float32 {
+	return float32(2*s.going) / float32(s.going+payback)
+}
+
+func (s *survey) describeForces(c *cell, site int) {
+	const fullMass, fullSpoils = 16 * MaxStrength, 16
+	n, near := &s.around.Of[site], s.near[site]
+	c[chSupport] = s.sized(near.lane(ownStrength)-s.on[site].lane(ownStrength), 2*MaxStrength)
+	c[chStrongestOwn] = s.sized(int(s.strongest[site]), MaxStrength)
+	c[chOwnMass] = s.sized(s.mass[site].lane(ownStrength), fullMass)
+	if steps := s.own.front.steps[site]; steps != farthest {
+		c[chFrontNear] = nearness(int(steps), nearFront)
+	}
+	if s.mass[site].count(enemySites) == 0 {
+		return
+	}
+	c[chEnemyMass] = s.sized(s.mass[site].lane(enemyStrength), fullMass)
+	c[chThreat], c[chSpoils] = s.sized(near.lane(enemyStrength), MaxStrength), s.sized(near.lane(enemyProduction), fullSpoils)
+	reach := s.beside(s.contested, site)
+	c[chExposure] = root(s.sized(reach.lane(enemyStrength), 2*MaxStrength))
+	onset := s.enemy.advancing.strength
+	c[chOnset] = s.sized(int(onset[site]+onset[n[0]]+onset[n[1]]+onset[n[2]]+onset[n[3]]), MaxStrength)
+}
+
+func (s *survey) describePiece(c *cell, site int) {
+	n, strength, production := &s.around.Of[site], int(s.board.Strength[site]), int(s.board.Production[site])
+	c[chRipeness] = 2 * ratio(strength, strength+ripeTurns*production)
+	if strength+production > MaxStrength {
+		c[chFull] = 1
+	}
+	if s.fights(&s.own, site) {
+		s.describeStakes(c, site)
+	}
+	if way := s.routes[site]; way.first != Still {
+		dx, dy := way.first.offset()
+		spare := int(2*way.spare - 1) // a tie takes nothing
+		c[chPrizeNear], c[chPrizeEast], c[chPrizeSouth] = nearness(int(way.steps-1), nearPrize), float32(dx), float32(dy)
+		c[chSpare] = ratio(spare, max(spare, -spare)+int(2*someSpare*s.grain))
+		if way.due {
+			c[chCall] = 1
+		} else if way.needed {
+			c[chCall] = -1
+		}
+	}
+	steps := s.own.front.steps
+	closer := func(way int) int {
+		if steps[n[way]] < steps[site] {
+			return 1
+		}
+		return 0
+	}
+	c[chFrontEast], c[chFrontSouth] = float32(closer(1)-closer(3)), float32(closer(2)-closer(0))
+}
+
+// describeStakes gives the stake of staying still, and what each move adds to that.
+func (s *survey) describeStakes(c *cell, site int) {
+	const fullStake = 96
+	dx, dy := s.own.ways[site].offset()
+	c[chForecastEast], c[chForecastSouth] = float32(dx), float32(dy)
+	var trade, hedge int16
+	for way, at := range &s.stakes[site] {
+		c[chTrade+way], c[chHedge+way] = s.sized(int(at.advancing-trade), fullStake), s.sized(int(at.standing-at.overlap-hedge), 2*fullStake)
+		if way == int(Still) {
+			trade, hedge = at.advancing, at.standing-at.overlap
+		}
+	}
 }
 
 // nearness falls from 1 at no distance, through one half, towards 0.
 func nearness(distance, half int) float32 { return float32(half) / float32(half+distance) }
 
-// usefulActions leaves out two kinds of move: that of a piece with no strength
-// onto its own ground, and an attack that all the pieces beside the target
-// could not win together. Idle has those of the first kind that forgo no growth.
-func (s *survey) usefulActions(site int) (legal, idle uint8) {
-	legal = 1 << Still
-	strength := s.board.Strength[site]
-	for i, target := range s.around.Of[site] {
-		bit := uint8(1<<North) << i
-		switch owner, defence := s.board.Owner[target], s.board.Strength[target]; {
-		case owner == s.player && strength == 0:
-			if s.board.Production[site] == 0 {
-				idle |= bit
-			}
-		case owner != 0, defence == 0, strength > 0 && s.support[target] >= int16(defence):
-			legal |= bit
-		}
-	}
-	return legal, idle
-}
-
-var scalarNames = [...]string{
-	"time", "end_near", "map_size", "rivals", "neutral_production",
-	"own_territory", "own_production", "own_strength", "rival_territory", "rival_production", "rival_strength",
-	"territory_lead", "production_lead", "strength_lead",
-}
-
-func writeScalars(scalars []float32, view *View) {
-	held := view.Holdings()
-	own, rivals := held[view.Player], rivalsOf(view.Player, &held)
-	whole := own.plus(rivals).plus(held[0])
-	var best Holdings
-	alive := 0
-	for seat := range MaxPlayers {
-		if rival := held[playerOf(seat)]; playerOf(seat) != view.Player && rival.Territory > 0 {
-			best = Holdings{max(best.Territory, rival.Territory), max(best.Production, rival.Production), max(best.Strength, rival.Strength)}
-			alive++
-		}
-	}
-	const nearEnd, usualSites, usualStrength = 20, 900, 64
-	limit, room := view.size().turnLimit(), usualStrength*whole.Territory
-	lead := func(own, rival int) float32 { return ratio(own-rival, own+rival) }
-	*(*[len(scalarNames)]float32)(scalars) = [...]float32{
-		ratio(view.Turn, limit), nearness(max(limit-view.Turn, 0), nearEnd), ratio(whole.Territory, whole.Territory+usualSites),
-		ratio(alive, MaxPlayers-1), ratio(held[0].Production, whole.Production),
-		ratio(own.Territory, whole.Territory), ratio(own.Production, whole.Production), ratio(own.Strength, room),
-		ratio(rivals.Territory, whole.Territory), ratio(rivals.Production, whole.Production), ratio(rivals.Strength, room),
-		lead(own.Territory, best.Territory), lead(own.Production, best.Production), lead(own.Strength, best.Strength),
-	}
-}
+// root is exact, and so the same on every machine.
+func root(x float32) float32 { return float32(math.Sqrt(float64(x))) }

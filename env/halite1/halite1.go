@@ -11,13 +11,17 @@ import "github.com/salvo/salvo/env"
 // Name is the game's name in the registry.
 const Name = "halite1"
 
-// A step holds hundreds of decisions and costs a convolution over the map, so
-// the network is narrow, the batches are small and each unit's entropy counts
-// for little.
+// The recipe: imitate a bot on a small map, and then improve by PPO with credit for
+// each piece. The channels do the seeing, so no convolution runs over the board.
 var training = []string{
-	"net.width=32", "net.depth=2",
-	"ppo.games=2", "ppo.horizon=16", "ppo.minibatches=4",
-	"ppo.learning_rate=0.005", "ppo.entropy=0.003", "ppo.gamma=0.98", "ppo.lambda=0.5",
+	"net.depth=1", "net.unit_width=96", "temperature=0.1", "max_turns=160",
+	"teacher.agent=potential", "teacher.updates=150", "teacher.learning_rate=0.004",
+	"warmup.rules=width=22 height=22", "warmup.updates=4000",
+	"league.opponents=potential", "league.share=0.35", "league.past=0",
+	"reward.rival_wealth=-1.1", "reward.territory=0.25", "reward.production=0.5",
+	"credit.units=true", "credit.neighbours=0.2",
+	"ppo.shards=4", "ppo.games=4", "ppo.horizon=16", "ppo.minibatches=8", "ppo.average=0.15",
+	"ppo.learning_rate=0.001", "ppo.decay_updates=400", "ppo.entropy=0.003", "ppo.lambda=0.7", "ppo.value=4",
 }
 
 func init() {
@@ -33,15 +37,15 @@ func init() {
 		},
 		env.Encoding{
 			Name:     "sites",
-			About:    "planes over the map and a direction for each piece; futile moves are masked",
-			Version:  1,
+			About:    "planes over the map and a direction for each piece; futile moves are masked, and pile-ups held back",
+			Version:  2,
 			New:      encoderMaker(true),
 			Training: training,
 		},
 		env.Encoding{
 			Name:     "sites-all",
 			About:    "the same planes, with all five directions open to every piece",
-			Version:  1,
+			Version:  2,
 			New:      encoderMaker(false),
 			Training: training,
 		},

@@ -75,6 +75,7 @@ func (s *state) load(board *Board) error {
 func (s *state) begin() {
 	s.turn, s.over = 0, false
 	s.directions = resized(s.directions, s.board.size())
+	clear(s.directions)
 	s.field.resize(s.board.size())
 	s.held = s.board.Holdings()
 	s.heldBefore = s.held
@@ -134,7 +135,7 @@ func (s *state) decided() bool {
 }
 
 func (s *state) View(seat int) env.View {
-	s.views[seat] = View{Player: playerOf(seat), Turn: s.turn, Board: s.board}
+	s.views[seat] = View{Player: playerOf(seat), Turn: s.turn, Board: s.board, played: s.directions}
 	return &s.views[seat]
 }
 

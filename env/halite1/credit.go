@@ -1,0 +1,210 @@
+package halite1
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/salvo/salvo/env"
+)
+
+// A piece is credited in units of strength, as an investor would be: with what
+// its strength buys, less what it spends and the interest on what it keeps.
+const (
+	// A site at the going payback is worth this much more than it costs.
+	premium = 1.8
+	// foresight is the part of a site's worth that goes by its outlook, and not by
+	// its own production.
+	foresight = 0.7
+	// wallWorth is the part of its worth that a wall keeps, as its breaker pays for a
+	// way that both sides can use.
+	wallWorth = 0.7
+	// salvage is what remains of strength that only weakens a neutral site.
+	salvage = 0.4
+	// Interest is this part of the going yield, within bounds.
+	interestPart  = 0.7
+	leastInterest = 0.02
+	mostInterest  = 0.08
+	// groundWorth is that of a site in a fight, and of each unit of its production.
+	groundWorth = 10
+	// A piece in a fight also pays for what its action falls short of the forecast by,
+	// since its own fate does not show what it costs its friends to give ground.
+	regretPrice = 0.4
+	mostRegret  = 300
+	// rewardUnit is the strength that makes a reward of 1 at a stake of 1.
+	rewardUnit = 64
+)
+
+// market holds the rates at which one turn's deeds are valued.
+type market struct {
+	interest float32 // for each turn
+	// stake falls as the player grows, so that the few pieces of the opening count.
+	stake float32
+}
+
+func marketFor(going int32, own Holdings) market {
+	const evenProduction, cushion = 100, 8
+	smallness := ratio(evenProduction, own.Production+cushion)
+	return market{
+		interest: min(max(interestPart*ticksPerTurn/float32(going), leastInterest), mostInterest),
+		stake:    root(smallness * root(smallness)),
+	}
+}
+
+// deeds are a piece's part in each of the reward terms, in their order.
+type deeds struct{ wealth, rivalWealth, territory, production float32 }
+
+// win counts a part of a site as won in a fight, or as lost if the part is negative.
+func (d *deeds) win(part float32, production uint8) {
+	d.territory += float32(part * groundWorth)
+	d.production += float32(part * float32(groundWorth*int(production)))
+}
+
+func (d deeds) weighed(weights []float32) float32 {
+	return float32(weights[1]*d.wealth) + float32(weights[2]*d.rivalWealth) + float32(weights[3]*d.territory) + float32(weights[4]*d.production)
+}
+
+// accounts are the working of Credit.
+type accounts struct {
+	field battlefield // as it stood between the moves and the fights
+	load  []int32     // the own strength that went to each site, before the cap
+}
+
+// Credit shares what came of each site among the pieces that went there, by their
+// strength. The piece that they merged into is their heir.
+func (e *encoder) Credit(credits []env.Credit, weights []float32) []env.Credit {
+	before, a := &e.before, &e.accounts
+	board := &before.board
+	if len(e.played) != len(board.Owner) { // the view was not made by a game in this process
+		e.played = resized(e.played, board.size())
+		clear(e.played)
+	}
+	a.field.resize(board.size())
+	a.field.move(board, e.played)
+	a.load = resized(a.load, board.size())
+	clear(a.load)
+	for _, p := range before.pieces {
+		a.load[destination(&a.field.around, int32(p.site), e.played[p.site])] += int32(int(board.Strength[p.site]) + e.growth(p.site))
+	}
+	for _, p := range before.pieces {
+		if p.legal != 1<<Still {
+			credits = append(credits, e.creditOf(p, weights))
+		}
+	}
+	return credits
+}
+
+// growth is what the piece on a site gained in the last turn.
+func (e *encoder) growth(site int) int {
+	if e.played[site] != Still {
+		return 0
+	}
+	board := &e.before.board
+	return int(min(board.Production[site], MaxStrength-board.Strength[site]))
+}
+
+// creditOf leaves growth to the site, which would have it under any piece. The
+// piece pays only for the growth that it forgoes.
+func (e *encoder) creditOf(p piece, weights []float32) env.Credit {
+	before, after, a := &e.before, &e.now.board, &e.accounts
+	strength, production := int(before.board.Strength[p.site]), before.board.Production[p.site]
+	target := int(destination(&a.field.around, int32(p.site), e.played[p.site]))
+	share := float32(1)
+	if a.load[target] > 0 {
+		share = ratio(strength, int(a.load[target]))
+	}
+	own := deeds{wealth: float32(e.growth(p.site) - int(production) - strength)}
+	if after.Owner[p.site] != before.player {
+		own.win(-1, production)
+	}
+	own.wealth -= float32(regretPrice * float32(before.regret(p.site, target)))
+	reward := own.weighed(weights) + float32(share*e.outcome(target).weighed(weights))
+	credit := env.Credit{Unit: int32(p.unit), Reward: reward * before.market.stake / rewardUnit, Heir: env.NoHeir}
+	if after.Owner[target] == before.player {
+		x, y := e.now.place(target)
+		credit.Heir, credit.Share = int32(y*e.bounds.width+x), share*(1-before.market.interest)
+		credit.Share *= before.market.stake / e.now.market.stake // the heir is valued at the new stake
+	}
+	return credit
+}
+
+// regret is how much less the player's tactics make of a step than of the forecast one.
+func (s *sight) regret(from, to int) int {
+	shown, from, to := &s.shown, s.shownSite(from), s.shownSite(to)
+	if !shown.fights(&shown.own, from) {
+		return 0
+	}
+	stakes, way := &shown.stakes[from], Still
+	if shown.ground[to] != guardedGround {
+		way = Direction(1 + slices.Index(shown.around.Of[from][:], int32(to)))
+	}
+	return min(int(stakes[shown.own.ways[from]].score-stakes[way].score), int(mostRegret*shown.grain))
+}
+
+func (s *sight) shownSite(site int) int {
+	x, y := s.place(site)
+	return y*s.shown.board.Width + x
+}
+
+// place is where a site of the true map was shown.
+func (s *sight) place(site int) (x, y int) {
+	return s.symmetry.Place(site%s.board.Width, site/s.board.Width, s.board.Width, s.board.Height)
+}
+
+// outcome is all that the merged piece on a site kept, took and destroyed.
+func (e *encoder) outcome(site int) (d deeds) {
+	before, after := &e.before, &e.now.board
+	holds := after.Owner[site] == before.player
+	if holds {
+		d.wealth = float32(float32(after.Strength[site]) * (1 - before.market.interest))
+	}
+	switch guard := before.board.guard(site); {
+	case guard > 0 && holds:
+		d.wealth += before.worth(site)
+		d.territory += groundWorth
+	case guard > 0:
+		d.wealth += float32(salvage * float32(min(guard, int(e.accounts.field.pieces[site][before.player]))))
+	case holds && before.board.Owner[site] != before.player:
+		d.win(1, after.Production[site])
+	}
+	e.addBlows(&d, site, site)
+	for _, beside := range &e.accounts.field.around.Of[site] {
+		e.addBlows(&d, site, int(beside))
+	}
+	return d
+}
+
+// guard is the strength of a neutral site, and 0 for any other.
+func (b *Board) guard(site int) int {
+	if b.Owner[site] != 0 {
+		return 0
+	}
+	return int(b.Strength[site])
+}
+
+// worth is that of capturing a guarded site.
+func (s *sight) worth(site int) float32 {
+	promised := ratio(ticksPerTurn*int(s.board.Strength[site]), int(s.shown.outlook[s.shownSite(site)]))
+	production := float32(foresight*promised) + float32((1-foresight)*float32(s.board.Production[site]))
+	if s.shown.isWall(s.shownSite(site)) {
+		production *= wallWorth
+	}
+	return float32(production * float32(s.shown.going) * (premium / ticksPerTurn))
+}
+
+// addBlows counts only the damage that the other pieces would not have done
+// anyway, so that a piece which gives an enemy overkill bears the whole loss.
+func (e *encoder) addBlows(d *deeds, from, at int) {
+	field, player := &e.accounts.field, int(e.before.player)
+	for rivals := field.present[at] &^ (1 << player); rivals != 0; rivals &= rivals - 1 {
+		rival := bits.TrailingZeros8(rivals)
+		victim := int(field.pieces[at][rival]) - e.before.board.guard(at)
+		if victim < 0 {
+			continue
+		}
+		own, all := int(field.pieces[from][player]), field.reach(at, player)
+		d.rivalWealth -= float32(min(victim, all) - min(victim, all-own))
+		if int(e.now.board.Owner[at]) != rival {
+			d.win(ratio(own+1, all+1), e.now.board.Production[at])
+		}
+	}
+}

@@ -1,0 +1,207 @@
+package halite1
+
+import "slices"
+
+// A piece is in the fight if it is within so many steps of the other side.
+const fightSteps = 5
+
+// forecast is a guess at the next turn of the fights. Pieces choose at the same
+// time, so each needs an idea of what both its foes and its friends will do.
+type forecast struct {
+	own, enemy army
+	// stakes are those of each action of an own piece in the fight, if the stronger
+	// ones do as forecast.
+	stakes [][actionCount]stake
+}
+
+// army is one side in a forecast.
+type army struct {
+	ground ground
+	// front counts the steps to the other side, over this side's and empty ground.
+	front flood
+	// standing and advancing are the strength on each site if no piece moves, and if
+	// all do as forecast.
+	standing, advancing formation
+	ways                []Direction
+	covered             []bool // a piece has been sent on or beside the site
+	order               []uint32
+}
+
+// formation is where an army's strength is, and what the forecast blows leave of it.
+type formation struct{ strength, left []int16 }
+
+// stake is what an action gains in strength: damage dealt, less all that is lost.
+type stake struct {
+	standing, advancing int16 // against the foe in that formation
+	// overlap is the overkill that foes could get from this piece and a stronger one.
+	overlap int16
+	score   int32 // what the side's tactics make of it
+}
+
+// tactics are the weights by which a side is expected to choose.
+type tactics struct {
+	standing, advancing, overlap int
+	// contact is for each foe's site beside the target, pace for each step nearer, and
+	// wealth for the production of a site that is taken.
+	contact, pace, wealth int
+	// A piece wishes for none of those until it has so many turns of production, at
+	// the front and behind it.
+	ripeAtFront, ripeBehind int
+}
+
+// The enemy is expected to press on and to shun overkill, and the player to answer that.
+var (
+	enemyTactics = tactics{standing: 1, overlap: -80, contact: 8, pace: 30, wealth: 1, ripeAtFront: 2, ripeBehind: 9}
+	ownTactics   = tactics{standing: 2, advancing: 5, overlap: -2, contact: 60, pace: 150, wealth: 4, ripeAtFront: 1, ripeBehind: 6}
+)
+
+func (s *survey) makeForecast() {
+	s.stakes = resized(s.stakes, s.board.size())
+	s.enlist(&s.own, ownGround, enemyGround)
+	s.enlist(&s.enemy, enemyGround, ownGround)
+	s.march(&s.enemy, &s.own, enemyTactics)
+	s.march(&s.own, &s.enemy, ownTactics)
+}
+
+// enlist lists a side's pieces that are in the fight, and leaves the others standing.
+func (s *survey) enlist(a *army, side, foe ground) {
+	whole := s.board.size()
+	a.ground, a.order = side, resized(a.order, whole)[:0]
+	a.ways, a.covered = zeroed(a.ways, whole), zeroed(a.covered, whole)
+	a.standing.reset(whole)
+	a.advancing.reset(whole)
+	a.front.reset(whole)
+	for site, ground := range s.ground {
+		if ground == foe {
+			a.front.addSource(site, 0)
+		}
+	}
+	a.front.spread(s.around.Of, s.ground, 1<<side|1<<emptyGround, 1)
+	for site, ground := range s.ground {
+		if ground != side {
+			continue
+		}
+		a.standing.add(site, s.grown(site))
+		if s.fights(a, site) {
+			a.order = append(a.order, uint32(MaxStrength-s.board.Strength[site])<<16|uint32(site))
+		} else if side == enemyGround {
+			a.advancing.add(site, s.grown(site))
+		}
+	}
+	slices.Sort(a.order)
+}
+
+func (s *survey) fights(a *army, site int) bool {
+	return s.board.Strength[site] > 0 && a.front.steps[site] <= fightSteps
+}
+
+func (f *formation) reset(whole size) {
+	f.strength, f.left = zeroed(f.strength, whole), zeroed(f.left, whole)
+}
+
+// add returns the part of the strength that fits under the cap.
+func (f *formation) add(site, strength int) int {
+	added := min(strength, MaxStrength-int(f.strength[site]))
+	f.strength[site] += int16(added)
+	f.left[site] += int16(added)
+	return added
+}
+
+// grown is the strength of a piece that stays still.
+func (s *survey) grown(site int) int {
+	return min(int(s.board.Strength[site])+int(s.board.Production[site]), MaxStrength)
+}
+
+// march sends each piece, the strongest first, where its tactics like best.
+func (s *survey) march(a, foe *army, t tactics) {
+	contact, pace := int(float32(t.contact)*s.grain), int(float32(t.pace)*s.grain)
+	for _, key := range a.order {
+		site := int(uint16(key))
+		strength, production := int(s.board.Strength[site]), int(s.board.Production[site])
+		ripe := t.ripeBehind
+		if a.front.steps[site] <= 2 {
+			ripe = t.ripeAtFront
+		}
+		best, most := Still, -unreached
+		for way := range Direction(actionCount) {
+			target := int(destination(&s.around, int32(site), way))
+			at := s.stakeOf(a, foe, site, target, way)
+			s.stakes[site][way] = at
+			if s.ground[target] == guardedGround {
+				continue
+			}
+			score := t.standing*int(at.standing) + t.advancing*int(at.advancing) + t.overlap*int(at.overlap)
+			if strength >= ripe*production {
+				score += contact*s.contacts(target, foe.ground) - pace*int(a.front.steps[target])
+				if s.ground[target] != a.ground {
+					score += t.wealth * int(s.board.Production[target])
+				}
+			}
+			if int(a.advancing.strength[target])+strength > mostLoad {
+				score -= unreached / 2
+			}
+			if s.stakes[site][way].score = int32(score); score > most {
+				best, most = way, score
+			}
+		}
+		s.send(a, foe, site, best)
+	}
+}
+
+func (s *survey) contacts(site int, foe ground) int {
+	if foe == ownGround {
+		return s.near[site].count(ownSites)
+	}
+	return s.near[site].count(enemySites)
+}
+
+func (s *survey) stakeOf(a, foe *army, site, target int, way Direction) stake {
+	strength, whole := int(s.board.Strength[site]), s.grown(site)
+	if way == Still {
+		strength = whole
+	}
+	there, guard := int(a.advancing.strength[target]), s.board.guard(target)
+	added := min(strength, MaxStrength-there)
+	wasted := int16(whole - added)
+	at := stake{standing: -wasted, advancing: -wasted}
+	if a.front.steps[site] > closeSteps+1 {
+		return at
+	}
+	n, lane := &s.around.Of[target], enemyStrength
+	if foe.ground == ownGround {
+		lane = ownStrength
+	}
+	reach := [...]int32{int32(target), n[0], n[1], n[2], n[3]}
+	at.standing += foe.standing.trade(&reach, max(there-guard, 0), added)
+	at.advancing += foe.advancing.trade(&reach, max(there-guard, 0), added)
+	for _, spot := range reach {
+		if there == 0 && a.covered[spot] && s.ground[spot] != guardedGround {
+			at.overlap += int16(min(added, s.near[spot].lane(lane)))
+		}
+	}
+	return at
+}
+
+// trade is what some more strength on a site does to a formation, less what it suffers.
+func (f *formation) trade(reach *[5]int32, there, added int) int16 {
+	dealt, damage := 0, 0
+	for _, spot := range reach {
+		dealt, damage = dealt+min(added, int(f.left[spot])), damage+int(f.strength[spot])
+	}
+	return int16(dealt - min(there+added, damage) + min(there, damage))
+}
+
+func (s *survey) send(a, foe *army, site int, way Direction) {
+	target, strength := destination(&s.around, int32(site), way), int(s.board.Strength[site])
+	if a.ways[site] = way; way == Still {
+		strength = s.grown(site)
+	}
+	added, n := int16(a.advancing.add(int(target), strength)), &s.around.Of[target]
+	for _, spot := range [...]int32{target, n[0], n[1], n[2], n[3]} {
+		a.covered[spot] = true
+		if a.ground == ownGround {
+			foe.standing.left[spot] = max(foe.standing.left[spot]-added, 0)
+			foe.advancing.left[spot] = max(foe.advancing.left[spot]-added, 0)
+		}
+	}
+}
