@@ -43,7 +43,8 @@ func (v *shardService) takeBriefing(update int, b *briefing, vectors []remote.Ve
 	}
 	r := &v.round
 	r.update, r.schedule, r.recordAll, r.anchor = update, b.Schedule, b.RecordAll, nil
-	if vectors[0].CopyTo(v.start.Weights); b.Anchored {
+	vectors[0].CopyTo(v.start.Weights)
+	if b.Anchored {
 		vectors[1].CopyTo(v.anchor.Weights)
 		r.anchor = v.anchor
 	}

@@ -65,7 +65,8 @@ func (c *clusterSite) learn(r *round, step int, loss policy.Loss) ([]float32, []
 	})
 	stats := make([]policy.Stats, len(c.learned))
 	for i, learned := range c.learned {
-		if stats[i] = learned.Stats; step == c.home.settings.PPO.steps()-1 {
+		stats[i] = learned.Stats
+		if step == c.home.settings.PPO.steps()-1 { // only now is the update sure to count
 			c.saved[i] = c.played[i].State
 			c.saved[i].Random = learned.Random
 		}
@@ -101,7 +102,8 @@ func (c *clusterSite) ask(worker string, r *round, o *order) (request remote.Req
 		if o.Briefing, err = c.brief(r, known, missing); err != nil {
 			return request, err
 		}
-		if known, vectors = slices.Collect(maps.Keys(c.members)), [][]float32{c.start}; r.anchor != nil {
+		known, vectors = slices.Collect(maps.Keys(c.members)), [][]float32{c.start}
+		if r.anchor != nil {
 			vectors = append(vectors, r.anchor.Weights)
 		}
 	}

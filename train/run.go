@@ -45,7 +45,7 @@ func (r *run) train(ctx context.Context) (*Result, error) {
 		return nil, r.resumable(err)
 	}
 	r.setContext(ctx)
-	if c, remote := r.site.(*clusterSite); remote && r.stop(ctx) == "" {
+	if c, onCluster := r.site.(*clusterSite); onCluster && r.stop(ctx) == "" {
 		if err := r.offerShards(ctx, c); err != nil {
 			return nil, r.resumable(err)
 		}

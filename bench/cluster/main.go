@@ -52,12 +52,7 @@ func main() {
 	fmt.Printf("\nOne machine's share: a bundle of %d shards.\n\n%-38s %12s %14s %14s %16s\n", machineCores, "ppo", "steps/update", "kB to worker", "kB from it", "trainer CPU ms")
 	machine := map[batch]pace{}
 	for _, b := range []batch{recommended, large} {
-		// Trajectories cost the trainer the same with any number of machines.
-		t := trial{batch: b, shards: machineCores, updates: 512 / b.horizon, set: []string{"trajectories.keep=none"}}
-		p := must(t.remote())
-		t.updates, t.proxied = 1, true
-		counted := must(t.remote())
-		p.up, p.down = counted.up, counted.down
+		p := machineShare(b)
 		fmt.Printf("%-38v %12.0f %14.0f %14.0f %16.1f\n", b, p.steps, p.down/1e3, p.up/1e3, p.trainerCPU*1e3)
 		machine[b] = p
 	}
@@ -77,25 +72,35 @@ func main() {
 // compare prints the rows of one batch size, and returns its pace alone.
 func compare(t trial, repeats int) pace {
 	var pairs [][2]pace
+	var byCPU []float64
 	for range repeats {
-		pairs = append(pairs, [2]pace{must(t.local()), must(t.remote())})
+		alone, direct := must(t.local()), must(t.remote())
+		pairs, byCPU = append(pairs, [2]pace{alone, direct}), append(byCPU, alone.cpu()/direct.cpu())
 	}
+	slices.Sort(byCPU)
 	slices.SortFunc(pairs, func(a, b [2]pace) int { return cmp.Compare(a[1].rate()/a[0].rate(), b[1].rate()/b[0].rate()) })
 	alone, direct := pairs[repeats/2][0], pairs[repeats/2][1]
-	row := func(delay string, p pace) {
-		byCPU := ""
-		if !t.proxied {
-			byCPU = fmt.Sprintf("%.2f", alone.cpu()/p.cpu())
-		}
+	row := func(delay string, p pace, byCPU string) {
 		fmt.Printf("%-38v %-9s %8.0f %7.2f %11s %10.1f %10d\n", t.batch, delay, p.rate(), p.rate()/alone.rate(), byCPU, p.seconds*1e3, t.exchanges())
 	}
-	row("alone", alone)
-	row("none", direct)
+	row("alone", alone, "")
+	row("none", direct, fmt.Sprintf("%.2f", byCPU[repeats/2]))
 	for _, t.delay = range []time.Duration{time.Millisecond, 10 * time.Millisecond} {
 		t.proxied = true
-		row(t.delay.String(), must(t.remote()))
+		row(t.delay.String(), must(t.remote()), "")
 	}
 	return alone
+}
+
+// machineShare measures what one more machine costs the trainer. So it leaves out
+// trajectories, and takes the processor time at a short horizon: the messages are then
+// nearly the same, and the cost of merely waiting for them does not count.
+func machineShare(b batch) pace {
+	t := trial{batch: b, shards: machineCores, updates: 1, set: []string{"trajectories.keep=none"}, proxied: true}
+	p := must(t.remote())
+	t.horizon, t.updates, t.proxied = 4, 60, false
+	p.trainerCPU = must(t.remote()).trainerCPU
+	return p
 }
 
 func (b batch) exchanges() int { return 1 + b.minibatches }

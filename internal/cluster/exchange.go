@@ -30,7 +30,7 @@ func (j *job) Exchange(ctx context.Context, ask func(worker string, parts []int)
 			}
 			busy[m] = true
 			mark(asked, parts, true)
-			go j.put(ctx, &question{to: m, parts: parts, accept: request.Accept}, request, replies)
+			go j.pose(ctx, &question{to: m, parts: parts, accept: request.Accept}, request, replies)
 		}
 		select {
 		case <-ctx.Done():
@@ -44,8 +44,10 @@ func (j *job) Exchange(ctx context.Context, ask func(worker string, parts []int)
 			if failure, ok := errors.AsType[remote.Failure](err); ok {
 				return fmt.Errorf("on worker %s: %s", q.to.name, oneLine(string(failure)))
 			}
-			if mark(asked, q.parts, err == nil); err == nil {
+			if err == nil {
 				left -= len(q.parts)
+			} else {
+				mark(asked, q.parts, false)
 			}
 		}
 	}
@@ -71,7 +73,7 @@ func (j *job) ready(asked []bool, busy map[*member]bool) map[*member][]int {
 	return ready
 }
 
-func (j *job) put(ctx context.Context, q *question, request remote.Request, replies chan<- *question) {
+func (j *job) pose(ctx context.Context, q *question, request remote.Request, replies chan<- *question) {
 	calling, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(q.to.present, cancel)()

@@ -77,7 +77,8 @@ func (l *link) call(ctx context.Context, to route, request []byte, store bool) (
 	for {
 		waiting, cancel := context.WithTimeout(ctx, to.patience)
 		m, err := replies.NextMsgWithContext(waiting)
-		if cancel(); err != nil {
+		cancel()
+		if err != nil {
 			return nil, err
 		}
 		switch f, whole, err := pieces.add(m); {

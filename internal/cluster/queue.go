@@ -45,7 +45,8 @@ func (j *job) Do(ctx context.Context, data []byte, accept remote.Accept) error {
 			} else if err != nil {
 				j.log.dropped(resultSubject(j.id), err)
 			}
-			if j.mutex.Unlock(); err == nil {
+			j.mutex.Unlock()
+			if err == nil {
 				return nil
 			}
 		}
@@ -79,12 +80,12 @@ func (j *job) enqueue(ctx context.Context, number int, data []byte) error {
 }
 
 func (j *job) keepQueue() {
+	const usualFailures = 3 // while a server starts
 	for failures := 0; sleep(j.ctx, 2*j.options.Lease/beatsInLease); {
 		err := j.mendQueue(j.ctx, j.options.Lease)
-		if failures++; err == nil || !j.link.conn.IsConnected() {
+		if err == nil || !j.link.conn.IsConnected() {
 			failures = 0
-		}
-		if failures > 0 && failures%beatsInLease == 3 { // a few are usual while a server starts
+		} else if failures++; failures%beatsInLease == usualFailures {
 			j.log.troublef("the job's queue cannot be reached: %v", err)
 		}
 	}

@@ -21,7 +21,8 @@ func (s *session) pullTasks(ctx context.Context) {
 		}
 		waiting, cancel := context.WithTimeout(ctx, s.lease/2)
 		m, err := (*consumer).Next(jetstream.FetchContext(waiting))
-		if cancel(); err == nil {
+		cancel()
+		if err == nil {
 			s.doTask(ctx, m)
 		} else if !errors.Is(err, nats.ErrTimeout) {
 			sleep(ctx, s.beat())

@@ -137,7 +137,8 @@ func (w *worker) follow(ctx context.Context, notices <-chan *nats.Msg) error {
 			}
 		case d := <-departures:
 			jobs[d.job].leave()
-			if jobs[d.job].leave, serving, busyAt = nil, serving-1, time.Now(); !d.turnedAway {
+			jobs[d.job].leave, serving, busyAt = nil, serving-1, time.Now()
+			if !d.turnedAway {
 				delete(jobs, d.job)
 			}
 		case m := <-notices:

@@ -72,7 +72,8 @@ func (p *Proxy) carry(client net.Conn) {
 	p.mutex.Lock()
 	cut := p.cut
 	p.open[client], p.open[server] = true, true
-	if p.mutex.Unlock(); !cut {
+	p.mutex.Unlock()
+	if !cut {
 		go p.pass(client, server, &p.Up)
 		p.pass(server, client, &p.Down)
 	}
