@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -99,7 +100,7 @@ func (f *datasetFlags) newSink(config env.Config, judge func(error) error) (*dat
 	}
 	s.queue = ordered.New(len(s.encoders), func(made madeEpisode) error {
 		if made.later != nil {
-			runtime.GC() // the last large one is garbage by now
+			debug.FreeOSMemory() // the last large one is garbage by now
 			made = made.later()
 		}
 		if err := judge(made.err); err != nil || made.err != nil {

@@ -2,7 +2,7 @@ package datasets
 
 import (
 	"fmt"
-	"runtime"
+	"runtime/debug"
 
 	"github.com/apache/arrow/go/v15/arrow"
 	"github.com/apache/arrow/go/v15/arrow/array"
@@ -27,7 +27,7 @@ var errPastBudget = fmt.Errorf("a batch of rows takes more than the limit of %d 
 // renew is called between batches, when the last is no longer used.
 func (b *budget) renew() {
 	if b.spent > maxBatchBytes/4 {
-		runtime.GC()
+		debug.FreeOSMemory()
 	}
 	b.spent = 0
 }

@@ -90,8 +90,8 @@ func TestABadRecordIsRefused(t *testing.T) {
 		"turn 1, seat 0: the decision": func(r *env.Record) { r.Turns[1][0].Decision.Actions[0] = 99 },
 		"0 log-probabilities for 2":    func(r *env.Record) { r.Turns[1][0].Decision.LogProbs = nil },
 		"rules.lanes":                  func(r *env.Record) { r.Rules.(*toygame.Rules).Lanes = 0 },
-		"limit for one episode is 1024": func(r *env.Record) {
-			r.Rules.(*toygame.Rules).Lanes, r.Turns = 300, slices.Repeat(r.Turns[:1], 200_000)
+		"limit for one episode is 1536": func(r *env.Record) {
+			r.Rules.(*toygame.Rules).Lanes, r.Turns = 300, slices.Repeat(r.Turns[:1], 400_000)
 		},
 	} {
 		record := nthRecord(0)

@@ -16,8 +16,9 @@ import (
 // version rises whenever a column changes its meaning.
 const version = 1
 
-// maxEpisodeBytes limits the memory that one episode may take.
-const maxEpisodeBytes = 1 << 30
+// maxEpisodeBytes limits the memory that one episode may take. The largest games
+// of the Halite I contest come close to it.
+const maxEpisodeBytes = 1536 << 20
 
 // Episode is one game: its row of the episodes table and its rows of the steps
 // table.

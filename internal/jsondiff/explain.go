@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"strings"
 	"unicode/utf8"
 )
 
@@ -17,7 +18,9 @@ func Unmarshal(text []byte, target any) error { return Explain(text, json.Unmars
 // column, and without Go's type names. Other errors, and nil, pass unchanged.
 func Explain(text []byte, err error) error {
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		if syntax.Error() == "unexpected end of JSON input" {
+		// Within a word or a number, the decoder takes the end for a space.
+		inWord := syntax.Offset == int64(len(text)) && strings.HasPrefix(syntax.Error(), "invalid character ' '")
+		if inWord || syntax.Error() == "unexpected end of JSON input" {
 			return fmt.Errorf("%s: the JSON stops short: the file may be incomplete", place(text, int64(len(text))))
 		}
 		return fmt.Errorf("%s: not valid JSON: %w", place(text, syntax.Offset-1), syntax)

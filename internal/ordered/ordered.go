@@ -2,7 +2,7 @@
 // order in which the jobs were started.
 package ordered
 
-import "runtime"
+import "runtime/debug"
 
 // LargeJob is the memory, in bytes, above which jobs should run one at a time.
 const LargeJob = 128 << 20
@@ -43,10 +43,12 @@ func (q *Queue[T]) Go(job func(slot int) T) error {
 // GoHolding is Go for a job that holds some bytes. It sees a large job through,
 // so that the caller does not load the next beside it.
 func (q *Queue[T]) GoHolding(bytes int64, job func(slot int) T) error {
-	if err := q.Go(job); err != nil || bytes <= LargeJob {
-		return err
+	if bytes <= LargeJob {
+		return q.Go(job)
 	}
-	defer runtime.GC()
+	debug.FreeOSMemory()       // what the last large job was given
+	defer debug.FreeOSMemory() // what this one makes
+	_ = q.Go(job)              // Wait returns the same error
 	return q.Wait()
 }
 

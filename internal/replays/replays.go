@@ -6,7 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"runtime"
+	"runtime/debug"
 	"strings"
 	"sync"
 
@@ -40,7 +40,7 @@ func Read(path string) (*env.Record, error) {
 	if err == nil && len(text) == usualBytes {
 		largeFile.Lock()
 		defer largeFile.Unlock()
-		runtime.GC() // the last such file is garbage by now
+		debug.FreeOSMemory() // the last such file is garbage by now
 		text, err = io.ReadAll(io.MultiReader(bytes.NewReader(text), file))
 	}
 	if err != nil {

@@ -62,6 +62,7 @@ func TestTheGameIsToldFromTheContents(t *testing.T) {
 func TestBadFilesGetTheirCause(t *testing.T) {
 	for text, want := range map[string]string{
 		" \n":                        "empty",
+		`{"cats":tr`:                 "stops short",
 		"PK\x03\x04":                 "zip archive",
 		"{\n\"cats\": [1,":           "line 2",
 		`{"cats":1} {"cats":1}`:      "not valid JSON",
