@@ -41,7 +41,11 @@ func TestMain(m *testing.M) {
 	agents.Register(agents.Bot{Game: toygame.Name, Name: "random", New: toygame.NewRandom})
 	agents.Register(agents.Bot{Game: toygame.Name, Name: "sharp", New: toygame.NewSharp})
 	rig.PlayRole()
-	_ = os.Unsetenv(cluster.TokenVariable)
+	dir, err := os.MkdirTemp("", "salvo-test") // a killed trainer leaves its server's folder behind
+	if err := errors.Join(err, os.Setenv("TMPDIR", dir), os.Unsetenv(cluster.TokenVariable)); err != nil {
+		panic(err)
+	}
+	defer os.RemoveAll(dir)
 	m.Run()
 }
 
