@@ -37,7 +37,7 @@ func (c Command) start(stdin, stdout *os.File) (*Process, error) {
 	}
 	defer stderr.Close()
 	cmd := exec.Command(c.words[0], c.words[1:]...)
-	cmd.Env, cmd.Stderr = append(os.Environ(), c.environment...), stderr
+	cmd.Env, cmd.Stderr = append(inherited(), c.environment...), stderr
 	if stdin != nil {
 		cmd.Stdin, cmd.Stdout = stdin, stdout
 	}
