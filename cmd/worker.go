@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"errors"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -22,7 +23,12 @@ stop at any time: the results stay the same. It runs no outside bot unless --all
 		Example: `  salvo worker --cluster nats://localhost:4222
   salvo worker --cluster nats://desk:4222 --token-file token --workers 6
   salvo worker --cluster tls://desk:4222 --token-file token --allow 'exec:node bot.js -H {host} -P {port}'`,
-		Args: cobra.NoArgs,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) > 0 { // it is not quoted, as a URL may hold a password
+				return errors.New("worker takes only flags: give the server as --cluster URL")
+			}
+			return nil
+		},
 	}
 	var options cluster.WorkerOptions
 	var maxIdle span

@@ -11,22 +11,37 @@ import (
 	"strings"
 
 	"github.com/nats-io/nats.go"
+
+	"github.com/salvo/salvo/internal/child"
 )
 
 // TokenVariable is the environment variable from which the commands take a token.
-const TokenVariable = "SALVO_CLUSTER_TOKEN"
+const TokenVariable = child.TokenVariable
 
-// Access holds the credentials for a cluster. Off loopback, one is required.
-type Access struct {
-	Token string // a secret that all share
-	Creds string // the path of a NATS credentials file
-	// These are paths of PEM files. Cert and Key are this side's own, and CA checks
-	// the other side's. A server with a CA demands a certificate of every worker.
-	Cert, Key, CA string
-}
+// Access is described in the public package cluster.
+type Access struct{ Token, Creds, Cert, Key, CA string }
 
 func isLoopback(host string) bool {
 	return strings.EqualFold(host, "localhost") || net.ParseIP(host).IsLoopback()
+}
+
+func isPort(text string) bool {
+	_, err := strconv.ParseUint(text, 10, 16)
+	return err == nil
+}
+
+// splitURLs takes a number alone for a port on loopback, as an address to listen on does.
+func splitURLs(list string) (servers []string) {
+	for text := range strings.SplitSeq(list, ",") {
+		if text = strings.TrimSpace(text); text != "" && strings.Trim(text, "0123456789") == "" {
+			text = "127.0.0.1:" + text
+		}
+		if !strings.Contains(text, "://") {
+			text = "nats://" + text
+		}
+		servers = append(servers, text)
+	}
+	return servers
 }
 
 func (a Access) checkPair() error {
@@ -61,13 +76,11 @@ func (a Access) checkListen(address string) (host string, port int, err error) {
 // nothing that could not be parsed, as a secret may be in it.
 func (a Access) checkURL(list string) (shown string, err error) {
 	var servers []string
-	for text := range strings.SplitSeq(list, ",") {
-		if text = strings.TrimSpace(text); !strings.Contains(text, "://") {
-			text = "nats://" + text
-		}
+	for _, text := range splitURLs(list) {
 		u, err := url.Parse(text)
-		if err != nil || u.Hostname() == "" || !slices.Contains([]string{"nats", "tls", "ws", "wss"}, u.Scheme) || strings.Contains(u.Path+u.RawQuery+u.Fragment, "@") {
-			return "", errors.New("a cluster's URL must be nats://HOST:PORT or tls://HOST:PORT, with commas between several")
+		if err != nil || u.Hostname() == "" || u.Port() != "" && !isPort(u.Port()) ||
+			!slices.Contains([]string{"nats", "tls", "ws", "wss"}, u.Scheme) || strings.Contains(u.Path+u.RawQuery+u.Fragment, "@") {
+			return "", errors.New("a cluster's URL must be nats://HOST:PORT, tls://HOST:PORT or a port on loopback, with commas between several")
 		}
 		servers = append(servers, u.Scheme+"://"+u.Host)
 		if !isLoopback(u.Hostname()) && u.User == nil && a.Token == "" && a.Creds == "" && a.Cert == "" {
@@ -92,7 +105,7 @@ func (a Access) dial(list string, log *logger) (*link, error) {
 	if a.Cert != "" {
 		options = append(options, nats.ClientCert(a.Cert, a.Key))
 	}
-	l, err := connect(list, log, options...)
+	l, err := connect(strings.Join(splitURLs(list), ","), log, options...)
 	if errors.Is(err, nats.ErrAuthorization) {
 		return nil, fmt.Errorf("%s refused the connection, as the credential is wrong or missing: check %s, --token-file or --creds", shown, TokenVariable)
 	}

@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"net"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -49,6 +50,9 @@ func TestOffLoopbackACredentialIsRequired(t *testing.T) {
 		{cluster.Options{Listen: "0.0.0.0:4222", Access: cluster.Access{Cert: "c", Key: "k", CA: "ca"}}, ""},
 		{cluster.Options{Listen: "nats://" + secret + "@localhost:4222"}, "HOST:PORT"},
 		{cluster.Options{URL: "localhost:4222,nats://127.0.0.1:4223"}, ""},
+		{cluster.Options{URL: "4222"}, ""},
+		{cluster.Options{URL: "99999", Access: token}, "must be nats://"},
+		{cluster.Options{URL: "localhost:99999"}, "must be nats://"},
 		{cluster.Options{URL: "localhost:4222,desk.invalid:4222"}, "needs a credential"},
 		{cluster.Options{URL: "tls://desk.invalid", Access: certificate}, ""},
 		{cluster.Options{URL: "nats://me:" + secret + "@desk.invalid"}, ""},
@@ -65,6 +69,7 @@ func TestOffLoopbackACredentialIsRequired(t *testing.T) {
 
 func TestWrongCalls(t *testing.T) {
 	fails(t, 2, "--cluster", "worker")
+	fails(t, 2, "--cluster URL", "worker", "nats://me:"+secret+"@localhost")
 	fails(t, 2, "needs --listen or --cluster", "eval", "tyckiting", "hunter", "hunter", "--workers", "0")
 	fails(t, 2, "--lease needs", "eval", "tyckiting", "hunter", "hunter", "--lease", "1s")
 	fails(t, 1, "is empty", "worker", "--cluster", "localhost", "--token-file", writeFile(t, "\n"))
@@ -84,7 +89,7 @@ func TestAWrongOrMissingTokenIsRefusedAndTheRightOneIsNeverShown(t *testing.T) {
 	fails(t, 1, "wrong or missing", "eval", "tyckiting", "hunter", "hunter", "--cluster", "nats://me:"+secret+"@"+url)
 	check(t, trainer.Await("refused a connection", 3))
 
-	worker := spawn(t, "worker", "--cluster", url, "--token-file", right)
+	worker := spawn(t, "worker", "--cluster", port, "--token-file", right)
 	must(trainer.Wait())(t)
 	shown := trainer.Output() + worker.Output()
 	check(t, filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
@@ -101,6 +106,20 @@ func TestAWrongOrMissingTokenIsRefusedAndTheRightOneIsNeverShown(t *testing.T) {
 	connect(t, cluster.Options{Listen: port, Access: cluster.Access{Token: "another"}})
 	if _, err := worker.Wait(); err == nil || !strings.Contains(worker.Output(), "shut us out") {
 		t.Errorf("a worker whose token no longer holds ends with %v", err)
+	}
+}
+
+func TestAnOutsideProgramDoesNotInheritTheToken(t *testing.T) {
+	if _, err := exec.LookPath("sh"); err != nil {
+		t.Skip(err)
+	}
+	t.Setenv(cluster.TokenVariable, secret)
+	t.Setenv("SALVO_TEST_OTHER", "inherited")
+	dir := filepath.Join(t.TempDir(), "out")
+	bot := `jsonl:sh -c 'echo "[$SALVO_TEST_OTHER,$` + cluster.TokenVariable + `]" >&2'`
+	salvo(t, "eval", "tyckiting", bot, "hunter", "--games", "2", "--listen", "0", "--out", dir)
+	if said := string(must(os.ReadFile(filepath.Join(dir, "stderr", "000000-seat0.txt")))(t)); !strings.Contains(said, "[inherited,]") {
+		t.Errorf("the program has %s", said)
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -25,20 +26,14 @@ const (
 	LongestLease  = 10 * time.Minute
 )
 
-// Options describe a cluster to the process that has work for it.
+// Options are described in the public package cluster.
 type Options struct {
-	// Listen is HOST:PORT, or a port on loopback, for a server inside this process.
-	// URL names existing servers instead, with commas between them.
 	Listen, URL string
 	Access
-	// Workers is the number of this process's cores that join in. With 0, none does.
-	Workers int
-	// Lease is how long a silent worker keeps its work, or 0 for ten seconds.
-	Lease time.Duration
-	// AllowMismatch admits workers of another version, or whose results would have other bits.
+	Workers       int
+	Lease         time.Duration
 	AllowMismatch bool
-	// Log, if not nil, is told about workers and trouble, one line at a time.
-	Log func(line string)
+	Log           func(line string)
 }
 
 // Check reports what is wrong with the options, without using the network.
@@ -85,7 +80,8 @@ func Connect(ctx context.Context, options Options) (_ *Cluster, err error) {
 		return nil, err
 	}
 	if c.server != nil {
-		log.printf("listening on %s; add machines with: salvo worker --cluster URL", c.URL())
+		host, _ := os.Hostname()
+		log.printf("%s", invitation(c.URL(), host))
 	}
 	return c, nil
 }

@@ -68,12 +68,22 @@ func (b *testbed) hire() testWorker {
 	return w
 }
 
-// after does something, and waits for the trainer to print a text once more.
-func (b *testbed) after(do func(), text string) {
+// has goes by the trainer's whole log and not by its next line, as on a busy machine
+// a worker may fall silent and come back at any time.
+func (b *testbed) has(w testWorker) bool {
+	log := b.trainer.Output()
+	count := func(what string) int { return strings.Count(log, "worker "+w.name+" has "+what) }
+	return count("joined") > count("left")+count("been silent")
+}
+
+func (b *testbed) gains(w testWorker) {
 	b.Helper()
-	before := strings.Count(b.trainer.Output(), text)
-	do()
-	check(b.T, b.trainer.Await(text, before+1))
+	check(b.T, b.trainer.Until(w.name+" to join", func() bool { return b.has(w) }))
+}
+
+func (b *testbed) loses(w testWorker) {
+	b.Helper()
+	check(b.T, b.trainer.Until(w.name+" to go", func() bool { return !b.has(w) }))
 }
 
 func (b *testbed) progresses() {
@@ -113,22 +123,28 @@ func TestARunSurvivesItsWorkersAndItsTrainer(t *testing.T) {
 	b.startTrainer(toyRun("--out", b.dir)...)
 	b.progresses()
 
-	var second testWorker
-	b.after(func() { second = b.hire() }, "w2 has joined")
+	second := b.hire()
+	b.gains(second)
 	b.progresses()
-	b.after(func() { first.Signal(syscall.SIGSTOP) }, "w1 has been silent")
+	first.Signal(syscall.SIGSTOP)
+	b.loses(first)
 	b.progresses()
-	b.after(func() { first.Signal(syscall.SIGCONT) }, "w1 has joined")
+	first.Signal(syscall.SIGCONT)
+	b.gains(first)
 	b.progresses()
-	b.after(func() { second.proxy.SetCut(true) }, "w2 has been silent")
+	second.proxy.SetCut(true)
+	b.loses(second)
 	b.progresses()
-	b.after(first.Kill, "no worker is left")
+	first.Kill()
+	b.loses(first)
+	check(t, b.trainer.Await("no worker is left", 1))
 	second.proxy.SetCut(false)
 	b.progresses()
 
 	b.restartTrainer()
 	b.progresses()
-	b.after(func() { second.Signal(os.Interrupt) }, "no worker is left")
+	second.Signal(os.Interrupt)
+	b.loses(second)
 	must(second.Wait())(t)
 	b.endsAsALocalRun(toyRun()) // from the middle of an update
 }
@@ -144,7 +160,8 @@ func TestARunSurvivesItsServer(t *testing.T) {
 		b.restartServer(keepStore)
 	}
 	b.progresses()
-	b.after(first.Kill, "w1 has been silent")
+	first.Kill()
+	b.loses(first)
 	b.progresses()
 	b.restartTrainer()
 	b.progresses()

@@ -118,16 +118,21 @@ func TestAnAgentThatWorkersCannotMakeIsRefused(t *testing.T) {
 func TestMalformedMessagesAreDroppedWithALine(t *testing.T) {
 	t.Parallel()
 	owner, log := watched(t, cluster.Options{})
-	conn := must(nats.Connect(owner.URL()))(t)
-	defer conn.Close()
+	conn := eavesdrop(t, owner.URL())
 	orders, reports := must(conn.SubscribeSync("salvo.worker.*"))(t), must(conn.SubscribeSync("salvo.job.*.report"))(t)
-	check(t, conn.Flush())
+	check(t, conn.FlushTimeout(stuck))
 	workerLog := work(t, cluster.WorkerOptions{URL: owner.URL()})
 	pester := func(subject string, log *journal) {
 		for _, header := range []string{"", "9 piece 0 4", "1 piece 0 4", "1 piece 0 99999999999"} {
 			check(t, conn.PublishMsg(&nats.Msg{Subject: subject, Reply: "nobody", Header: nats.Header{"Salvo-Frame": {header}}, Data: []byte("junk")}))
 		}
-		if !eventually(func() bool { return strings.Count(log.String(), "dropped a malformed message on "+subject) == 4 }) {
+		// A worker's subject ends with its stay, which a busy machine may cut short.
+		gone := func() bool {
+			return strings.HasPrefix(subject, "salvo.worker.") && strings.Contains(log.String(), "left job")
+		}
+		if !eventually(func() bool {
+			return strings.Count(log.String(), "dropped a malformed message on "+subject) == 4 || gone()
+		}) {
 			t.Errorf("junk on %s left this log:\n%s", subject, log)
 		}
 	}
@@ -140,9 +145,7 @@ func TestMalformedMessagesAreDroppedWithALine(t *testing.T) {
 				pester(job+subject, log)
 			}
 			pester("salvo.jobs", workerLog)
-			if subject := must(orders.NextMsgWithContext(t.Context()))(t).Subject; !strings.Contains(workerLog.String(), "left job") {
-				pester(subject, workerLog)
-			}
+			pester(must(orders.NextMsgWithContext(t.Context()))(t).Subject, workerLog)
 		}
 		return nil
 	}}))(t)

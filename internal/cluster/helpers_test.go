@@ -15,6 +15,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/nats-io/nats.go"
+
 	"github.com/salvo/salvo/agents"
 	_ "github.com/salvo/salvo/builtin"
 	"github.com/salvo/salvo/cmd"
@@ -28,6 +30,9 @@ import (
 
 // shortLease makes tests quick. One that lapses by chance costs only time.
 const shortLease = time.Second
+
+// stuck is when a test gives up waiting. Nothing that works should come near it.
+const stuck = 2 * time.Minute
 
 // stockWorker is the name of a worker that has only the built-in games.
 const stockWorker = "stock"
@@ -108,6 +113,13 @@ func connect(t *testing.T, options cluster.Options) *cluster.Cluster {
 	return c
 }
 
+// eavesdrop connects as no part of salvo.
+func eavesdrop(t *testing.T, url string) *nats.Conn {
+	conn := must(nats.Connect(url, nats.Timeout(stuck)))(t)
+	t.Cleanup(conn.Close)
+	return conn
+}
+
 // background runs until the test ends.
 func background(t *testing.T, do func(context.Context) error) {
 	ended := make(chan error)
@@ -152,7 +164,7 @@ func (j *journal) await(t *testing.T, text string) {
 }
 
 func eventually(holds func() bool) bool {
-	for began := time.Now(); time.Since(began) < time.Minute; time.Sleep(5 * time.Millisecond) {
+	for began := time.Now(); time.Since(began) < stuck; time.Sleep(5 * time.Millisecond) {
 		if holds() {
 			return true
 		}

@@ -101,7 +101,7 @@ func (j *job) joinIn() error {
 
 func (j *job) keepTime() {
 	j.announce(false)
-	for sleep(j.ctx, j.options.Lease/beatsInLease) {
+	for sleep(j.ctx, beatOf(j.options.Lease)) {
 		j.announce(false)
 		j.mutex.Lock()
 		j.review(time.Now(), j.options.Lease)

@@ -45,6 +45,7 @@ func connect(servers string, log *logger, options ...nats.Option) (*link, error)
 }
 
 func (l *link) close() {
+	defer time.AfterFunc(tidyTime, l.conn.Close).Stop() // this ends any tidying that is stuck
 	l.tidying.shut()
 	_ = l.conn.FlushTimeout(time.Second) // farewells only spare others a wait
 	l.conn.Close()
@@ -64,15 +65,21 @@ type route struct {
 
 // call returns the reply to a request. It waits for as long as the other side says
 // that it is working.
-func (l *link) call(ctx context.Context, to route, request []byte, store bool) ([]byte, error) {
+func (l *link) call(ctx context.Context, to route, request []byte, store bool) (_ []byte, err error) {
 	replies, err := l.conn.SubscribeSync(l.conn.NewInbox())
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = replies.Unsubscribe() }() // it fails only with the connection
-	if err := l.send(ctx, to, replies.Subject, request, store); err != nil {
+	object, err := l.send(ctx, to, replies.Subject, request, store)
+	if err != nil {
 		return nil, err
 	}
+	defer func() {
+		if err != nil && object != "" { // it may have had no reader
+			l.remove(object)
+		}
+	}()
 	var pieces assembly
 	for {
 		waiting, cancel := context.WithTimeout(ctx, to.patience)
@@ -95,19 +102,19 @@ func (l *link) call(ctx context.Context, to route, request []byte, store bool) (
 	}
 }
 
-func (l *link) send(ctx context.Context, to route, reply string, data []byte, store bool) error {
+// send returns the name of the object that holds the data, if one does.
+func (l *link) send(ctx context.Context, to route, reply string, data []byte, store bool) (object string, err error) {
 	size := l.pieceSize()
 	if store || len(data) > min(largestRun, mostFrames*size) {
-		name, err := l.put(ctx, data, to.patience)
-		if err != nil {
-			return err
+		if object, err = l.put(ctx, data, to.patience); err != nil {
+			return "", err
 		}
-		return l.conn.PublishMsg(frame{kind: stored, total: len(data), data: []byte(name)}.message(to.subject, reply))
+		return object, l.conn.PublishMsg(frame{kind: stored, total: len(data), data: []byte(object)}.message(to.subject, reply))
 	}
 	for offset := 0; ; offset += size {
 		end := min(offset+size, len(data))
 		if err := l.conn.PublishMsg(frame{piece, offset, len(data), data[offset:end]}.message(to.subject, reply)); err != nil || end == len(data) {
-			return err
+			return "", err
 		}
 	}
 }
@@ -162,6 +169,6 @@ func (l *link) answer(ctx context.Context, at route, inbox string, f frame, hand
 		l.log.dropped(at.subject, err)
 		say(refused, oneLine(err.Error()))
 	default:
-		_ = l.send(ctx, route{inbox, at.patience}, "", reply, false)
+		_, _ = l.send(ctx, route{inbox, at.patience}, "", reply, false)
 	}
 }

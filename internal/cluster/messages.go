@@ -32,10 +32,13 @@ var (
 func newID() string { return rand.Text()[:16] }
 
 const (
-	mostCores = 4096
-	// A job sends a notice, and each of its workers a report, this often in a lease.
+	mostCores    = 4096
 	beatsInLease = 20
 )
+
+// beatOf is the time between a job's notices, and between a worker's reports. A long
+// lease does not stretch it, as newcomers would then wait long for their share.
+func beatOf(lease time.Duration) time.Duration { return min(lease, DefaultLease) / beatsInLease }
 
 // notice tells all workers that a job is on offer, or over.
 type notice struct {

@@ -81,7 +81,7 @@ func (j *job) enqueue(ctx context.Context, number int, data []byte) error {
 
 func (j *job) keepQueue() {
 	const usualFailures = 3 // while a server starts
-	for failures := 0; sleep(j.ctx, 2*j.options.Lease/beatsInLease); {
+	for failures := 0; sleep(j.ctx, 2*beatOf(j.options.Lease)); {
 		err := j.mendQueue(j.ctx, j.options.Lease)
 		if err == nil || !j.link.conn.IsConnected() {
 			failures = 0

@@ -1,6 +1,7 @@
 package cluster_test
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -91,13 +92,20 @@ func TestEvalAndRecordGiveWhatTheyDoAlone(t *testing.T) {
 	}
 }
 
+// strictServer grants only the permissions that the manual lists.
+const strictServer = `max_payload: 4096
+authorization {users: [{user: salvo, password: secret, permissions: {
+	publish: ["salvo.>", "_INBOX.>", "$JS.API.>", "$JS.ACK.>", "$JS.FC.>", "$O.SALVO.>"]
+	subscribe: ["salvo.>", "_INBOX.>"]
+}}]}`
+
 // With a limit of 4 kB, orders take several frames, and answers and results the object store.
 func TestMessagesAboveTheServersLimitArriveAndLeaveNothing(t *testing.T) {
 	t.Parallel()
 	port, config := must(rig.FreePort())(t), filepath.Join(t.TempDir(), "nats.conf")
-	check(t, os.WriteFile(config, []byte("max_payload: 4096"), 0o666))
+	check(t, os.WriteFile(config, []byte(strictServer), 0o666))
 	t.Cleanup(must(rig.Server("--port", port, "--jetstream", "--store_dir", t.TempDir(), "--config", config))(t).Kill)
-	url := "127.0.0.1:" + port
+	url := "salvo:secret@127.0.0.1:" + port
 	work(t, cluster.WorkerOptions{URL: url, Workers: 1})
 	onCluster := []string{"--cluster", url, "--workers", "0"}
 	for _, width := range []int{64, 256} {
@@ -114,9 +122,7 @@ func TestMessagesAboveTheServersLimitArriveAndLeaveNothing(t *testing.T) {
 }
 
 func storedMessages(t *testing.T, url string) func() uint64 {
-	conn := must(nats.Connect(url))(t)
-	t.Cleanup(conn.Close)
-	js := must(jetstream.New(conn))(t)
+	js := must(jetstream.New(eavesdrop(t, url), jetstream.WithDefaultTimeout(stuck)))(t)
 	return func() (total uint64) {
 		streams := js.ListStreams(t.Context())
 		for info := range streams.Info() {
@@ -140,6 +146,17 @@ func TestALongRunStoresOneMessageABundle(t *testing.T) {
 		}
 		return nil
 	}}))(t)
+}
+
+func TestWhatIsSentToAWorkerThatHasGoneIsRemoved(t *testing.T) {
+	t.Parallel()
+	c := connect(t, cluster.Options{Listen: "0"})
+	if err := c.StoreForNobody(t.Context()); !errors.Is(err, nats.ErrNoResponders) {
+		t.Fatal(err)
+	}
+	if held := storedMessages(t, c.URL()); !eventually(func() bool { return held() == 0 }) {
+		t.Errorf("the server still holds %d messages", held())
+	}
 }
 
 func TestARunWithoutWorkersSaysSoAndStopsOnTime(t *testing.T) {

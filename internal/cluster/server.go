@@ -1,8 +1,11 @@
 package cluster
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"net"
+	"net/url"
 	"os"
 	"strings"
 	"time"
@@ -56,6 +59,18 @@ func listen(address string, access Access, log *logger) (*embedded, error) {
 		}
 	}
 	return e, nil
+}
+
+// invitation tells the user how a worker reaches the server at an address.
+func invitation(address, hostname string) string {
+	u, err := url.Parse(address)
+	if err != nil || isLoopback(u.Hostname()) {
+		return fmt.Sprintf("listening for this machine only; add workers with: salvo worker --cluster %s", address)
+	}
+	if net.ParseIP(u.Hostname()).IsUnspecified() {
+		u.Host = net.JoinHostPort(cmp.Or(hostname, "HOST"), u.Port())
+	}
+	return fmt.Sprintf("listening on %s; add machines with a credential and: salvo worker --cluster %s", address, u)
 }
 
 func (e *embedded) close() {

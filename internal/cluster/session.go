@@ -35,7 +35,7 @@ type session struct {
 	leases   map[int]jetstream.Msg // the parts held
 }
 
-func (s *session) beat() time.Duration { return s.lease / beatsInLease }
+func (s *session) beat() time.Duration { return beatOf(s.lease) }
 
 // run closes the service when the context ends, or the job's owner has gone.
 func (s *session) run(ctx context.Context) (err error) {
@@ -191,7 +191,7 @@ func (s *session) leave() {
 	}
 	s.self.Held, s.self.Taken, s.self.Leaving = nil, nil, true
 	if request, err := remote.Encode(s.self); err == nil {
-		_ = s.link.send(context.Background(), route{reportSubject(s.job), s.lease}, s.link.conn.NewInbox(), request, false)
+		_, _ = s.link.send(context.Background(), route{reportSubject(s.job), s.lease}, s.link.conn.NewInbox(), request, false)
 	}
 }
 

@@ -19,7 +19,7 @@ func (s *session) pullTasks(ctx context.Context) {
 			sleep(ctx, 10*time.Millisecond) // the first report is on its way
 			continue
 		}
-		waiting, cancel := context.WithTimeout(ctx, s.lease/2)
+		waiting, cancel := context.WithTimeout(ctx, beatsInLease/2*s.beat()) // the consumer may change
 		m, err := (*consumer).Next(jetstream.FetchContext(waiting))
 		cancel()
 		if err == nil {

@@ -70,7 +70,7 @@ func (l *link) take(ctx context.Context, name string, size int, patience time.Du
 	if err != nil {
 		return nil, err
 	}
-	defer l.tidying.start(func() { l.remove(store, name) })
+	defer l.remove(name)
 	object, err := store.Get(ctx, name)
 	if err != nil {
 		return nil, err
@@ -94,14 +94,21 @@ func (l *link) take(ctx context.Context, name string, size int, patience time.Du
 	return data, err
 }
 
-// remove also purges the marker that Delete leaves. If it fails, the object expires.
-func (l *link) remove(store jetstream.ObjectStore, name string) {
-	ctx, cancel := context.WithTimeout(context.Background(), tidyTime)
-	defer cancel()
-	if stream, err := l.js.Stream(ctx, storeStream); err == nil && store.Delete(ctx, name) == nil {
-		_ = stream.Purge(ctx, jetstream.WithPurgeSubject("$O."+storeBucket+".M."+base64.URLEncoding.EncodeToString([]byte(name))))
-	}
+// remove works in the background, and also purges the marker that Delete leaves. If it
+// fails, the object expires.
+func (l *link) remove(name string) {
+	l.tidying.start(func() {
+		ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
+		defer cancel()
+		store, err := l.js.ObjectStore(ctx, storeBucket)
+		if err != nil || store.Delete(ctx, name) != nil {
+			return
+		}
+		if stream, err := l.js.Stream(ctx, storeStream); err == nil {
+			_ = stream.Purge(ctx, jetstream.WithPurgeSubject("$O."+storeBucket+".M."+base64.URLEncoding.EncodeToString([]byte(name))))
+		}
+	})
 }
 
-// tidyTime bounds the removal of what would expire in any case.
+// tidyTime is how long an exit waits for the removal of what would expire in any case.
 const tidyTime = 5 * time.Second

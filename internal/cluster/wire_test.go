@@ -3,6 +3,7 @@ package cluster
 import (
 	"bytes"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -42,6 +43,25 @@ func TestPartsAreSharedByCoresAndFollowTheQueue(t *testing.T) {
 	}
 	if r.review(now.Add(1500*time.Millisecond), time.Second); r.cores() != 2 || r.holders[2] != nil || r.members[0].quota != 8 {
 		t.Errorf("after a silence there are %d cores, and the holders are %v", r.cores(), r.holders)
+	}
+}
+
+func TestTheInvitationNamesAnAddressThatWorkersCanUse(t *testing.T) {
+	for address, want := range map[string]string{
+		"nats://127.0.0.1:1": "this machine only; add workers with: salvo worker --cluster nats://127.0.0.1:1",
+		"nats://0.0.0.0:1":   "--cluster nats://desk:1",
+		"tls://[::]:1":       "--cluster tls://desk:1",
+		"nats://192.0.2.1:1": "--cluster nats://192.0.2.1:1",
+	} {
+		if got := invitation(address, "desk"); !strings.HasSuffix(got, want) {
+			t.Errorf("%s: %s", address, got)
+		}
+	}
+}
+
+func TestALongLeaseDoesNotKeepNewcomersWaiting(t *testing.T) {
+	if beat := beatOf(LongestLease); beat > time.Second {
+		t.Errorf("a job gives notice every %v", beat)
 	}
 }
 

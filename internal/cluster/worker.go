@@ -17,20 +17,15 @@ import (
 	"github.com/salvo/salvo/internal/remote"
 )
 
-// WorkerOptions describe a worker.
+// WorkerOptions are described in the public package cluster.
 type WorkerOptions struct {
-	URL string // of the servers, with commas between them
+	URL string
 	Access
-	// Workers is the number of cores that all jobs share, or 0 for all.
-	Workers int
-	// Name is how progress shows it, or empty for the host's name and the process ID.
-	Name string
-	// Programs are the outside agents that it may run, each by its full name.
+	Workers  int
+	Name     string
 	Programs []string
-	// MaxIdle, unless it is 0, ends it after so long without a job.
-	MaxIdle time.Duration
-	// Log, if not nil, is told about jobs and trouble, one line at a time.
-	Log func(line string)
+	MaxIdle  time.Duration
+	Log      func(line string)
 
 	identity identity // in place of the true one, for tests
 }

@@ -6,11 +6,14 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"net"
 	"os"
 	"os/exec"
+	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
@@ -169,13 +172,20 @@ func (p *Process) Kill() {
 	<-p.ended
 }
 
-// FreePort returns a port on loopback that nothing listened on a moment ago.
-func FreePort() (string, error) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return "", err
+// These ports are below those that systems give out by themselves. One of those could
+// go to any connection while a test's server is down.
+const firstPort, ports = 20000, 12000
+
+var portOffset, portsTried = rand.IntN(ports), atomic.Int64{}
+
+// FreePort returns a port on loopback that is free, and that it has not returned before.
+func FreePort() (port string, err error) {
+	for range 100 {
+		port = strconv.Itoa(firstPort + (portOffset+int(portsTried.Add(1)))%ports)
+		var listener net.Listener
+		if listener, err = net.Listen("tcp", "127.0.0.1:"+port); err == nil {
+			return port, listener.Close()
+		}
 	}
-	defer listener.Close()
-	_, port, err := net.SplitHostPort(listener.Addr().String())
-	return port, err
+	return "", err
 }
