@@ -85,6 +85,14 @@ func resized[S ~[]E, E any](values S, to size) S {
 	return slices.Grow(values[:0], to.sites())[:to.sites()]
 }
 
+// guard is the strength of a neutral site, and 0 for any other.
+func (b *Board) guard(site int) int {
+	if b.Owner[site] != 0 {
+		return 0
+	}
+	return int(b.Strength[site])
+}
+
 func (b *Board) copyFrom(other *Board) {
 	b.resize(other.size())
 	copy(b.Production, other.Production)

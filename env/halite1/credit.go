@@ -2,53 +2,9 @@ package halite1
 
 import (
 	"math/bits"
-	"slices"
 
 	"github.com/salvo/salvo/env"
 )
-
-// A piece is credited in units of strength, as an investor would be: with what
-// its strength buys, less what it spends and the interest on what it keeps.
-const (
-	// A site at the going payback is worth this much more than it costs.
-	premium = 1.8
-	// foresight is the part of a site's worth that goes by its outlook, and not by
-	// its own production.
-	foresight = 0.7
-	// wallWorth is the part of its worth that a wall keeps, as its breaker pays for a
-	// way that both sides can use.
-	wallWorth = 0.7
-	// salvage is what remains of strength that only weakens a neutral site.
-	salvage = 0.4
-	// Interest is this part of the going yield, within bounds.
-	interestPart  = 0.7
-	leastInterest = 0.02
-	mostInterest  = 0.08
-	// groundWorth is that of a site in a fight, and of each unit of its production.
-	groundWorth = 10
-	// A piece in a fight also pays for what its action falls short of the forecast by,
-	// since its own fate does not show what it costs its friends to give ground.
-	regretPrice = 0.4
-	mostRegret  = 300
-	// rewardUnit is the strength that makes a reward of 1 at a stake of 1.
-	rewardUnit = 64
-)
-
-// market holds the rates at which one turn's deeds are valued.
-type market struct {
-	interest float32 // for each turn
-	// stake falls as the player grows, so that the few pieces of the opening count.
-	stake float32
-}
-
-func marketFor(going int32, own Holdings) market {
-	const evenProduction, cushion = 100, 8
-	smallness := ratio(evenProduction, own.Production+cushion)
-	return market{
-		interest: min(max(interestPart*ticksPerTurn/float32(going), leastInterest), mostInterest),
-		stake:    root(smallness * root(smallness)),
-	}
-}
 
 // deeds are a piece's part in each of the reward terms, in their order.
 type deeds struct{ wealth, rivalWealth, territory, production float32 }
@@ -127,29 +83,6 @@ func (e *encoder) creditOf(p piece, weights []float32) env.Credit {
 	return credit
 }
 
-// regret is how much less the player's tactics make of a step than of the forecast one.
-func (s *sight) regret(from, to int) int {
-	shown, from, to := &s.shown, s.shownSite(from), s.shownSite(to)
-	if !shown.fights(&shown.own, from) {
-		return 0
-	}
-	stakes, way := &shown.stakes[from], Still
-	if shown.ground[to] != guardedGround {
-		way = Direction(1 + slices.Index(shown.around.Of[from][:], int32(to)))
-	}
-	return min(int(stakes[shown.own.ways[from]].score-stakes[way].score), int(mostRegret*shown.grain))
-}
-
-func (s *sight) shownSite(site int) int {
-	x, y := s.place(site)
-	return y*s.shown.board.Width + x
-}
-
-// place is where a site of the true map was shown.
-func (s *sight) place(site int) (x, y int) {
-	return s.symmetry.Place(site%s.board.Width, site/s.board.Width, s.board.Width, s.board.Height)
-}
-
 // outcome is all that the merged piece on a site kept, took and destroyed.
 func (e *encoder) outcome(site int) (d deeds) {
 	before, after := &e.before, &e.now.board
@@ -171,24 +104,6 @@ func (e *encoder) outcome(site int) (d deeds) {
 		e.addBlows(&d, site, int(beside))
 	}
 	return d
-}
-
-// guard is the strength of a neutral site, and 0 for any other.
-func (b *Board) guard(site int) int {
-	if b.Owner[site] != 0 {
-		return 0
-	}
-	return int(b.Strength[site])
-}
-
-// worth is that of capturing a guarded site.
-func (s *sight) worth(site int) float32 {
-	promised := ratio(ticksPerTurn*int(s.board.Strength[site]), int(s.shown.outlook[s.shownSite(site)]))
-	production := float32(foresight*promised) + float32((1-foresight)*float32(s.board.Production[site]))
-	if s.shown.isWall(s.shownSite(site)) {
-		production *= wallWorth
-	}
-	return float32(production * float32(s.shown.going) * (premium / ticksPerTurn))
 }
 
 // addBlows counts only the damage that the other pieces would not have done

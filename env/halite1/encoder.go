@@ -41,6 +41,16 @@ type sight struct {
 	pieces   []piece
 }
 
+func (s *sight) shownSite(site int) int {
+	x, y := s.place(site)
+	return y*s.shown.board.Width + x
+}
+
+// place is where a site of the true map was shown.
+func (s *sight) place(site int) (x, y int) {
+	return s.symmetry.Place(site%s.board.Width, site/s.board.Width, s.board.Width, s.board.Height)
+}
+
 // piece is one of the player's own sites.
 type piece struct {
 	unit  int

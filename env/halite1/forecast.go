@@ -17,6 +17,8 @@ type forecast struct {
 // army is one side in a forecast.
 type army struct {
 	ground ground
+	// strengthLane and sitesLane are the side's in a tally.
+	strengthLane, sitesLane int
 	// front counts the steps to the other side, over this side's and empty ground.
 	front flood
 	// standing and advancing are the strength on each site if no piece moves, and if
@@ -35,32 +37,19 @@ type stake struct {
 	standing, advancing int16 // against the foe in that formation
 	// overlap is the overkill that foes could get from this piece and a stronger one.
 	overlap int16
+	wasted  int16 // to the cap, or as growth forgone
+	spoils  int16 // the production of the sites that only this piece would clear
 	score   int32 // what the side's tactics make of it
 }
 
-// tactics are the weights by which a side is expected to choose.
-type tactics struct {
-	standing, advancing, overlap int
-	// contact is for each foe's site beside the target, pace for each step nearer, and
-	// wealth for the production of a site that is taken.
-	contact, pace, wealth int
-	// A piece wishes for none of those until it has so many turns of production, at
-	// the front and behind it.
-	ripeAtFront, ripeBehind int
-}
-
-// The enemy is expected to press on and to shun overkill, and the player to answer that.
-var (
-	enemyTactics = tactics{standing: 1, overlap: -80, contact: 8, pace: 30, wealth: 1, ripeAtFront: 2, ripeBehind: 9}
-	ownTactics   = tactics{standing: 2, advancing: 5, overlap: -2, contact: 60, pace: 150, wealth: 4, ripeAtFront: 1, ripeBehind: 6}
-)
-
 func (s *survey) makeForecast() {
 	s.stakes = resized(s.stakes, s.board.size())
+	s.own.strengthLane, s.own.sitesLane = ownStrength, ownSites
+	s.enemy.strengthLane, s.enemy.sitesLane = enemyStrength, enemySites
 	s.enlist(&s.own, ownGround, enemyGround)
 	s.enlist(&s.enemy, enemyGround, ownGround)
-	s.march(&s.enemy, &s.own, enemyTactics)
-	s.march(&s.own, &s.enemy, ownTactics)
+	s.march(&s.enemy, &s.own, &enemyTactics)
+	s.march(&s.own, &s.enemy, &ownTactics)
 }
 
 // enlist lists a side's pieces that are in the fight, and leaves the others standing.
@@ -113,46 +102,19 @@ func (s *survey) grown(site int) int {
 }
 
 // march sends each piece, the strongest first, where its tactics like best.
-func (s *survey) march(a, foe *army, t tactics) {
-	contact, pace := int(float32(t.contact)*s.grain), int(float32(t.pace)*s.grain)
+func (s *survey) march(a, foe *army, t *tactics) {
 	for _, key := range a.order {
-		site := int(uint16(key))
-		strength, production := int(s.board.Strength[site]), int(s.board.Production[site])
-		ripe := t.ripeBehind
-		if a.front.steps[site] <= 2 {
-			ripe = t.ripeAtFront
-		}
-		best, most := Still, -unreached
+		site, best := int(uint16(key)), Still
+		stakes := &s.stakes[site]
 		for way := range Direction(actionCount) {
 			target := int(destination(&s.around, int32(site), way))
-			at := s.stakeOf(a, foe, site, target, way)
-			s.stakes[site][way] = at
-			if s.ground[target] == guardedGround {
-				continue
-			}
-			score := t.standing*int(at.standing) + t.advancing*int(at.advancing) + t.overlap*int(at.overlap)
-			if strength >= ripe*production {
-				score += contact*s.contacts(target, foe.ground) - pace*int(a.front.steps[target])
-				if s.ground[target] != a.ground {
-					score += t.wealth * int(s.board.Production[target])
-				}
-			}
-			if int(a.advancing.strength[target])+strength > mostLoad {
-				score -= unreached / 2
-			}
-			if s.stakes[site][way].score = int32(score); score > most {
-				best, most = way, score
+			stakes[way] = s.stakeOf(a, foe, site, target, way)
+			if stakes[way].score = t.score(s, a, foe, site, target, stakes[way]); stakes[way].score > stakes[best].score {
+				best = way
 			}
 		}
 		s.send(a, foe, site, best)
 	}
-}
-
-func (s *survey) contacts(site int, foe ground) int {
-	if foe == ownGround {
-		return s.near[site].count(ownSites)
-	}
-	return s.near[site].count(enemySites)
 }
 
 func (s *survey) stakeOf(a, foe *army, site, target int, way Direction) stake {
@@ -163,20 +125,20 @@ func (s *survey) stakeOf(a, foe *army, site, target int, way Direction) stake {
 	there, guard := int(a.advancing.strength[target]), s.board.guard(target)
 	added := min(strength, MaxStrength-there)
 	wasted := int16(whole - added)
-	at := stake{standing: -wasted, advancing: -wasted}
+	at := stake{standing: -wasted, advancing: -wasted, wasted: wasted}
 	if a.front.steps[site] > closeSteps+1 {
 		return at
 	}
-	n, lane := &s.around.Of[target], enemyStrength
-	if foe.ground == ownGround {
-		lane = ownStrength
-	}
+	n := &s.around.Of[target]
 	reach := [...]int32{int32(target), n[0], n[1], n[2], n[3]}
 	at.standing += foe.standing.trade(&reach, max(there-guard, 0), added)
 	at.advancing += foe.advancing.trade(&reach, max(there-guard, 0), added)
 	for _, spot := range reach {
 		if there == 0 && a.covered[spot] && s.ground[spot] != guardedGround {
-			at.overlap += int16(min(added, s.near[spot].lane(lane)))
+			at.overlap += int16(min(added, s.near[spot].lane(foe.strengthLane)))
+		}
+		if s.ground[spot] == foe.ground && !a.covered[spot] && int(foe.advancing.left[spot]) <= added {
+			at.spoils += int16(s.board.Production[spot])
 		}
 	}
 	return at

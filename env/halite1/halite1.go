@@ -11,15 +11,16 @@ import "github.com/salvo/salvo/env"
 // Name is the game's name in the registry.
 const Name = "halite1"
 
-// The recipe: imitate a bot on a small map, and then improve by PPO with credit for
-// each piece. The channels do the seeing, so no convolution runs over the board.
+// The recipe: imitate a bot, and then improve by PPO with credit for each piece, at
+// first on a smaller map. The channels do the seeing, so no convolution runs over
+// the whole board.
 var training = []string{
-	"net.depth=1", "net.unit_width=96", "temperature=0.1", "max_turns=160",
+	"net.depth=1", "net.unit_width=128", "temperature=0.1", "max_turns=200",
 	"teacher.agent=potential", "teacher.updates=150", "teacher.learning_rate=0.004",
-	"warmup.rules=width=22 height=22", "warmup.updates=4000",
+	"warmup.rules=width=24 height=24", "warmup.updates=2500",
 	"league.opponents=potential", "league.share=0.35", "league.past=0",
 	"reward.rival_wealth=-1.1", "reward.territory=0.25", "reward.production=0.5",
-	"credit.units=true", "credit.neighbours=0.2",
+	"credit.units=true",
 	"ppo.shards=4", "ppo.games=4", "ppo.horizon=16", "ppo.minibatches=8", "ppo.average=0.15",
 	"ppo.learning_rate=0.001", "ppo.decay_updates=400", "ppo.entropy=0.003", "ppo.lambda=0.7", "ppo.value=4",
 }
