@@ -92,33 +92,31 @@ func (v *gameService) Serve(ctx context.Context, message []byte) ([]byte, error)
 	w := <-v.idle
 	defer func() { v.idle <- w }()
 	var answer taskAnswer
-	if err := v.host.OnCore(func() error { return v.play(ctx, w, t, &answer) }); err != nil {
+	if err := v.host.EachOnCore(t.Games, func(i int) error { return v.play(ctx, w, t.First+i, &answer) }); err != nil {
 		answer.Failure = err.Error()
 	}
 	return remote.Encode(answer)
 }
 
-func (v *gameService) play(ctx context.Context, w *worker, t task, answer *taskAnswer) error {
-	began := time.Now()
-	for index := t.First; index < t.First+t.Games; index++ {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		game, said, err := w.play(ctx, index)
-		if err != nil {
-			return err
-		}
-		sent := sentGame{Index: index, Turns: game.Turns, Seed: game.Seed, Seats: game.Seats, Stderr: make([][]byte, len(said))}
-		for seat, text := range said {
-			if v.spec.Stderr || game.Seats[seat].Fault != nil {
-				sent.Stderr[seat] = slices.Clone(text)
-			}
-		}
-		if game.Record != nil {
-			sent.Moves = game.Record.Turns
-		}
-		answer.Games, answer.Took = append(answer.Games, sent), time.Since(began)
+func (v *gameService) play(ctx context.Context, w *worker, index int, answer *taskAnswer) error {
+	if err := ctx.Err(); err != nil {
+		return err
 	}
+	began := time.Now()
+	game, said, err := w.play(ctx, index)
+	if err != nil {
+		return err
+	}
+	sent := sentGame{Index: index, Turns: game.Turns, Seed: game.Seed, Seats: game.Seats, Stderr: make([][]byte, len(said))}
+	for seat, text := range said {
+		if v.spec.Stderr || game.Seats[seat].Fault != nil {
+			sent.Stderr[seat] = slices.Clone(text)
+		}
+	}
+	if game.Record != nil {
+		sent.Moves = game.Record.Turns
+	}
+	answer.Games, answer.Took = append(answer.Games, sent), answer.Took+time.Since(began)
 	return nil
 }
 

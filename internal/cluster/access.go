@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"net"
@@ -90,7 +91,7 @@ func (a Access) checkURL(list string) (shown string, err error) {
 	return strings.Join(servers, ","), a.checkPair()
 }
 
-func (a Access) dial(list string, log *logger) (*link, error) {
+func (a Access) dial(ctx context.Context, list string, log *logger) (*link, error) {
 	shown, err := a.checkURL(list)
 	if err != nil {
 		return nil, err
@@ -105,7 +106,7 @@ func (a Access) dial(list string, log *logger) (*link, error) {
 	if a.Cert != "" {
 		options = append(options, nats.ClientCert(a.Cert, a.Key))
 	}
-	l, err := connect(strings.Join(splitURLs(list), ","), log, options...)
+	l, err := connectUnlessStopped(ctx, strings.Join(splitURLs(list), ","), log, options...)
 	if errors.Is(err, nats.ErrAuthorization) {
 		return nil, fmt.Errorf("%s refused the connection, as the credential is wrong or missing: check %s, --token-file or --creds", shown, TokenVariable)
 	}

@@ -1,11 +1,13 @@
 package cluster_test
 
 import (
+	"context"
 	"crypto/ecdsa"
 	"crypto/elliptic"
 	"crypto/rand"
 	"crypto/x509"
 	"encoding/pem"
+	"errors"
 	"fmt"
 	"io/fs"
 	"net"
@@ -120,6 +122,24 @@ func TestAnOutsideProgramDoesNotInheritTheToken(t *testing.T) {
 	salvo(t, "eval", "tyckiting", bot, "hunter", "--games", "2", "--listen", "0", "--out", dir)
 	if said := string(must(os.ReadFile(filepath.Join(dir, "stderr", "000000-seat0.txt")))(t)); !strings.Contains(said, "[inherited,]") {
 		t.Errorf("the program has %s", said)
+	}
+}
+
+func TestConnectingToASilentServerCanBeInterrupted(t *testing.T) {
+	t.Parallel()
+	silent := must(net.Listen("tcp", "127.0.0.1:0"))(t)
+	defer silent.Close()
+	ctx, interrupt := context.WithCancel(t.Context())
+	defer interrupt()
+	failed := make(chan error)
+	go func() {
+		_, err := cluster.Connect(ctx, cluster.Options{URL: silent.Addr().String()})
+		failed <- err
+	}()
+	defer must(silent.Accept())(t).Close()
+	interrupt()
+	if err := <-failed; !errors.Is(err, context.Canceled) {
+		t.Error(err)
 	}
 }
 

@@ -68,7 +68,7 @@ func Connect(ctx context.Context, options Options) (_ *Cluster, err error) {
 	options.Lease = cmp.Or(options.Lease, DefaultLease)
 	c, log := &Cluster{options: options}, newLogger(options.Log)
 	if options.URL != "" {
-		c.link, err = options.dial(options.URL, log)
+		c.link, err = options.dial(ctx, options.URL, log)
 	} else if c.server, err = listen(options.Listen, options.Access, log); err == nil {
 		c.link, err = connect("", log, nats.InProcessServer(c.server), nats.Token(options.Token))
 	}

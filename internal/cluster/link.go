@@ -44,6 +44,31 @@ func connect(servers string, log *logger, options ...nats.Option) (*link, error)
 	return &link{conn: conn, js: js, log: log, alive: alive}, err
 }
 
+// connectUnlessStopped does not wait out a server that is silent, as NATS's client would.
+func connectUnlessStopped(ctx context.Context, servers string, log *logger, options ...nats.Option) (*link, error) {
+	type outcome struct {
+		link *link
+		err  error
+	}
+	done := make(chan outcome)
+	go func() {
+		l, err := connect(servers, log, options...)
+		select {
+		case done <- outcome{l, err}:
+		case <-ctx.Done():
+			if l != nil {
+				l.close()
+			}
+		}
+	}()
+	select {
+	case got := <-done:
+		return got.link, got.err
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
 func (l *link) close() {
 	defer time.AfterFunc(tidyTime, l.conn.Close).Stop() // this ends any tidying that is stuck
 	l.tidying.shut()

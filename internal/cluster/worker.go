@@ -80,7 +80,10 @@ func defaultName() string {
 // await returns no link and no error if the context ends first.
 func (o WorkerOptions) await(ctx context.Context, log *logger) (*link, error) {
 	for began, said := time.Now(), false; ; said = true {
-		l, err := o.dial(o.URL, log)
+		l, err := o.dial(ctx, o.URL, log)
+		if err != nil && ctx.Err() != nil {
+			return nil, nil
+		}
 		if !isUnreachable(err) || o.MaxIdle > 0 && time.Since(began) > o.MaxIdle {
 			return l, err
 		}

@@ -2,10 +2,7 @@
 // offered, and how it is written down. It links no network code.
 package remote
 
-import (
-	"context"
-	"fmt"
-)
+import "context"
 
 // Cluster finds workers for jobs.
 type Cluster interface {
@@ -74,43 +71,3 @@ var openers = map[string]Opener{}
 
 // Register adds a kind of job. It is for init functions.
 func Register(kind string, open Opener) { openers[kind] = open }
-
-// Host is what a worker's own flags grant to the jobs that it serves.
-type Host struct {
-	programs []string
-	cores    chan struct{}
-}
-
-// NewHost takes the full names of the outside programs that may be run.
-func NewHost(cores int, programs []string) *Host {
-	return &Host{programs: programs, cores: make(chan struct{}, cores)}
-}
-
-// Open makes the service for an offer.
-func (h *Host) Open(offer Offer) (service Service, err error) {
-	open := openers[offer.Kind]
-	if open == nil {
-		return nil, fmt.Errorf("this salvo knows no work of the kind %q", offer.Kind)
-	}
-	err = h.OnCore(func() (err error) {
-		service, err = open(h, offer.Spec)
-		return err
-	})
-	return service, err
-}
-
-// Cores is the number that all jobs share.
-func (h *Host) Cores() int { return cap(h.cores) }
-
-// OnCore runs a function once a core is free. A panic comes back as an error, as
-// one job's bad game must not fell every worker in turn.
-func (h *Host) OnCore(work func() error) (err error) {
-	h.cores <- struct{}{}
-	defer func() {
-		<-h.cores
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("panic: %v", cause)
-		}
-	}()
-	return work()
-}
