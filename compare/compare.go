@@ -10,7 +10,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/salvo/salvo/agents"
@@ -209,5 +208,6 @@ func (m *matches) play(ctx context.Context, table []agents.Agent, seed uint64) (
 		}
 	}
 	own := result.Agents[0]
-	return measure{own.Score, math.Pow((own.High-own.Low)/(2*1.96), 2)}, nil
+	deviation := (own.High - own.Low) / (2 * 1.96)
+	return measure{own.Score, deviation * deviation}, nil
 }

@@ -53,7 +53,7 @@ func (u *unruly) Exchange(ctx context.Context, ask func(string, []int) (remote.R
 		worker := u.random.IntN(len(u.services))
 		var parts []int
 		for part := range u.holders {
-			if u.mishap() && u.mishap() {
+			if u.mishap() && u.random.IntN(u.odds) == 0 {
 				u.holders[part] = u.random.IntN(len(u.services))
 			}
 			if u.holders[part] == worker && !done[part] {

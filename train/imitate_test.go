@@ -101,7 +101,7 @@ func TestACloneLearnsTheSeatsThatAreChosen(t *testing.T) {
 		if h := clone.HeldOut; h.Accuracy < 0.95 || h.Baseline > 0.7 || h.Baseline < 0.2 || h.ValueExplained < 0.5 || h.Episodes != clone.Data.HeldOut {
 			t.Errorf("%s: held out: %+v", choice, h)
 		}
-		if score := scoreAgainst(t, clone.Policy, "random"); score < 0.85 || !slices.Contains(clone.Policy.Opponents, "sharp") {
+		if score := scoreAgainstRandom(t, clone.Policy); score < 0.85 || !slices.Contains(clone.Policy.Opponents, "sharp") {
 			t.Errorf("%s: it scores %.2f, and has met %v", choice, score, clone.Policy.Opponents)
 		}
 	}

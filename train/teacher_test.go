@@ -20,7 +20,7 @@ func trainAndWatch(t *testing.T, settings *Settings, options Options) (*policy.P
 func TestATeacherAloneTeachesTheGame(t *testing.T) {
 	for _, how := range []string{"teacher.updates=1000", "teacher.weight=3"} {
 		p, updates := trainAndWatch(t, tiny(t, append(noReward, "teacher.agent=sharp", how)...), Options{Steps: 20000})
-		if accuracy, score := updates[len(updates)-1].Accuracy, scoreAgainst(t, p, "random"); accuracy < 0.95 || score < 0.85 {
+		if accuracy, score := updates[len(updates)-1].Accuracy, scoreAgainstRandom(t, p); accuracy < 0.95 || score < 0.85 {
 			t.Errorf("%s: the accuracy is %.2f and the score %.2f", how, accuracy, score)
 		}
 		if !slices.Contains(p.Opponents, "sharp") {

@@ -17,9 +17,9 @@ import (
 	"github.com/salvo/salvo/internal/toygame"
 )
 
-func scoreAgainst(t *testing.T, p *policy.Policy, name string) float64 {
+func scoreAgainstRandom(t *testing.T, p *policy.Policy) float64 {
 	t.Helper()
-	rival, err := agents.Find(toygame.Name, name)
+	rival, err := agents.Find(toygame.Name, "random")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -33,8 +33,8 @@ func scoreAgainst(t *testing.T, p *policy.Policy, name string) float64 {
 func TestSelfPlayLearns(t *testing.T) {
 	for _, variant := range []string{"ppo.keep=1", "ppo.keep=0.5", "rules.seats=4", "max_turns=3", "credit.units=true"} {
 		settings := tiny(t, "league.opponents=", "ppo.learning_rate=0.01", variant)
-		before := scoreAgainst(t, mustStart(t, settings, Options{Steps: 1}).Policy, "random")
-		after := scoreAgainst(t, mustStart(t, settings, Options{Steps: 20000}).Policy, "random")
+		before := scoreAgainstRandom(t, mustStart(t, settings, Options{Steps: 1}).Policy)
+		after := scoreAgainstRandom(t, mustStart(t, settings, Options{Steps: 20000}).Policy)
 		if before > 0.7 || after < 0.85 {
 			t.Errorf("%s: the score went from %.2f to %.2f", variant, before, after)
 		}

@@ -41,9 +41,10 @@ func main() {
 	alone := map[batch]pace{}
 	for _, b := range []batch{usual, recommended, large} {
 		t, repeats := trial{batch: b, shards: 1, updates: max(*steps/(2*b.games*b.horizon), 2)}, 1
-		if b == usual {
+		switch b {
+		case usual:
 			t.updates = max(t.updates/4, 2)
-		} else if b == recommended {
+		case recommended:
 			repeats = *rounds
 		}
 		alone[b] = compare(t, repeats)

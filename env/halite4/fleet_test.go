@@ -28,7 +28,7 @@ func observeFleet(t testing.TB, s *state, seat int) fleetSeat {
 	return f
 }
 
-func (f fleetSeat) row(unit int) []float32 { return f.obs.Features[unit*rowFeatures:][:rowFeatures] }
+func (f fleetSeat) secondRow() []float32 { return f.obs.Features[rowFeatures:][:rowFeatures] }
 
 // choose gives the first rows these moves on the board, and returns the orders as JSON.
 func (f fleetSeat) choose(wishes ...Action) string {
@@ -90,7 +90,7 @@ func TestARowFacesHomeAndShowsThreats(t *testing.T) {
 		"ahead_home": 1, "aside_home": 1, "back_home": 0, "ahead_home_moves": 2.0 / 6,
 		"quarry_cargo": 1, "across_strike": 1.0 / 5,
 	} {
-		if got := f.row(1)[slices.Index(rowNames(), name)]; math.Abs(float64(got-want)) > 1e-6 {
+		if got := f.secondRow()[slices.Index(rowNames(), name)]; math.Abs(float64(got-want)) > 1e-6 {
 			t.Errorf("%s is %v, want %v", name, got, want)
 		}
 	}
@@ -101,7 +101,6 @@ func TestARowFacesHomeAndShowsThreats(t *testing.T) {
 }
 
 func TestRowsAreTheSameOnATurnedBoard(t *testing.T) {
-	const ship = 1
 	s := position(t, skirmish)
 	s.halite[13], s.halite[16] = 100, 300
 	plain := observeFleet(t, s, 0)
@@ -109,8 +108,8 @@ func TestRowsAreTheSameOnATurnedBoard(t *testing.T) {
 	for cells.symmetry = range symmetry.Count {
 		f := observeFleet(t, s, 0)
 		f.Observe(cells.turned(s.view(0)), f.obs)
-		if !slices.Equal(f.row(ship), plain.row(ship)) {
-			t.Errorf("symmetry %d gives the row\n%v, not\n%v", cells.symmetry, f.row(ship), plain.row(ship))
+		if !slices.Equal(f.secondRow(), plain.secondRow()) {
+			t.Errorf("symmetry %d gives the row\n%v, not\n%v", cells.symmetry, f.secondRow(), plain.secondRow())
 		}
 	}
 }

@@ -194,4 +194,3 @@ func (p *Program) Check() error {
 func sameBits(a, b []float32) bool {
 	return slices.EqualFunc(a, b, func(a, b float32) bool { return math.Float32bits(a) == math.Float32bits(b) })
 }
-

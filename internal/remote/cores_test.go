@@ -19,23 +19,22 @@ func TestNeitherShortStepsNorLongOnesStarve(t *testing.T) {
 			games, end := NewHost(1, nil), time.Now().Add(headStart+shared)
 			training := &Host{cores: games.cores, account: &account{}}
 			var running atomic.Int64
-			spend := func(length time.Duration) error {
+			spend := func(length time.Duration) {
 				if running.Add(1) > 1 {
 					t.Error("two steps are on one core")
 				}
 				time.Sleep(length)
 				running.Add(-1)
-				return nil
 			}
 			var group sync.WaitGroup
 			group.Go(func() {
 				for time.Now().Before(end) {
-					_ = games.EachOnCore(250, func(int) error { return spend(game) })
+					_ = games.EachOnCore(250, func(int) error { spend(game); return nil })
 				}
 			})
 			var trained time.Duration
 			for time.Sleep(headStart); time.Now().Before(end); trained += shard {
-				_ = training.OnCore(func() error { return spend(shard) })
+				_ = training.OnCore(func() error { spend(shard); return nil })
 			}
 			group.Wait()
 			if share := float64(trained) / float64(shared); share < 0.45 || share > most {
