@@ -8,7 +8,8 @@ import (
 	"github.com/salvo/salvo/internal/cputime"
 )
 
-// greedyTurn sends pieces to their prizes when they are due or strong.
+// greedyTurn fights as forecast, and sends other pieces to their prizes when they
+// are due or strong.
 func greedyTurn(game *state, eyes *survey) []env.Orders {
 	board := &game.board
 	directions := make([]Direction, len(board.Owner))
@@ -16,7 +17,11 @@ func greedyTurn(game *state, eyes *survey) []env.Orders {
 	for seat := range game.rules.Players {
 		eyes.measure(playerOf(seat))
 		for site, owner := range board.Owner {
-			if way := eyes.routes[site]; owner == playerOf(seat) && (way.due || !way.needed && board.Strength[site] > 8*board.Production[site]) {
+			switch way := eyes.routes[site]; {
+			case owner != playerOf(seat):
+			case eyes.fights(&eyes.own, site):
+				directions[site] = eyes.own.ways[site]
+			case way.due || !way.needed && board.Strength[site] > 8*board.Production[site]:
 				directions[site] = way.first
 			}
 		}

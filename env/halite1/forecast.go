@@ -132,7 +132,9 @@ func (s *survey) stakeOf(a, foe *army, site, target int, way Direction) stake {
 	n := &s.around.Of[target]
 	reach := [...]int32{int32(target), n[0], n[1], n[2], n[3]}
 	at.standing += foe.standing.trade(&reach, max(there-guard, 0), added)
-	at.advancing += foe.advancing.trade(&reach, max(there-guard, 0), added)
+	if a.ground == ownGround { // the enemy marches first, when nothing has advanced
+		at.advancing += foe.advancing.trade(&reach, max(there-guard, 0), added)
+	}
 	for _, spot := range reach {
 		if there == 0 && a.covered[spot] && s.ground[spot] != guardedGround {
 			at.overlap += int16(min(added, s.near[spot].lane(foe.strengthLane)))
