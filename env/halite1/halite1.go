@@ -12,11 +12,13 @@ import "github.com/salvo/salvo/env"
 const Name = "halite1"
 
 // The recipe: imitate a bot, and then improve by PPO with credit for each piece, at
-// first on a smaller map. The channels do the seeing, so no convolution runs over
-// the whole board.
+// first on a smaller map. Some imitation goes on, or the learner comes to hoard its
+// strength and leave poor sites. The channels do the seeing, so no convolution
+// runs over the whole board.
 var training = []string{
 	"net.depth=1", "net.unit_width=128", "temperature=0.1", "max_turns=200",
 	"teacher.agent=potential", "teacher.updates=150", "teacher.learning_rate=0.004",
+	"teacher.weight=0.08", "teacher.decay=0",
 	"warmup.rules=width=24 height=24", "warmup.updates=2500",
 	"league.opponents=potential", "league.share=0.35", "league.past=0",
 	"reward.rival_wealth=-1.1", "reward.territory=0.25", "reward.production=0.5",
