@@ -2,6 +2,7 @@ package policy_test
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"math"
@@ -126,6 +127,7 @@ func TestONNXRuntimeGivesTheSameLogitsAndValues(t *testing.T) {
 	}
 	for i, e := range all {
 		logit, value := largestErrors(e.policy, observations[i], folders[i])
+		logit *= cmp.Or(e.policy.Temperature, 1) // which magnifies the rounding with the logits
 		report := fmt.Sprintf("%s, %d rows: logits differ by up to %.1e, and values by %.1e", e.name, observations[i].Rows(), logit, value)
 		if t.Log(report); !(max(logit, value) <= 1e-4) {
 			t.Error(report)
