@@ -11,6 +11,13 @@ import (
 type searchMap struct {
 	rules *Rules
 	stale []byte // from justScanned to 128, and 0 outside the field
+	disc  []discRow
+}
+
+// discRow picks one row of a radar's disc out of a word of the map.
+type discRow struct {
+	offset int // from the disc's centre to the row's first cell
+	cells  uint64
 }
 
 const (
@@ -24,7 +31,12 @@ const (
 
 func newSearchMap(rules *Rules) searchMap {
 	size := (rules.side()*rules.side()/8 + 2) * 8 // a whole word can be read at any cell
-	return searchMap{rules: rules, stale: make([]byte, size)}
+	m := searchMap{rules: rules, stale: make([]byte, size)}
+	for y := -rules.Radar; y <= rules.Radar && 2*rules.Radar < 8; y++ { // wider rows do not fit in a word
+		first, last := area{Hex{}, rules.Radar}.columns(y)
+		m.disc = append(m.disc, discRow{y*rules.side() + first, 1<<(8*(last-first+1)) - 1})
+	}
+	return m
 }
 
 func (m *searchMap) reset() {
@@ -43,16 +55,27 @@ func (m *searchMap) age() {
 // staleness adds up the ages of the cells that a radar would cover.
 func (m *searchMap) staleness(centre Hex) int {
 	disc, field, total := area{centre, m.rules.Radar}, m.rules.FieldRadius, 0
+	if m.disc != nil && max(abs(centre.X), abs(centre.Y))+disc.radius <= field { // no row leaves the grid
+		var sums uint64
+		origin := m.rules.gridIndex(centre)
+		for _, row := range m.disc {
+			sums += pairSums(binary.LittleEndian.Uint64(m.stale[origin+row.offset:]) & row.cells)
+		}
+		return addUp(sums)
+	}
 	for y := max(centre.Y-disc.radius, -field); y <= min(centre.Y+disc.radius, field); y++ {
 		first, last := disc.columns(y)
 		origin := m.rules.gridIndex(Hex{0, y})
 		for from, to := origin+max(first, -field), origin+min(last, field)+1; from < to; from += 8 {
-			word := binary.LittleEndian.Uint64(m.stale[from:]) << (8 * max(8-(to-from), 0))
-			total += int((word&evenBytes + word>>8&evenBytes) * 0x0001000100010001 >> 48)
+			total += addUp(pairSums(binary.LittleEndian.Uint64(m.stale[from:]) << (8 * max(8-(to-from), 0))))
 		}
 	}
 	return total
 }
+
+// pairSums turns eight bytes into four sums of 16 bits, and addUp those into one.
+func pairSums(word uint64) uint64 { return word&evenBytes + word>>8&evenBytes }
+func addUp(sums uint64) int       { return int(sums * 0x0001000100010001 >> 48) }
 
 // sweep picks a radar site that has not been scanned for long, away from the
 // sites already taken this round. It climbs from the best of a few random
@@ -108,8 +131,8 @@ func fillArea[T ~byte](rules *Rules, grid []T, a area, value T) {
 		first, last := a.columns(y)
 		fieldFirst, fieldLast := area{Hex{}, rules.FieldRadius}.columns(y)
 		origin := rules.gridIndex(Hex{0, y})
-		for x := max(first, fieldFirst); x <= min(last, fieldLast); x++ {
-			grid[origin+x] = value
+		for at, end := origin+max(first, fieldFirst), origin+min(last, fieldLast); at <= end; at++ {
+			grid[at] = value
 		}
 	}
 }

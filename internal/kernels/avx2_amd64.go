@@ -13,6 +13,8 @@ var avx2 = set{
 	transpose:       transposeAVX2,
 	softmax:         softmaxAVX2,
 	softmaxGradient: softmaxGradientAVX2,
+	nonzeros:        nonzerosAVX2,
+	sparsePanel:     sparsePanelAVX2,
 	tiles: [][]tile{
 		{tile1x16AVX2, tile2x16AVX2, tile3x16AVX2, tile4x16AVX2, tile5x16AVX2, tile6x16AVX2},
 	},
@@ -26,6 +28,8 @@ func adamAVX2(w, m, v, grad []float32, scale, keep1, take1, keep2, take2, epsilo
 func transposeAVX2(dst, src []float32, dstRow, srcRow, cols int)
 func softmaxAVX2(exps, shifted, logits []float32, mask []bool, sums []float32, cols int, constants []float32)
 func softmaxGradientAVX2(dst, exps, shifted, lines []float32, cols int)
+func nonzerosAVX2(bits *uint64, a *float32, aRow, rows, cols int)
+func sparsePanelAVX2(a, b, c, start, gate *float32, bits *uint64, offsets *[64][2]int, aRow, cRow, startRow, rows, rectify int)
 func tile1x16AVX2(a, b, c, start, gate *float32, aRow, aStep, aSkip, bStep, bSkip, cRow, startRow, steps, segments, rectify int)
 func tile2x16AVX2(a, b, c, start, gate *float32, aRow, aStep, aSkip, bStep, bSkip, cRow, startRow, steps, segments, rectify int)
 func tile3x16AVX2(a, b, c, start, gate *float32, aRow, aStep, aSkip, bStep, bSkip, cRow, startRow, steps, segments, rectify int)

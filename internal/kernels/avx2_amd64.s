@@ -405,6 +405,172 @@ next:
 	VZEROUPPER
 	RET
 
+// func nonzerosAVX2(bits *uint64, a *float32, aRow int, rows int, cols int)
+// Requires: AVX, AVX2
+TEXT ·nonzerosAVX2(SB), NOSPLIT, $0-40
+	MOVQ  bits+0(FP), AX
+	MOVQ  a+8(FP), BX
+	MOVQ  aRow+16(FP), CX
+	MOVQ  rows+24(FP), DX
+	VPXOR Y0, Y0, Y0
+
+row:
+	MOVQ BX, DI
+	MOVQ AX, R8
+	MOVQ cols+32(FP), SI
+
+group:
+	VCMPPS    $0x04, (DI), Y0, Y1
+	VMOVMSKPS Y1, R9
+	MOVB      R9, (R8)
+	VCMPPS    $0x04, 32(DI), Y0, Y1
+	VMOVMSKPS Y1, R9
+	MOVB      R9, 1(R8)
+	ADDQ      $+64, DI
+	ADDQ      $+2, R8
+	SUBQ      $+16, SI
+	JG        group
+	ADDQ      CX, BX
+	ADDQ      $+8, AX
+	SUBQ      $+1, DX
+	JG        row
+	VZEROUPPER
+	RET
+
+// func sparsePanelAVX2(a *float32, b *float32, c *float32, start *float32, gate *float32, bits *uint64, offsets *[64][2]int, aRow int, cRow int, startRow int, rows int, rectify int)
+// Requires: AVX, AVX2, BMI, FMA3
+TEXT ·sparsePanelAVX2(SB), NOSPLIT, $0-96
+	MOVQ  a+0(FP), AX
+	MOVQ  b+8(FP), BX
+	MOVQ  c+16(FP), CX
+	MOVQ  start+24(FP), DX
+	MOVQ  gate+32(FP), SI
+	MOVQ  bits+40(FP), DI
+	MOVQ  offsets+48(FP), R8
+	MOVQ  rows+80(FP), R9
+	VPXOR Y9, Y9, Y9
+
+row:
+	TESTQ   DX, DX
+	JZ      fromZero
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VMOVUPS 128(DX), Y4
+	VMOVUPS 160(DX), Y5
+	VMOVUPS 192(DX), Y6
+	VMOVUPS 224(DX), Y7
+	MOVQ    startRow+72(FP), R13
+	ADDQ    R13, DX
+
+started:
+	MOVQ  (DI), R10
+	TESTQ R10, R10
+	JZ    summed
+
+step:
+	TZCNTQ       R10, R11
+	ADDQ         R11, R11
+	MOVQ         8(R8)(R11*8), R12
+	MOVQ         (R8)(R11*8), R11
+	ADDQ         BX, R12
+	VBROADCASTSS (AX)(R11*1), Y8
+	VFMADD231PS  (R12), Y8, Y0
+	VFMADD231PS  32(R12), Y8, Y1
+	VFMADD231PS  64(R12), Y8, Y2
+	VFMADD231PS  96(R12), Y8, Y3
+	VFMADD231PS  128(R12), Y8, Y4
+	VFMADD231PS  160(R12), Y8, Y5
+	VFMADD231PS  192(R12), Y8, Y6
+	VFMADD231PS  224(R12), Y8, Y7
+	BLSRQ        R10, R10
+	JNZ          step
+
+summed:
+	MOVQ   rectify+88(FP), R13
+	TESTQ  R13, R13
+	JZ     rectified
+	VCMPPS $0x15, Y9, Y0, Y15
+	VANDPS Y15, Y0, Y0
+	VCMPPS $0x15, Y9, Y1, Y15
+	VANDPS Y15, Y1, Y1
+	VCMPPS $0x15, Y9, Y2, Y15
+	VANDPS Y15, Y2, Y2
+	VCMPPS $0x15, Y9, Y3, Y15
+	VANDPS Y15, Y3, Y3
+	VCMPPS $0x15, Y9, Y4, Y15
+	VANDPS Y15, Y4, Y4
+	VCMPPS $0x15, Y9, Y5, Y15
+	VANDPS Y15, Y5, Y5
+	VCMPPS $0x15, Y9, Y6, Y15
+	VANDPS Y15, Y6, Y6
+	VCMPPS $0x15, Y9, Y7, Y15
+	VANDPS Y15, Y7, Y7
+
+rectified:
+	TESTQ   SI, SI
+	JZ      gated
+	VMOVUPS (SI), Y8
+	VCMPPS  $0x11, Y8, Y9, Y15
+	VANDPS  Y15, Y0, Y0
+	VMOVUPS 32(SI), Y8
+	VCMPPS  $0x11, Y8, Y9, Y15
+	VANDPS  Y15, Y1, Y1
+	VMOVUPS 64(SI), Y8
+	VCMPPS  $0x11, Y8, Y9, Y15
+	VANDPS  Y15, Y2, Y2
+	VMOVUPS 96(SI), Y8
+	VCMPPS  $0x11, Y8, Y9, Y15
+	VANDPS  Y15, Y3, Y3
+	VMOVUPS 128(SI), Y8
+	VCMPPS  $0x11, Y8, Y9, Y15
+	VANDPS  Y15, Y4, Y4
+	VMOVUPS 160(SI), Y8
+	VCMPPS  $0x11, Y8, Y9, Y15
+	VANDPS  Y15, Y5, Y5
+	VMOVUPS 192(SI), Y8
+	VCMPPS  $0x11, Y8, Y9, Y15
+	VANDPS  Y15, Y6, Y6
+	VMOVUPS 224(SI), Y8
+	VCMPPS  $0x11, Y8, Y9, Y15
+	VANDPS  Y15, Y7, Y7
+	MOVQ    cRow+64(FP), R13
+	ADDQ    R13, SI
+
+gated:
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	VMOVUPS Y2, 64(CX)
+	VMOVUPS Y3, 96(CX)
+	VMOVUPS Y4, 128(CX)
+	VMOVUPS Y5, 160(CX)
+	VMOVUPS Y6, 192(CX)
+	VMOVUPS Y7, 224(CX)
+	MOVQ    cRow+64(FP), R13
+	ADDQ    R13, CX
+	MOVQ    aRow+56(FP), R13
+	ADDQ    R13, AX
+	ADDQ    $+8, DI
+	SUBQ    $+1, R9
+	JG      row
+	JMP     done
+
+fromZero:
+	VPXOR Y0, Y0, Y0
+	VPXOR Y1, Y1, Y1
+	VPXOR Y2, Y2, Y2
+	VPXOR Y3, Y3, Y3
+	VPXOR Y4, Y4, Y4
+	VPXOR Y5, Y5, Y5
+	VPXOR Y6, Y6, Y6
+	VPXOR Y7, Y7, Y7
+	JMP   started
+
+done:
+	VZEROUPPER
+	RET
+
 // func tile1x16AVX2(a *float32, b *float32, c *float32, start *float32, gate *float32, aRow int, aStep int, aSkip int, bStep int, bSkip int, cRow int, startRow int, steps int, segments int, rectify int)
 // Requires: AVX, AVX2, FMA3
 TEXT ·tile1x16AVX2(SB), NOSPLIT, $0-120

@@ -319,6 +319,168 @@ next:
 	VZEROUPPER
 	RET
 
+// func nonzerosAVX512(bits *uint64, a *float32, aRow int, rows int, cols int)
+// Requires: AVX, AVX512F
+TEXT ·nonzerosAVX512(SB), NOSPLIT, $0-40
+	MOVQ   bits+0(FP), AX
+	MOVQ   a+8(FP), BX
+	MOVQ   aRow+16(FP), CX
+	MOVQ   rows+24(FP), DX
+	VPXORD Z0, Z0, Z0
+
+row:
+	MOVQ BX, DI
+	MOVQ AX, R8
+	MOVQ cols+32(FP), SI
+
+group:
+	VCMPPS $0x04, (DI), Z0, K1
+	KMOVW  K1, (R8)
+	ADDQ   $+64, DI
+	ADDQ   $+2, R8
+	SUBQ   $+16, SI
+	JG     group
+	ADDQ   CX, BX
+	ADDQ   $+8, AX
+	SUBQ   $+1, DX
+	JG     row
+	VZEROUPPER
+	RET
+
+// func sparsePanelAVX512(a *float32, b *float32, c *float32, start *float32, gate *float32, bits *uint64, offsets *[64][2]int, aRow int, cRow int, startRow int, rows int, rectify int)
+// Requires: AVX, AVX512F, BMI
+TEXT ·sparsePanelAVX512(SB), NOSPLIT, $0-96
+	MOVQ   a+0(FP), AX
+	MOVQ   b+8(FP), BX
+	MOVQ   c+16(FP), CX
+	MOVQ   start+24(FP), DX
+	MOVQ   gate+32(FP), SI
+	MOVQ   bits+40(FP), DI
+	MOVQ   offsets+48(FP), R8
+	MOVQ   rows+80(FP), R9
+	VPXORD Z9, Z9, Z9
+
+row:
+	TESTQ   DX, DX
+	JZ      fromZero
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMOVUPS 128(DX), Z2
+	VMOVUPS 192(DX), Z3
+	VMOVUPS 256(DX), Z4
+	VMOVUPS 320(DX), Z5
+	VMOVUPS 384(DX), Z6
+	VMOVUPS 448(DX), Z7
+	MOVQ    startRow+72(FP), R13
+	ADDQ    R13, DX
+
+started:
+	MOVQ  (DI), R10
+	TESTQ R10, R10
+	JZ    summed
+
+step:
+	TZCNTQ       R10, R11
+	ADDQ         R11, R11
+	MOVQ         8(R8)(R11*8), R12
+	MOVQ         (R8)(R11*8), R11
+	ADDQ         BX, R12
+	VBROADCASTSS (AX)(R11*1), Z8
+	VFMADD231PS  (R12), Z8, Z0
+	VFMADD231PS  64(R12), Z8, Z1
+	VFMADD231PS  128(R12), Z8, Z2
+	VFMADD231PS  192(R12), Z8, Z3
+	VFMADD231PS  256(R12), Z8, Z4
+	VFMADD231PS  320(R12), Z8, Z5
+	VFMADD231PS  384(R12), Z8, Z6
+	VFMADD231PS  448(R12), Z8, Z7
+	BLSRQ        R10, R10
+	JNZ          step
+
+summed:
+	MOVQ      rectify+88(FP), R13
+	TESTQ     R13, R13
+	JZ        rectified
+	VCMPPS    $0x15, Z9, Z0, K1
+	VMOVAPS.Z Z0, K1, Z0
+	VCMPPS    $0x15, Z9, Z1, K1
+	VMOVAPS.Z Z1, K1, Z1
+	VCMPPS    $0x15, Z9, Z2, K1
+	VMOVAPS.Z Z2, K1, Z2
+	VCMPPS    $0x15, Z9, Z3, K1
+	VMOVAPS.Z Z3, K1, Z3
+	VCMPPS    $0x15, Z9, Z4, K1
+	VMOVAPS.Z Z4, K1, Z4
+	VCMPPS    $0x15, Z9, Z5, K1
+	VMOVAPS.Z Z5, K1, Z5
+	VCMPPS    $0x15, Z9, Z6, K1
+	VMOVAPS.Z Z6, K1, Z6
+	VCMPPS    $0x15, Z9, Z7, K1
+	VMOVAPS.Z Z7, K1, Z7
+
+rectified:
+	TESTQ     SI, SI
+	JZ        gated
+	VMOVUPS   (SI), Z8
+	VCMPPS    $0x11, Z8, Z9, K1
+	VMOVAPS.Z Z0, K1, Z0
+	VMOVUPS   64(SI), Z8
+	VCMPPS    $0x11, Z8, Z9, K1
+	VMOVAPS.Z Z1, K1, Z1
+	VMOVUPS   128(SI), Z8
+	VCMPPS    $0x11, Z8, Z9, K1
+	VMOVAPS.Z Z2, K1, Z2
+	VMOVUPS   192(SI), Z8
+	VCMPPS    $0x11, Z8, Z9, K1
+	VMOVAPS.Z Z3, K1, Z3
+	VMOVUPS   256(SI), Z8
+	VCMPPS    $0x11, Z8, Z9, K1
+	VMOVAPS.Z Z4, K1, Z4
+	VMOVUPS   320(SI), Z8
+	VCMPPS    $0x11, Z8, Z9, K1
+	VMOVAPS.Z Z5, K1, Z5
+	VMOVUPS   384(SI), Z8
+	VCMPPS    $0x11, Z8, Z9, K1
+	VMOVAPS.Z Z6, K1, Z6
+	VMOVUPS   448(SI), Z8
+	VCMPPS    $0x11, Z8, Z9, K1
+	VMOVAPS.Z Z7, K1, Z7
+	MOVQ      cRow+64(FP), R13
+	ADDQ      R13, SI
+
+gated:
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, 192(CX)
+	VMOVUPS Z4, 256(CX)
+	VMOVUPS Z5, 320(CX)
+	VMOVUPS Z6, 384(CX)
+	VMOVUPS Z7, 448(CX)
+	MOVQ    cRow+64(FP), R13
+	ADDQ    R13, CX
+	MOVQ    aRow+56(FP), R13
+	ADDQ    R13, AX
+	ADDQ    $+8, DI
+	SUBQ    $+1, R9
+	JG      row
+	JMP     done
+
+fromZero:
+	VPXORD Z0, Z0, Z0
+	VPXORD Z1, Z1, Z1
+	VPXORD Z2, Z2, Z2
+	VPXORD Z3, Z3, Z3
+	VPXORD Z4, Z4, Z4
+	VPXORD Z5, Z5, Z5
+	VPXORD Z6, Z6, Z6
+	VPXORD Z7, Z7, Z7
+	JMP    started
+
+done:
+	VZEROUPPER
+	RET
+
 // func tile1x16AVX512(a *float32, b *float32, c *float32, start *float32, gate *float32, aRow int, aStep int, aSkip int, bStep int, bSkip int, cRow int, startRow int, steps int, segments int, rectify int)
 // Requires: AVX, AVX512F
 TEXT ·tile1x16AVX512(SB), NOSPLIT, $0-120

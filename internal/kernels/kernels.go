@@ -41,6 +41,10 @@ type set struct {
 	transpose       func(dst, src []float32, dstRow, srcRow, cols int)
 	softmax         func(exps, shifted, logits []float32, mask []bool, sums []float32, cols int, constants []float32)
 	softmaxGradient func(dst, exps, shifted, lines []float32, cols int)
+
+	// These two are nil in a set that does not skip zeros.
+	nonzeros    func(bits *uint64, a *float32, aRow, rows, cols int)
+	sparsePanel func(a, b, c, start, gate *float32, bits *uint64, offsets *[block][2]int, aRow, cRow, startRow, rows, rectify int)
 }
 
 var chosen = sync.OnceValues(func() (*set, error) { return choose(os.Getenv(variable), supported()) })

@@ -1,5 +1,7 @@
 package kernels
 
+import "unsafe"
+
 // Product describes a matrix product by strides, which count floats:
 //
 //	C[i*CRow+j] = Start[i*StartRow+j] + Σ A[i*ARow+s*ASegment+k*AStep] * B[s*BSegment+k*BStep+j]
@@ -24,6 +26,10 @@ type Product struct {
 	Rectify bool
 	// Gate, if not nil, is laid out like C. Results are zero unless it is positive.
 	Gate []float32
+
+	// Sparse says that about half of A is zero, as after a ReLU, so that a set may
+	// skip those terms. With a finite B, that can change only the sign of a zero.
+	Sparse bool
 }
 
 // A tile computes a block of a Product. Its strides are in bytes, and a skip
@@ -34,6 +40,13 @@ type tile func(a, b, c, start, gate *float32, aRow, aStep, aSkip, bStep, bSkip, 
 func Multiply(p *Product) { active().multiply(p) }
 
 func (p *Product) segments() int { return max(p.Segments, 1) }
+
+func (p *Product) rectify() int {
+	if p.Rectify {
+		return 1
+	}
+	return 0
+}
 
 func (p *Product) check() {
 	if p.Cols%Group != 0 || p.Steps < 1 || min(p.ARow, p.AStep, p.ASegment, p.BStep, p.BSegment, p.CRow, p.StartRow) < 0 {
@@ -60,9 +73,17 @@ func (s *set) multiply(p *Product) {
 		multiplyGo(p)
 		return
 	}
-	for col := 0; col < p.Cols; {
+	col := s.sparseCols(p)
+	if col > 0 {
+		s.multiplySparse(p, col)
+	}
+	for col < p.Cols {
 		groups := nextShare((p.Cols-col)/Group, len(s.tiles))
-		p.multiplyPanel(s.tiles[groups-1], col)
+		if groups == 1 && p.crowdsTheCache() {
+			p.multiplyPacked(s.tiles[0], col)
+		} else {
+			p.multiplyPanel(s.tiles[groups-1], col, &p.B[col], p.BStep)
+		}
 		col += groups * Group
 	}
 }
@@ -79,16 +100,34 @@ func nextShare(left, most int) int {
 	return most
 }
 
-// multiplyPanel computes all rows of the columns from col on that the tiles span.
-func (p *Product) multiplyPanel(tiles []tile, col int) {
-	aSkip, bSkip, rectify := p.ASegment-p.Steps*p.AStep, p.BSegment-p.Steps*p.BStep, 0
-	if p.Rectify {
-		rectify = 1
+// mostPacked is the most steps of B that are copied side by side.
+const mostPacked = 256
+
+// crowdsTheCache reports whether a group of B's columns falls in too few sets of
+// the fastest cache to stay there, and is used often enough to repay a copy.
+func (p *Product) crowdsTheCache() bool {
+	return p.AStep > 1 && p.BStep%128 == 0 && p.Rows >= 192 && p.Segments <= 1 && p.Steps <= mostPacked
+}
+
+// multiplyPacked is multiplyPanel on a copy of one group of B's columns.
+func (p *Product) multiplyPacked(tiles []tile, col int) {
+	var room [(mostPacked + 1) * Group]float32
+	packed := room[-uintptr(unsafe.Pointer(&room))/4%Group:] // from the start of a cache line
+	for k := range p.Steps {
+		group := [Group]float32(p.B[k*p.BStep+col:])
+		*(*[Group]float32)(packed[k*Group:]) = group
 	}
+	p.multiplyPanel(tiles, col, borrow(&packed[0]), Group)
+}
+
+// multiplyPanel computes all rows of the columns from col on that the tiles span.
+// Those columns of B start at b.
+func (p *Product) multiplyPanel(tiles []tile, col int, b *float32, bStep int) {
+	aSkip, bSkip, rectify := p.ASegment-p.Steps*p.AStep, p.BSegment-p.Steps*bStep, p.rectify()
 	for row := 0; row < p.Rows; {
 		rows, place := nextShare(p.Rows-row, len(tiles)), row*p.CRow+col
-		tiles[rows-1](&p.A[row*p.ARow], &p.B[col], &p.C[place], optional(p.Start, row*p.StartRow+col), optional(p.Gate, place),
-			4*p.ARow, 4*p.AStep, 4*aSkip, 4*p.BStep, 4*bSkip, 4*p.CRow, 4*p.StartRow, p.Steps, p.segments(), rectify)
+		tiles[rows-1](&p.A[row*p.ARow], b, &p.C[place], optional(p.Start, row*p.StartRow+col), optional(p.Gate, place),
+			4*p.ARow, 4*p.AStep, 4*aSkip, 4*bStep, 4*bSkip, 4*p.CRow, 4*p.StartRow, p.Steps, p.segments(), rectify)
 		row += rows
 	}
 }
@@ -98,6 +137,13 @@ func optional(x []float32, i int) *float32 {
 		return nil
 	}
 	return &x[i]
+}
+
+// borrow lends stack memory to a kernel. Passed to a function value as it is, a
+// pointer would move its target to the heap.
+func borrow[T any](p *T) *T {
+	address := uintptr(unsafe.Pointer(p))
+	return *(**T)(unsafe.Pointer(&address))
 }
 
 // Transpose sets dst[j*dstRow+i] to src[i*srcRow+j], for i < rows and j < cols.

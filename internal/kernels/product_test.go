@@ -54,6 +54,24 @@ func TestProductsMatchTheTwinAtEveryEdge(t *testing.T) {
 	}
 }
 
+func TestPackedProductsMatchTheTwin(t *testing.T) {
+	const rows, cols, stride = 197, 2 * Group, 128
+	for _, steps := range []int{1, 7, mostPacked} {
+		matchTwin(t, fmt.Sprint(steps), func(s *set) []float32 {
+			c, all := guarded(3, rows*cols)
+			p := &Product{
+				Rows: rows, Cols: cols, Steps: steps, A: noise(1, rows*steps), ARow: 1, AStep: rows,
+				B: noise(2, steps*stride), BStep: stride, C: c, CRow: cols, Start: c, StartRow: cols,
+			}
+			if !p.crowdsTheCache() {
+				t.Fatal("this case is not packed")
+			}
+			s.multiply(p)
+			return all
+		})
+	}
+}
+
 func TestMultiplyFollowsItsFormula(t *testing.T) {
 	for seed := range uint64(40) {
 		p, _ := drawProduct(seed, 7, 2*Group, 5)

@@ -15,7 +15,7 @@ func (s *set) agreesWithTwin() bool {
 			}
 		}
 	}
-	return slices.Equal(s.tryVectors(), twin.tryVectors())
+	return slices.Equal(s.trySparse(), twin.trySparse()) && slices.Equal(s.tryVectors(), twin.tryVectors())
 }
 
 // noise returns numbers between -1 and 1.
@@ -35,6 +35,18 @@ func (s *set) tryProduct(rows, groups int) []float32 {
 		B: noise(2, 4*cols), BStep: cols, BSegment: 2 * cols,
 		C: make([]float32, rows*cols), CRow: cols, Start: noise(3, cols), Gate: noise(4, rows*cols),
 	}
+	s.multiply(&p)
+	return p.C
+}
+
+func (s *set) trySparse() []float32 {
+	const rows, cols = 2, sparseVectors * Group
+	p := Product{
+		Rows: rows, Cols: cols, Steps: Group, Sparse: true, Rectify: true,
+		A: noise(1, rows*Group), ARow: Group, AStep: 1, B: noise(2, Group*cols), BStep: cols,
+		C: make([]float32, rows*cols), CRow: cols, Start: noise(3, cols), Gate: noise(4, rows*cols),
+	}
+	gateGo(p.A, p.A)
 	s.multiply(&p)
 	return p.C
 }

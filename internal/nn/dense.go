@@ -35,7 +35,7 @@ func (d *dense) forward(y []float32, in [][]float32) {
 	w, x := in[0], in[1]
 	kernels.Multiply(&kernels.Product{
 		Rows: len(d.Units), Cols: d.Stride(), Steps: d.In,
-		A: x, ARow: d.x.stride, AStep: 1,
+		A: x, ARow: d.x.stride, AStep: 1, Sparse: d.x.sparse(),
 		B: w, BStep: d.Stride(),
 		C: y, CRow: d.y.stride, Start: w[d.In*d.Stride():], Rectify: d.y.rectified,
 	})
@@ -56,7 +56,7 @@ func (d *dense) byWeights(dw []float32, in [][]float32) {
 	}
 	p := kernels.Product{
 		Rows: d.In, Cols: d.Stride(), Steps: len(d.Units),
-		A: in[0], ARow: 1, AStep: d.x.stride,
+		A: in[0], ARow: 1, AStep: d.x.stride, Sparse: d.x.sparse(),
 		B: in[1], BStep: d.y.stride,
 		C: dw, CRow: d.Stride(), Start: dw, StartRow: d.Stride(),
 	}
@@ -76,11 +76,14 @@ func (d *dense) byInput(dx []float32, in [][]float32) {
 	turned, x, dy := in[0], in[1], in[2]
 	kernels.Multiply(&kernels.Product{
 		Rows: len(d.Units), Cols: kernels.Pad(d.In), Steps: d.Out,
-		A: dy, ARow: d.y.stride, AStep: 1,
+		A: dy, ARow: d.y.stride, AStep: 1, Sparse: d.y.rectified,
 		B: turned, BStep: d.x.stride,
 		C: dx, CRow: d.x.stride, Gate: d.x.gate(x),
 	})
 }
+
+// sparse reports whether to expect many zeros: from a ReLU, or among an encoding's features.
+func (m Matrix) sparse() bool { return m.rectified || !m.learned }
 
 // gate is the Gate of a product that writes the gradient of these values of m.
 func (m Matrix) gate(values []float32) []float32 {

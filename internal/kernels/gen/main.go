@@ -9,6 +9,7 @@ import (
 	"go/format"
 	"log"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/mmcloughlin/avo/build"
@@ -52,7 +53,11 @@ func writeKernels(m machine) []byte {
 		return k.name + suffix
 	}
 	fmt.Fprintf(&set, "var %s = set{\nname: %[1]q,\nlanes: %d,\n", strings.ToLower(suffix), m.traits().lanes)
-	for _, k := range vectorKernels {
+	kernels := vectorKernels
+	if _, isX86 := m.(x86); isX86 {
+		kernels = slices.Concat(kernels, sparseKernels)
+	}
+	for _, k := range kernels {
 		fmt.Fprintf(&set, "%s: %s,\n", k.name, write(k))
 	}
 	set.WriteString("tiles: [][]tile{\n")
