@@ -10,6 +10,7 @@ import (
 
 	"github.com/salvo/salvo/agents/policy"
 	"github.com/salvo/salvo/env"
+	"github.com/salvo/salvo/internal/runfolder"
 	"github.com/salvo/salvo/internal/suggest"
 )
 
@@ -17,7 +18,7 @@ import (
 const Champion = "champion"
 
 // RunPolicy is the file that stands for a run folder as an agent.
-const RunPolicy = "policy.safetensors"
+const RunPolicy = runfolder.Policy
 
 // Find looks up an agent for a game. The name is that of a bot, "champion",
 // PREFIX:ARGUMENT for an outside program, or the path of a policy file or run
@@ -49,6 +50,9 @@ func Find(game, name string) (Agent, error) {
 		}
 		return Agent{}, misnamed(name, errors.New("a policy has no parameters"))
 	}
+	if _, isPolicy := runfolder.CutPolicyExtension(name); isPolicy || strings.ContainsAny(name, `/\`) && !strings.Contains(name, ":") {
+		return Agent{}, fmt.Errorf("%s: %w", name, fs.ErrNotExist)
+	}
 	return Agent{}, fmt.Errorf("%w, or the path of a policy file or run folder", suggest.Unknown(game+" agent", name, validNames(game)))
 }
 
@@ -79,10 +83,14 @@ func validNames(game string) []string {
 	if HasChampion(game) {
 		valid = append(valid, Champion)
 	}
+	return append(valid, schemeNames(game)...)
+}
+
+func schemeNames(game string) (names []string) {
 	for _, scheme := range Schemes(game) {
-		valid = append(valid, scheme.Prefix+":"+scheme.Argument)
+		names = append(names, scheme.Prefix+":"+scheme.Argument)
 	}
-	return valid
+	return names
 }
 
 func findBot(bot Bot, name string, parsed Name) (Agent, error) {
@@ -93,7 +101,7 @@ func findBot(bot Bot, name string, parsed Name) (Agent, error) {
 	if err != nil {
 		return Agent{}, misnamed(name, err)
 	}
-	return Agent{Name: name, NewPlayer: newPlayer}, nil
+	return Agent{Name: name, NewPlayer: onlyFor(bot.Game, name, newPlayer)}, nil
 }
 
 func findProgram(scheme Scheme, name string, parsed Name) (Agent, error) {
@@ -105,7 +113,7 @@ func findProgram(scheme Scheme, name string, parsed Name) (Agent, error) {
 	if err != nil {
 		return Agent{}, fmt.Errorf("agent %q: %w", name, err)
 	}
-	return Agent{Name: name, NewPlayer: newPlayer, Outside: true}, nil
+	return Agent{Name: name, NewPlayer: onlyFor(scheme.Game, name, newPlayer), Outside: true}, nil
 }
 
 func findChampion(game string, file []byte) (Agent, error) {
@@ -119,13 +127,16 @@ func findChampion(game string, file []byte) (Agent, error) {
 func findPolicy(game, name string, isRun bool) (Agent, error) {
 	path := name
 	if isRun {
-		path = filepath.Join(name, RunPolicy)
+		path = runfolder.PolicyPath(name)
 	}
 	p, err := policy.Load(path)
 	if isRun && errors.Is(err, fs.ErrNotExist) {
 		if runs, _ := fs.Glob(os.DirFS(name), "*/"+RunPolicy); len(runs) > 0 {
 			err = fmt.Errorf("%s is a folder of runs: name one, such as %s", name, filepath.Join(name, filepath.Dir(runs[0])))
 		}
+	}
+	if _, named := runfolder.CutPolicyExtension(path); err != nil && !named && len(Schemes(game)) > 0 {
+		err = fmt.Errorf("%w. A program needs a prefix: %s", err, strings.Join(schemeNames(game), " or "))
 	}
 	if err != nil {
 		return Agent{}, err

@@ -58,7 +58,7 @@ func TestANameSetsParameters(t *testing.T) {
 			t.Errorf("%s: %v", name, err)
 			continue
 		}
-		if player, _ := agent.NewPlayer(nil); player.(echo).made != want || agent.Name != name {
+		if player, _ := agent.NewPlayer(toygame.DefaultRules()); player.(echo).made != want || agent.Name != name {
 			t.Errorf("%s: %q made %q, want %q", name, agent.Name, player.(echo).made, want)
 		}
 	}

@@ -1,9 +1,13 @@
 package agents
 
 import (
+	"context"
 	"fmt"
+	"io"
 	"slices"
 	"sync"
+
+	"github.com/salvo/salvo/env"
 )
 
 var registry = struct {
@@ -21,7 +25,26 @@ func Register(bot Bot) {
 	if slices.ContainsFunc(registry.bots, func(b Bot) bool { return b.Game == bot.Game && b.Name == bot.Name }) {
 		panic(fmt.Sprintf("agents: %s bot %q is registered twice", bot.Game, bot.Name))
 	}
+	bot.New = onlyFor(bot.Game, bot.Name, bot.New)
 	registry.bots = append(registry.bots, bot)
+}
+
+// onlyFor spares each bot and scheme a check that the rules are of its game.
+func onlyFor(game, name string, newPlayer func(env.Rules) (env.Player, error)) func(env.Rules) (env.Player, error) {
+	return func(rules env.Rules) (env.Player, error) {
+		if err := checkGame(game, name, rules); err != nil {
+			return nil, err
+		}
+		return newPlayer(rules)
+	}
+}
+
+// checkGame takes the empty name for any game.
+func checkGame(game, name string, rules env.Rules) error {
+	if given := rules.Spec().Game; game != "" && given != game {
+		return fmt.Errorf("%s plays %s, not %s", name, game, given)
+	}
+	return nil
 }
 
 // RegisterScheme adds a kind of outside program. It panics if the prefix is
@@ -54,7 +77,12 @@ func RegisterConsole(game string, console Console) {
 	if registry.consoles[game] != nil {
 		panic(fmt.Sprintf("agents: the %s console is registered twice", game))
 	}
-	registry.consoles[game] = console
+	registry.consoles[game] = func(ctx context.Context, agent Agent, rules env.Rules, seed uint64, in io.Reader, out io.Writer) error {
+		if err := checkGame(game, "this console", rules); err != nil {
+			return err
+		}
+		return console(ctx, agent, rules, seed, in, out)
+	}
 }
 
 // Bots lists a game's scripted bots in the order of their registration.

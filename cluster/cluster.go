@@ -32,7 +32,7 @@ type Access struct {
 // Listen and URL must be set.
 type Options struct {
 	// Listen is HOST:PORT, or a port on loopback, for a NATS server inside this
-	// process. With port 0, [Cluster.URL] tells which it got.
+	// process. With port 0, the [Cluster]'s URL tells which it got.
 	Listen string
 	// URL names existing NATS servers with JetStream, as nats://HOST:PORT or
 	// tls://HOST:PORT, with commas between them.
@@ -58,8 +58,11 @@ func (o Options) internal() cluster.Options {
 }
 
 // Cluster offers work to workers. Any number of runs and evaluations may use one at
-// the same time.
-type Cluster struct{ connection *cluster.Cluster }
+// the same time. It has two methods:
+//
+//	URL() string // where the server is, without any user or password
+//	Close()      // once every run and evaluation on it has returned
+type Cluster = remote.Cluster
 
 // Connect starts a NATS server in this process, or connects to one. It does not
 // wait for workers.
@@ -68,20 +71,8 @@ func Connect(ctx context.Context, options Options) (*Cluster, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Cluster{connection}, nil
+	return remote.Over(connection), nil
 }
-
-// URL says where the server is, without any user or password.
-func (c *Cluster) URL() string { return c.connection.URL() }
-
-// Open is how the packages train and eval offer their work. It is not for other callers.
-func (c *Cluster) Open(ctx context.Context, offer remote.Offer) (remote.Job, error) {
-	return c.connection.Open(ctx, offer)
-}
-
-// Close disconnects, and stops the server if it is in this process. Call it once
-// every run and evaluation on the cluster has returned.
-func (c *Cluster) Close() { c.connection.Close() }
 
 // WorkerOptions describe a worker.
 type WorkerOptions struct {

@@ -40,7 +40,7 @@ func newBenchCommand() *cobra.Command {
 A turn is one of the whole game, and a step is one seat's turn.`,
 		Example: `  salvo bench
   salvo bench tyckiting --set net.width=256 --for 3s --json`,
-		Args: cobra.MaximumNArgs(1),
+		Args: argumentCount(0, 1, "name at most one game"),
 	}
 	flags := addSettingsFlags(c)
 	least := c.Flags().Duration("for", 300*time.Millisecond, "the least CPU `TIME` to spend on each row")

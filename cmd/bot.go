@@ -22,11 +22,11 @@ func newBotCommand() *cobra.Command {
 command, and talks to it on standard input and output.`,
 		Example: `  halite -d "30 30" "salvo bot halite1 potential" "python3 MyBot.py"
   salvo bot halite4 runs/halite4-1 < observations.jsonl`,
-		Args: cobra.ExactArgs(2),
+		Args: argumentCount(2, 2, "name a game and one agent"),
 	}
 	seed, flags := seedFlag(c), addSettingsFlags(c)
 	c.RunE = func(c *cobra.Command, args []string) error {
-		config, err := flags.envConfig(args[0])
+		rules, err := flags.rules(c, args[0])
 		if err != nil {
 			return err
 		}
@@ -34,11 +34,11 @@ command, and talks to it on standard input and output.`,
 		if console == nil {
 			return wrongCallf("%s has no protocol on standard input and output; games that have one: %s", args[0], gamesWithConsole())
 		}
-		agent, err := findAgent(c, config.Rules, args[1])
+		agent, err := findAgent(c, rules, args[1])
 		if err != nil {
 			return err
 		}
-		return console(c.Context(), agent, config.Rules, *seed, interruptible(c.Context(), c.InOrStdin()), c.OutOrStdout())
+		return console(c.Context(), agent, rules, *seed, interruptible(c.Context(), c.InOrStdin()), c.OutOrStdout())
 	}
 	return c
 }

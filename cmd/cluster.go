@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/internal/cluster"
 	"github.com/salvo/salvo/internal/remote"
 	"github.com/salvo/salvo/internal/textfile"
@@ -50,7 +51,7 @@ type clusterFlags struct {
 	options cluster.Options
 	lease   span
 	workers *int
-	joined  remote.Cluster // while the command runs, if it has one
+	joined  *remote.Cluster // while the command runs, if it has one
 }
 
 // withCluster comes after c.RunE is set, and puts the connection around it.
@@ -60,7 +61,7 @@ func withCluster(c *cobra.Command, workers *int) *clusterFlags {
 	flags.StringVar(&f.options.URL, "cluster", "", "share the work with the workers of the NATS server at `URL`")
 	flags.Var(&f.lease, "lease", "how long a silent worker keeps its work")
 	flags.BoolVar(&f.options.AllowMismatch, "allow-mismatch", false, "admit workers of another version, even if the result then differs")
-	c.MarkFlagsMutuallyExclusive("listen", "cluster")
+	exclusive(c, "listen", "cluster")
 	cores := flags.Lookup("workers")
 	cores.Value = count{workers, 0, cores.Value.(count).high}
 	c.RunE = func(c *cobra.Command, args []string) error {
@@ -70,12 +71,17 @@ func withCluster(c *cobra.Command, workers *int) *clusterFlags {
 			}
 			return run(c, args)
 		}
+		if len(args) > 0 { // a misspelt game should not wait for a server
+			if _, err := env.Lookup(args[0]); err != nil {
+				return wrongCall(err)
+			}
+		}
 		joined, err := f.connect(c)
 		if err != nil {
 			return err
 		}
 		defer joined.Close()
-		f.joined = joined
+		f.joined = remote.Over(joined)
 		return run(c, args)
 	}
 	return f

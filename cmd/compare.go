@@ -3,7 +3,6 @@ package cmd
 import (
 	"bytes"
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -38,12 +37,7 @@ same settings are called different in at most 5% of comparisons.`,
   salvo train tyckiting --seeds 1,2,3 --steps 2M --out runs/wide --set net.width=256
   salvo compare runs/wide runs/usual
   salvo compare runs/wide runs/usual --against hunter,champion --games 1000 --json`,
-		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) != 2 {
-				return errors.New("name two folders, each of a group of runs")
-			}
-			return nil
-		},
+		Args: argumentCount(2, 2, "name two folders, each of a group of runs"),
 	}
 	f := &compareFlags{workers: workersFlag(c), seed: seedFlag(c)}
 	f.games = countFlag(c, "games", 0, 2, 1e9, "games behind each score of each run (default 200, or 24 with large observations)")
@@ -76,10 +70,10 @@ func (f *compareFlags) run(c *cobra.Command, args []string) error {
 		options.Against = append(options.Against, agent)
 	}
 	bar := newProgressBar(c.ErrOrStderr(), 1, "games")
-	options.OnGame = func(played, total int) {
-		if played == 1 {
-			fmt.Fprintf(c.ErrOrStderr(), "Playing %s.\n", countOfGames(total))
-			bar = newProgressBar(c.ErrOrStderr(), total, "games")
+	options.OnGame = func(progress compare.Progress) {
+		if progress.Game == 1 {
+			fmt.Fprintf(c.ErrOrStderr(), "Playing %s.\n", countOfGames(progress.Games))
+			bar = newProgressBar(c.ErrOrStderr(), progress.Games, "games")
 		}
 		_ = bar.Add(1)
 	}

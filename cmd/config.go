@@ -16,7 +16,7 @@ func newConfigCommand() *cobra.Command {
 		Short: "Print every setting with its value and meaning, as a config file",
 		Example: `  salvo config tyckiting > mine.toml
   salvo config tyckiting --set encoding.name=planes`,
-		Args: cobra.ExactArgs(1),
+		Args: argumentCount(1, 1, "name one game"),
 	}
 	flags := addSettingsFlags(c)
 	c.RunE = func(c *cobra.Command, args []string) error {

@@ -40,7 +40,7 @@ not state. With --seed, the agent gives the orders that it would give in process
 in the same seat of a game with that seed, for the same views.`,
 		Example: `  salvo connect tyckiting hunter
   salvo connect tyckiting runs/tyckiting-1 --host 192.168.1.20 --port 4000 --name Overnight`,
-		Args: onlyTyckiting(2),
+		Args: onlyTyckiting(2, "name the game and one agent"),
 	}
 	f := &connectFlags{seed: freshSeedFlag(c), settings: addSettingsFlags(c)}
 	f.games = countFlag(c, "games", 1, 1, 1e9, "how many games to play, connecting again for each")
@@ -53,7 +53,7 @@ in the same seat of a game with that seed, for the same views.`,
 }
 
 func (f *connectFlags) connect(c *cobra.Command, name string) error {
-	config, err := f.settings.envConfig(tyckiting.Name)
+	rules, err := f.settings.rules(c, tyckiting.Name)
 	if err != nil {
 		return err
 	}
@@ -62,10 +62,10 @@ func (f *connectFlags) connect(c *cobra.Command, name string) error {
 		return err
 	}
 	options := client.Options{
-		URL: f.url(), Wait: f.wait, Name: cmp.Or(f.name, publicName(name)), Rules: *config.Rules.(*tyckiting.Rules),
-		NewPlayer: func(rules *tyckiting.Rules) (env.Player, error) {
-			f.warnOfOverrides(c, config.Rules, rules)
-			return newPlayerFor(c, rules, agent)
+		URL: f.url(), Wait: f.wait, Name: cmp.Or(f.name, publicName(name)), Rules: *rules.(*tyckiting.Rules),
+		NewPlayer: func(served *tyckiting.Rules) (env.Player, error) {
+			f.warnOfOverrides(c, rules, served)
+			return newPlayerFor(c, served, agent)
 		},
 	}
 	seed := f.seed()

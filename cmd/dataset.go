@@ -8,7 +8,6 @@ import (
 
 	"github.com/salvo/salvo/datasets"
 	"github.com/salvo/salvo/internal/ordered"
-	"github.com/salvo/salvo/internal/suggest"
 )
 
 func init() { commands = append(commands, newDatasetCommand) }
@@ -20,23 +19,13 @@ func newDatasetCommand() *cobra.Command {
 		Example: `  salvo dataset info data/hunter
   salvo dataset verify runs/tyckiting-1
   salvo dataset convert data/hunter --out data/small --format parquet`,
-		RunE: func(c *cobra.Command, args []string) error {
-			if len(args) > 0 {
-				return wrongCall(suggest.Unknown("dataset command", args[0], []string{"info", "verify", "convert"}))
-			}
-			return c.Help()
-		},
+		RunE: needSubcommand,
 	}
 	c.AddCommand(newDatasetInfoCommand(), newDatasetVerifyCommand(), newDatasetConvertCommand())
 	return c
 }
 
-func oneDataset(_ *cobra.Command, args []string) error {
-	if len(args) != 1 {
-		return errors.New("name one dataset or run folder")
-	}
-	return nil
-}
+var oneDataset = argumentCount(1, 1, "name one dataset or run folder")
 
 func newDatasetVerifyCommand() *cobra.Command {
 	c := &cobra.Command{

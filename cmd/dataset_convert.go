@@ -47,7 +47,7 @@ Episodes are numbered from 0 again.`,
 func (f *convertFlags) run(c *cobra.Command, args []string) error {
 	keepFormat := f.format == ""
 	f.format = cmp.Or(f.format, string(datasets.Arrow))
-	if err := f.check(); err != nil {
+	if err := f.check(c); err != nil {
 		return err
 	}
 	reader, summary, err := openEpisodes(args[0])

@@ -43,7 +43,7 @@ func TestDatasetInfoReadsNoSteps(t *testing.T) {
 		t.Error(text)
 	}
 	fails(t, 1, "000000000000.arrow", "dataset", "verify", "data")
-	fails(t, 1, "is not a dataset", "dataset", "info", "nowhere")
+	fails(t, 1, "nowhere: file does not exist", "dataset", "info", "nowhere")
 	fails(t, 2, "verify", "dataset", "verfy", "data")
 }
 

@@ -28,6 +28,7 @@ type evalFlags struct {
 	out, lossesOf  string
 	noReplays      bool
 	html           string
+	force          bool
 	cluster        *clusterFlags
 }
 
@@ -53,12 +54,7 @@ same rivals on the same seeds, and is compared with the last, the control.`,
   salvo eval tyckiting runs/new runs/old --sprt
   salvo eval halite4 halite20:attack=0.3 halite20 --against miner,halite20,halite20
   salvo eval tyckiting 'exec:node cli.js -H {host} -P {port}' hunter --min-score 0.4`,
-		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) < 2 {
-				return errors.New("name a game and its agents, as in: salvo eval GAME AGENT AGENT")
-			}
-			return nil
-		},
+		Args: argumentCount(2, anyNumber, "name a game and its agents"),
 		RunE: f.run,
 	}
 	f.settings, f.workers, f.seed = addSettingsFlags(c), workersFlag(c), seedFlag(c)
@@ -76,7 +72,8 @@ same rivals on the same seeds, and is compared with the last, the control.`,
 	flags.StringVar(&f.lossesOf, "losses-of", "", "for --out: keep only the replays of the games that `AGENT` loses")
 	flags.BoolVar(&f.noReplays, "no-replays", false, "for --out: keep no replays")
 	flags.StringVar(&f.html, "html", "", "also write a page with the tables and some games to watch to `FILE`")
-	c.MarkFlagsMutuallyExclusive("losses-of", "no-replays")
+	flags.BoolVar(&f.force, "force", false, "let --html replace a file")
+	exclusive(c, "losses-of", "no-replays")
 	f.cluster = withCluster(c, f.workers)
 	return c
 }
@@ -88,7 +85,7 @@ func (f *evalFlags) run(c *cobra.Command, args []string) error {
 	}
 	watch := newEvalWatcher(c, options, f.lossesOf)
 	options.OnGame = watch.onGame
-	writePage, err := planEvalPage(c, f.html, &options)
+	writePage, err := planEvalPage(c, f.html, f.force, &options)
 	if err != nil {
 		return err
 	}
@@ -125,11 +122,11 @@ func (f *evalFlags) options(c *cobra.Command, game string, names []string) (eval
 	if err := f.check(c); err != nil {
 		return options, wrongCall(err)
 	}
-	config, err := f.settings.envConfig(game)
+	rules, err := f.settings.rules(c, game)
 	if err != nil {
 		return options, err
 	}
-	options.Rules = config.Rules
+	options.Rules = rules
 	if names, err = expandAgents(game, names); err != nil {
 		return options, err
 	}
@@ -140,7 +137,7 @@ func (f *evalFlags) options(c *cobra.Command, game string, names []string) (eval
 		}
 		options.Contenders, names = len(names), append(names, rivals...)
 	}
-	if options.Agents, err = findAgents(c, config.Rules, names...); err != nil {
+	if options.Agents, err = findAgents(c, rules, names...); err != nil {
 		return options, err
 	}
 	if f.testing {
@@ -167,6 +164,9 @@ func (f *evalFlags) check(c *cobra.Command) error {
 	if name := firstOf(given, "out", "losses-of", "no-replays"); name != "" && f.out == "" {
 		return fmt.Errorf("--%s needs a folder: give --out DIR", name)
 	}
+	if given("force") && !given("html") {
+		return errors.New("--force needs --html")
+	}
 	if inRange := f.minScore >= 0 && f.minScore <= 1; !inRange {
 		return fmt.Errorf("--min-score is %v, and must be from 0 to 1", f.minScore)
 	}
@@ -185,13 +185,13 @@ func (f *evalFlags) folder(names []string) (*eval.Folder, error) {
 	case f.out == "":
 		return nil, nil
 	case f.noReplays:
-		return &eval.Folder{Path: f.out}, nil
+		return &eval.Folder{Dir: f.out}, nil
 	case f.lossesOf == "":
-		return &eval.Folder{Path: f.out, KeepReplay: func(eval.Game) bool { return true }}, nil
+		return &eval.Folder{Dir: f.out, KeepReplay: func(eval.Game) bool { return true }}, nil
 	}
 	loser := slices.Index(names, f.lossesOf)
 	if loser < 0 {
 		return nil, fmt.Errorf("--losses-of: %w", suggest.Unknown("agent", f.lossesOf, names))
 	}
-	return &eval.Folder{Path: f.out, KeepReplay: func(game eval.Game) bool { return game.Lost(loser) }}, nil
+	return &eval.Folder{Dir: f.out, KeepReplay: func(game eval.Game) bool { return game.Lost(loser) }}, nil
 }

@@ -3,7 +3,6 @@ package cmd
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"io"
 	"math"
@@ -49,13 +48,6 @@ func printResult(w io.Writer, result *eval.Result, asJSON bool) error {
 	return err
 }
 
-func printJSON(w io.Writer, value any) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(value)
-}
-
 type resultPage struct {
 	*eval.Result
 	text  bytes.Buffer
@@ -99,22 +91,28 @@ func (r *resultPage) table(heading string, cells func(agent int) string) {
 
 func (r *resultPage) standings() {
 	faulty := slices.ContainsFunc(r.Agents, func(a eval.AgentResult) bool { return a.Faults > 0 })
-	heading := "agent\tgames\twins\tdraws\tlosses"
-	if faulty {
-		heading = "agent\tgames\twins\tdraws\tfair losses\tlosses with a fault"
+	alone, heading := len(r.Agents[0].BySeat) == 1, "agent\tgames"
+	switch {
+	case alone: // with nobody to beat
+	case faulty:
+		heading += "\twins\tdraws\tfair losses\tlosses with a fault"
+	default:
+		heading += "\twins\tdraws\tlosses"
 	}
 	heading += "\tscore\t95% interval"
 	if r.Agents[0].Rating != nil {
 		heading += "\tElo\t95% interval"
 	}
-	alone := len(r.Agents[0].BySeat) == 1
 	if alone {
 		heading += "\tmean turns"
 	}
 	r.table(heading, func(agent int) string {
 		a := r.Agents[agent]
-		cells := fmt.Sprintf("%d\t%d\t%d\t%d", a.Games, a.Wins, a.Draws, a.FairLosses)
-		if faulty {
+		cells := strconv.Itoa(a.Games)
+		if !alone {
+			cells += fmt.Sprintf("\t%d\t%d\t%d", a.Wins, a.Draws, a.FairLosses)
+		}
+		if !alone && faulty {
 			cells += fmt.Sprintf("\t%d", a.Losses-a.FairLosses)
 		}
 		cells += fmt.Sprintf("\t%s\t%.3f to %.3f", scoreCell(a.Standing), math.Floor(a.Low*1000)/1000, math.Ceil(a.High*1000)/1000)

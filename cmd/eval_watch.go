@@ -57,7 +57,7 @@ func (w *evalWatcher) showProgress(index int) {
 	stderr := w.command.ErrOrStderr()
 	if w.bar == nil {
 		if index > 0 {
-			fmt.Fprintf(stderr, "Resuming after the %d games in %s.\n", index, w.options.Folder.Path)
+			fmt.Fprintf(stderr, "Resuming after the %d games in %s.\n", index, w.options.Folder.Dir)
 		}
 		w.bar = newProgressBar(stderr, w.options.Games-index, "games")
 	}
@@ -93,7 +93,7 @@ func (w *evalWatcher) reportUnfinished(result *eval.Result) {
 	fmt.Fprintf(stderr, "Stopped after %d of %d games. So far:\n\n", result.Games, w.options.Games)
 	_ = printResult(stderr, result, false) // the error that stopped the games matters more
 	if w.options.Folder != nil {
-		fmt.Fprintf(stderr, "\nThe games are kept in %s. Give the same command again to go on.\n", w.options.Folder.Path)
+		fmt.Fprintf(stderr, "\nThe games are kept in %s. Give the same command again to go on.\n", w.options.Folder.Dir)
 	}
 }
 
@@ -112,11 +112,11 @@ func (w *evalWatcher) printHints(out io.Writer, result *eval.Result) error {
 		which += ", the first loss of " + printable(w.options.Agents[w.subject].Name)
 	}
 	if w.example.Replay != "" {
-		which += fmt.Sprintf(" (%s)", filepath.Join(w.options.Folder.Path, w.example.Replay))
+		which += fmt.Sprintf(" (%s)", filepath.Join(w.options.Folder.Dir, w.example.Replay))
 	}
 	subject := result.Agents[w.subject]
 	_, err = fmt.Fprintf(out, "\nThe slowest move of %s took %v.\nEach game has a row in %s.\nTo play %s again:\n  %s\n",
-		printable(subject.Name), subject.Slowest.Round(time.Microsecond), filepath.Join(w.options.Folder.Path, "games.jsonl"), which, again)
+		printable(subject.Name), subject.Slowest.Round(time.Microsecond), filepath.Join(w.options.Folder.Dir, "games.jsonl"), which, again)
 	return err
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/salvo/salvo/agents/policy"
 	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/internal/atomicfile"
+	"github.com/salvo/salvo/internal/runfolder"
 	"github.com/salvo/salvo/internal/settings"
 )
 
@@ -38,12 +39,7 @@ gives masked logits and a value. Its shapes are those of the rules that the poli
 was trained under, unless --set changes them.`,
 		Example: `  salvo export tyckiting champion --out champion.onnx
   salvo export runs/halite1-1 --out large.onnx --set rules.width=50 --set rules.height=50`,
-		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) < 1 || len(args) > 2 {
-				return errors.New("name one agent, as in: salvo export runs/tyckiting-1 --out policy.onnx")
-			}
-			return nil
-		},
+		Args: argumentCount(1, 2, "name one agent"),
 		RunE: f.run,
 	}
 	c.Flags().StringVar(&f.out, "out", "", "the `FILE` to write")
@@ -56,8 +52,8 @@ func (f *exportFlags) run(c *cobra.Command, args []string) error {
 	if f.out == "" {
 		return wrongCallf("name a file for the model with --out FILE.onnx")
 	}
-	if fileExists(f.out) && !f.force {
-		return fmt.Errorf("%s exists: choose another name, or add --force to replace it", f.out)
+	if err := checkOutFile(f.out, f.force); err != nil {
+		return err
 	}
 	p, err := policyToExport(args)
 	if err != nil {
@@ -107,7 +103,7 @@ func policyToExport(args []string) (*policy.Policy, error) {
 		return nil, wrongCallf("no game has a champion: name a policy file or a run folder")
 	case len(games) == 0:
 		if info, err := os.Stat(name); err == nil && info.IsDir() {
-			name = filepath.Join(name, agents.RunPolicy)
+			name = runfolder.PolicyPath(name)
 		}
 		return policy.Load(name)
 	case len(games) > 1 && name == agents.Champion:

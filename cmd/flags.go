@@ -5,15 +5,12 @@ import (
 	"fmt"
 	"math"
 	"runtime"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/salvo/salvo/agents"
-	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/internal/settings"
 	"github.com/salvo/salvo/internal/suggest"
 )
@@ -88,71 +85,41 @@ func (s *span) Set(text string) error {
 func (s *span) String() string { return strings.TrimPrefix(time.Duration(*s).String(), "0s") }
 func (s *span) Type() string   { return "TIME" }
 
-// findAgents looks up agents by name, and warns of policies that were trained
-// under other rules.
-func findAgents(c *cobra.Command, rules env.Rules, names ...string) ([]agents.Agent, error) {
-	found, known := make([]agents.Agent, len(names)), map[string]agents.Agent{}
-	for i, name := range names {
-		if _, seen := known[name]; !seen {
-			agent, err := findAgent(c, rules, name)
-			if err != nil {
-				return nil, err
-			}
-			known[name] = agent
+// argumentCount says what a command takes, in place of cobra's bare numbers.
+func argumentCount(least, most int, advice string) cobra.PositionalArgs {
+	return func(c *cobra.Command, args []string) error {
+		if len(args) < least || len(args) > most {
+			return fmt.Errorf("%s, as in: %s", advice, strings.TrimSuffix(c.UseLine(), " [flags]"))
 		}
-		found[i] = known[name]
-	}
-	return found, nil
-}
-
-// noteOpponentsMet says which scores are against a training opponent, as those
-// flatter a policy.
-func noteOpponentsMet(c *cobra.Command, players []agents.Agent) {
-	said := map[string]bool{}
-	for _, learned := range players {
-		for _, rival := range players {
-			if learned.Policy == nil {
-				break
-			}
-			name := agents.BareName(learned.Policy.Rules.Spec().Game, rival.Name)
-			note := fmt.Sprintf("note: %s met %s in training\n", printable(learned.Name), name)
-			if slices.Contains(learned.Policy.Opponents, name) && !said[note] {
-				said[note] = true
-				fmt.Fprint(c.ErrOrStderr(), note)
-			}
-		}
-	}
-}
-
-func findAgent(c *cobra.Command, rules env.Rules, name string) (agents.Agent, error) {
-	agent, err := lookUpAgent(rules.Spec().Game, name)
-	if err != nil {
-		return agent, err
-	}
-	return agent, checkAgent(c, rules, agent)
-}
-
-func lookUpAgent(game, name string) (agents.Agent, error) {
-	if _, err := env.Lookup(game); err != nil {
-		return agents.Agent{}, wrongCall(err)
-	}
-	agent, err := agents.Find(game, name)
-	if errors.Is(err, suggest.ErrUnknown) && !fileExists(name) {
-		err = wrongCall(err)
-	}
-	return agent, err
-}
-
-func checkAgent(c *cobra.Command, rules env.Rules, agent agents.Agent) error {
-	if agent.Policy == nil {
 		return nil
 	}
-	warning, err := agent.Policy.Check(rules)
-	if err != nil {
-		return fmt.Errorf("%s: %w", agent.Name, err)
+}
+
+// anyNumber is the most arguments of a command that has no limit.
+const anyNumber = math.MaxInt
+
+// needSubcommand is the RunE of a command that only holds others.
+func needSubcommand(c *cobra.Command, args []string) error {
+	var names []string
+	for _, child := range c.Commands() {
+		names = append(names, child.Name())
 	}
-	if warning != "" {
-		warnf(c, "%s: %s", agent.Name, warning)
+	if len(args) == 0 {
+		return wrongCallf("say what to do, with one of: %s", strings.Join(names, ", "))
 	}
-	return nil
+	return wrongCall(suggest.Unknown(c.Name()+" command", args[0], names))
+}
+
+// exclusive is cobra's MarkFlagsMutuallyExclusive, in plain words.
+func exclusive(c *cobra.Command, one, other string) {
+	earlier := c.PreRunE
+	c.PreRunE = func(c *cobra.Command, args []string) error {
+		if c.Flags().Changed(one) && c.Flags().Changed(other) {
+			return fmt.Errorf("--%s and --%s cannot be given together", one, other)
+		}
+		if earlier == nil {
+			return nil
+		}
+		return earlier(c, args)
+	}
 }

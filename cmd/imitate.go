@@ -3,8 +3,6 @@ package cmd
 import (
 	"fmt"
 	"io"
-	"math"
-	"os"
 	"path/filepath"
 	"time"
 
@@ -19,10 +17,10 @@ func init() { commands = append(commands, newImitateCommand) }
 
 type imitateFlags struct {
 	*runFlags
-	epochs          *int
-	init, encoding  string
-	agents          []string
-	winners, asJSON bool
+	epochs  *int
+	init    string
+	agents  []string
+	winners bool
 }
 
 func newImitateCommand() *cobra.Command {
@@ -69,12 +67,11 @@ func (f *imitateFlags) run(c *cobra.Command, args []string) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", args[0], err)
 	}
-	if options.Dir == "" {
-		if options.Dir, err = freshRunFolder(usual.Game); err != nil {
-			return err
-		}
-		defer os.Remove(options.Dir) // succeeds only if the run never began
+	tidy, err := ensureFolder(&options.Dir, usual.Game)
+	if err != nil {
+		return err
 	}
+	defer tidy()
 	fmt.Fprintf(c.ErrOrStderr(), "Imitating %s in %s. Ctrl-C saves and stops.\n", args[0], options.Dir)
 	display := newTrainingDisplay(c.ErrOrStderr())
 	options.OnProgress = func(p train.ImitationProgress) { display.show(describeImitation(p), p.HeldOutAccuracy != nil) }
@@ -95,9 +92,6 @@ func (f *imitateFlags) run(c *cobra.Command, args []string) error {
 func (f *imitateFlags) settings(c *cobra.Command, sources train.Sources, usual *datasets.Info) (*train.ImitationSettings, error) {
 	if _, err := (train.Sources{}).ImitationSettings(usual); err != nil { // the dataset is at fault, not the call
 		return nil, err
-	}
-	if f.encoding != "" {
-		sources.Set = append(sources.Set, "encoding.name="+f.encoding)
 	}
 	settings, err := loadSettings(sources, usual.Game, func(sources train.Sources, _ string) (*train.ImitationSettings, error) {
 		return sources.ImitationSettings(usual)
@@ -128,7 +122,7 @@ func describeImitation(p train.ImitationProgress) string {
 func printImitation(w io.Writer, result *train.Imitation, dir string) {
 	data := result.Data
 	fmt.Fprintf(w, "Saved %s in epoch %d, after %v (%s).\n",
-		filepath.Join(dir, agents.RunPolicy), result.Epochs, time.Duration(math.Round(result.Seconds))*time.Second, result.Stop)
+		filepath.Join(dir, agents.RunPolicy), result.Epochs, wholeSeconds(result.Seconds), result.Stop)
 	fmt.Fprintf(w, "It learned from %d steps of %s. Of %d actions, %d are -1 and were left out.\n",
 		data.Steps, countOfGames(data.Episodes), data.Actions+data.Unexpressed, data.Unexpressed)
 	if h := result.HeldOut; h != nil {

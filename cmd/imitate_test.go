@@ -38,7 +38,7 @@ func TestACloneIsARunLikeAnyOther(t *testing.T) {
 		t.Errorf("got %s", text)
 	}
 	fails(t, 1, "--init clone", "train", "--resume", "clone")
-	fails(t, 1, "not a dataset", "imitate", "clone")
+	fails(t, 1, "kept no games", "imitate", "clone")
 	fails(t, 2, "unknown tiles encoding", "imitate", "data", "--encoding", "pixels")
 	fails(t, 2, "imitate.hold_out", "imitate", "data", "--set", "imitate.hold_out=1")
 }

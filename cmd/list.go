@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/salvo/salvo/agents"
+	"github.com/salvo/salvo/agents/policy"
 	"github.com/salvo/salvo/env"
 )
 
@@ -22,7 +23,7 @@ func newListCommand() *cobra.Command {
 		Use:     "list [GAME]",
 		Short:   "List the games with their encodings, agents and parameters",
 		Example: "  salvo list\n  salvo list tyckiting",
-		Args:    cobra.MaximumNArgs(1),
+		Args:    argumentCount(0, 1, "name at most one game"),
 		RunE: func(c *cobra.Command, names []string) error {
 			inFull := len(names) > 0
 			if !inFull {
@@ -101,3 +102,16 @@ func explainParameters(w io.Writer, parameters []agents.Parameter) {
 
 // plainNumber keeps every digit, so that a copy of a default plays as the default does.
 func plainNumber(number float64) string { return strconv.FormatFloat(number, 'f', -1, 64) }
+
+// listNetworks writes nothing in a program that has only the standard network.
+func listNetworks(w io.Writer) {
+	designs := policy.Designs()
+	if len(designs) == 0 {
+		return
+	}
+	fmt.Fprintln(w, "Networks besides the standard one, for --set net.name=NAME")
+	for _, design := range designs {
+		fmt.Fprintf(w, "  network\t%s\t%s\n", design.Name, design.About)
+	}
+	fmt.Fprintln(w)
+}

@@ -35,12 +35,7 @@ log-probabilities and values.`,
 		Example: `  salvo record tyckiting hunter mastermind --games 1000 --out data/hunter
   salvo record tyckiting runs/tyckiting-1 hunter --games 200 --out data/mine --format parquet
   salvo record tyckiting hunter hunter --out data/planes --encoding planes --set encoding.symmetry=false`,
-		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) < 2 {
-				return errors.New("name a game and its agents, as in: salvo record GAME AGENT AGENT --out DIR")
-			}
-			return nil
-		},
+		Args: argumentCount(2, anyNumber, "name a game and its agents"),
 		RunE: f.run,
 	}
 	f.datasetFlags, f.seed = addDatasetFlags(c), seedFlag(c)
@@ -50,7 +45,7 @@ log-probabilities and values.`,
 }
 
 func (f *recordFlags) run(c *cobra.Command, args []string) error {
-	if err := f.check(); err != nil {
+	if err := f.check(c); err != nil {
 		return err
 	}
 	config, err := f.envConfig(args[0], nil)

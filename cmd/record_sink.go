@@ -37,14 +37,17 @@ func addDatasetFlags(c *cobra.Command) *datasetFlags {
 }
 
 // check needs no game, so it can come before any work.
-func (f *datasetFlags) check() error {
+func (f *datasetFlags) check(c *cobra.Command) error {
 	if f.out == "" {
 		return wrongCallf("name a folder for the dataset with --out DIR")
 	}
 	if _, err := datasets.ParseFormat(f.format); err != nil {
 		return wrongCall(err)
 	}
-	return nil
+	if f.settings == nil {
+		return nil
+	}
+	return f.settings.checkUsed(c, "rules", "encoding", "reward")
 }
 
 // envConfig takes the default encoding and symmetry from a policy, if it has one.

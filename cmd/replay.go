@@ -10,7 +10,6 @@ import (
 	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/internal/ordered"
 	"github.com/salvo/salvo/internal/replays"
-	"github.com/salvo/salvo/internal/suggest"
 )
 
 func init() { commands = append(commands, newReplayCommand) }
@@ -23,23 +22,13 @@ func newReplayCommand() *cobra.Command {
 		Use:     "replay",
 		Short:   "Verify or import the replays of a game's original engine",
 		Example: "  salvo replay verify game.json\n  salvo replay import replays/ --out data/contest",
-		RunE: func(_ *cobra.Command, args []string) error {
-			if len(args) == 0 {
-				return wrongCallf("say what to do: salvo replay verify, or salvo replay import")
-			}
-			return wrongCall(suggest.Unknown("replay command", args[0], []string{"import", "verify"}))
-		},
+		RunE:    needSubcommand,
 	}
 	c.AddCommand(newVerifyCommand(), newImportCommand())
 	return c
 }
 
-func needReplays(_ *cobra.Command, args []string) error {
-	if len(args) == 0 {
-		return errors.New("name at least one replay file or folder")
-	}
-	return nil
-}
+var needReplays = argumentCount(1, anyNumber, "name at least one replay file or folder")
 
 func newVerifyCommand() *cobra.Command {
 	c := &cobra.Command{

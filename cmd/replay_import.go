@@ -30,7 +30,7 @@ or one of another game, is reported and skipped.
 	}
 	f := addDatasetFlags(c)
 	c.RunE = func(c *cobra.Command, args []string) error {
-		if err := f.check(); err != nil {
+		if err := f.check(c); err != nil {
 			return err
 		}
 		tally := &replayTally{command: c}

@@ -50,12 +50,13 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		root.AddCommand(newCommand())
 	}
 	addCompletions(root)
-	started := false
-	noteStart(root, &started)
 	root.SetArgs(append([]string{}, args...)) // cobra takes nil to mean os.Args
 	root.SetIn(stdin)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
+	tightenBuiltIns(root)
+	started := false
+	noteStart(root, &started)
 
 	called, err := root.ExecuteContextC(ctx)
 	if err == nil {
@@ -71,6 +72,24 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		return exitWrongCall
 	}
 	return exitFailure
+}
+
+// tightenBuiltIns makes cobra's own commands fail when they are called wrongly. By
+// default they print help, which a redirect would save as a completion script.
+func tightenBuiltIns(root *cobra.Command) {
+	root.InitDefaultCompletionCmd()
+	root.InitDefaultHelpCmd()
+	for _, c := range root.Commands() {
+		switch c.Name() {
+		case "completion":
+			c.Args, c.RunE = nil, needSubcommand
+		case "help":
+			c.Args = func(_ *cobra.Command, args []string) error {
+				_, _, err := root.Find(args)
+				return err
+			}
+		}
+	}
 }
 
 // noteStart tells cobra's complaints about flags and arguments, which come

@@ -43,7 +43,7 @@ Rules come from the defaults, then --config, --start, --file, --set and the flag
 		Example: `  salvo serve tyckiting -l game.json
   salvo serve tyckiting --opponent hunter --keep-alive --overdrive true
   salvo serve tyckiting --host 0.0.0.0 -p 4000 -f config.json --rule-asteroids 10`,
-		Args: onlyTyckiting(1),
+		Args: onlyTyckiting(1, "name the game"),
 	}
 	f := &serveFlags{seed: freshSeedFlag(c), rules: addServeRuleFlags(c)}
 	c.Flags().StringVar(&f.host, "host", "localhost", "the `ADDRESS` to listen on; 0.0.0.0 lets other machines in")
@@ -57,8 +57,8 @@ Rules come from the defaults, then --config, --start, --file, --set and the flag
 }
 
 // onlyTyckiting checks the arguments of a command that speaks that game's protocol.
-func onlyTyckiting(count int) cobra.PositionalArgs {
-	return cobra.MatchAll(cobra.ExactArgs(count), func(_ *cobra.Command, args []string) error {
+func onlyTyckiting(count int, advice string) cobra.PositionalArgs {
+	return cobra.MatchAll(argumentCount(count, count, advice), func(_ *cobra.Command, args []string) error {
 		if _, err := env.Lookup(args[0]); err != nil || args[0] == tyckiting.Name {
 			return err
 		}

@@ -70,14 +70,14 @@ func (f *serveRuleFlags) resolve(c *cobra.Command) (*tyckiting.Rules, json.RawMe
 		}
 		merged.assignments = append(merged.assignments, "rules."+flag.key+"="+value)
 	}
-	config, err := merged.envConfig(tyckiting.Name)
+	rules, err := merged.rules(c, tyckiting.Name)
 	if err != nil {
 		return nil, nil, err
 	}
-	if err := (&env.Record{Start: start}).Begin(config.Rules.NewState()); err != nil {
+	if err := (&env.Record{Start: start}).Begin(rules.NewState()); err != nil {
 		return nil, nil, wrongCallf("the start of %s does not fit these rules: %w", f.start, err)
 	}
-	return config.Rules.(*tyckiting.Rules), start, nil
+	return rules.(*tyckiting.Rules), start, nil
 }
 
 func readServerConfig(path string) (assignments []string, err error) {

@@ -3,11 +3,13 @@ package cmd
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/salvo/salvo/env"
+	"github.com/salvo/salvo/internal/settings"
 	"github.com/salvo/salvo/train"
 )
 
@@ -28,13 +30,29 @@ func (f *settingsFlags) sources() train.Sources {
 	return train.Sources{File: f.file, Set: f.assignments}
 }
 
-// envConfig returns the rules, encoding and reward weights that the flags ask for.
-func (f *settingsFlags) envConfig(game string) (env.Config, error) {
-	settings, err := loadSettings(f.sources(), game, train.Sources.Settings)
+// rules returns those that the flags ask for.
+func (f *settingsFlags) rules(c *cobra.Command, game string) (env.Rules, error) {
+	loaded, err := loadSettings(f.sources(), game, train.Sources.Settings)
 	if err != nil {
-		return env.Config{}, err
+		return nil, err
 	}
-	return settings.Env(), nil
+	return loaded.Rules, f.checkUsed(c, "rules")
+}
+
+// checkUsed speaks up about a --set outside the sections that the command reads. A
+// config file may hold any, as it also serves training.
+func (f *settingsFlags) checkUsed(c *cobra.Command, sections ...string) error {
+	for _, assignment := range f.assignments {
+		key, _, _ := strings.Cut(assignment, "=")
+		switch section, _, _ := strings.Cut(settings.Fold(key), "."); {
+		case slices.Contains(sections, section):
+		case section == "seed" && c.Flags().Lookup("seed") != nil:
+			return wrongCallf("the setting seed is for training: give %s its seed with --seed", c.Name())
+		default:
+			warnf(c, "--set %s has no effect on %s, which reads only %s.*", key, c.Name(), strings.Join(sections, ".*, "))
+		}
+	}
+	return nil
 }
 
 type settingsLoader func(sources train.Sources, game string) (*train.Settings, error)
@@ -45,6 +63,9 @@ func trainable(load settingsLoader) settingsLoader {
 		settings, err := load(sources, game)
 		if err != nil {
 			return nil, err
+		}
+		if settings.League.Opponents, err = expandAgents(game, settings.League.Opponents); err != nil {
+			return nil, fmt.Errorf("league.opponents: %w", err)
 		}
 		return settings, settings.Check()
 	}

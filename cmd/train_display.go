@@ -3,6 +3,7 @@ package cmd
 import (
 	"fmt"
 	"io"
+	"math"
 	"path/filepath"
 	"strings"
 	"time"
@@ -77,9 +78,13 @@ func shortCount(n float64) string {
 	return fmt.Sprintf("%.3gG", n)
 }
 
-func printRun(out io.Writer, dir string, result *train.Result) {
+func wholeSeconds(seconds float64) time.Duration {
+	return time.Duration(math.Round(seconds)) * time.Second
+}
+
+func printRun(out io.Writer, result *train.Result) {
 	fmt.Fprintf(out, "Saved %s after %s steps and %v (%s).\n",
-		filepath.Join(dir, agents.RunPolicy), shortCount(float64(result.Steps)), result.Elapsed.Round(time.Second), result.Stop)
+		filepath.Join(result.Dir, agents.RunPolicy), shortCount(float64(result.Steps)), wholeSeconds(result.Seconds), result.Stop)
 	printScores(out, result.Scores)
 }
 

@@ -1,13 +1,13 @@
 package cmd
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
-	"io/fs"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/salvo/salvo/internal/runfolder"
 	"github.com/salvo/salvo/internal/settings"
 	"github.com/salvo/salvo/train"
 )
@@ -30,7 +30,7 @@ func (l *seedList) Set(text string) error {
 		for seed := uint64(first); seed <= uint64(last); seed++ {
 			*l = append(*l, seed)
 		}
-		if err := train.CheckSeeds(*l); err != nil {
+		if err := runfolder.CheckSeeds(*l); err != nil {
 			return err
 		}
 	}
@@ -40,21 +40,19 @@ func (l *seedList) Set(text string) error {
 func (l *seedList) String() string { return strings.Trim(fmt.Sprint(*l), "[]") }
 func (l *seedList) Type() string   { return "LIST" }
 
-// isGroup is also true of a group whose file is damaged, so that this is reported.
-func isGroup(dir string) bool {
-	_, err := train.ReadGroup(dir)
-	return !errors.Is(err, fs.ErrNotExist) && fileExists(dir+"/.")
-}
-
 // trainGroup starts a group with the settings or, if they are nil, resumes one.
 func (f *trainFlags) trainGroup(c *cobra.Command, settings *train.Settings, options train.Options, display *trainingDisplay) (err error) {
 	out := c.OutOrStdout()
+	var printErr error
 	group := train.GroupOptions{
 		Options: options, Seeds: f.seeds,
-		OnStart: func(dir string, place, runs int) { display.println(fmt.Sprintf("Run %d of %d: %s", place, runs, dir)) },
-		OnStop: func(dir string, result *train.Result) {
-			display.close()
-			printRun(out, dir, result)
+		OnStart: func(p train.GroupProgress) { display.println(fmt.Sprintf("Run %d of %d: %s", p.Run, p.Runs, p.Dir)) },
+		OnStop: func(result *train.Result) {
+			if display.close(); f.asJSON {
+				printErr = cmp.Or(printErr, printJSON(out, result))
+			} else {
+				printRun(out, result)
+			}
 		},
 	}
 	var stop train.Stop
@@ -63,8 +61,8 @@ func (f *trainFlags) trainGroup(c *cobra.Command, settings *train.Settings, opti
 	} else {
 		stop, err = train.StartGroup(c.Context(), settings, group)
 	}
-	if display.close(); err != nil {
-		return err
+	if display.close(); err != nil || f.asJSON {
+		return cmp.Or(err, printErr)
 	}
 	if quoted := quoteForShell(options.Dir); stop == train.Interrupted {
 		fmt.Fprintf(out, "To go on: salvo train --resume %s\n", quoted)

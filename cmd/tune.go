@@ -3,7 +3,8 @@ package cmd
 import (
 	"errors"
 	"fmt"
-	"os"
+	"io/fs"
+	"os/exec"
 	"strings"
 	"time"
 
@@ -41,11 +42,11 @@ values in the agent's name, or else from the defaults, or the middle of each ran
 		RunE: f.run,
 	}
 	f.settings, f.workers, f.seed = addSettingsFlags(c), workersFlag(c), seedFlag(c)
-	f.generations = countFlag(c, "generations", 0, 1, tune.MaxGenerations,
+	f.generations = countFlag(c, "generations", 0, 1, 1e9,
 		"stop when the search has this many generations in all (default 16, and up to 64 where games are quick)")
-	f.population = countFlag(c, "population", tune.DefaultPopulation, tune.MinPopulation, tune.MaxPopulation, "candidates in a generation")
-	f.games = countFlag(c, "games", 0, 1, tune.MaxGames, "games for each candidate (default: up to 64, and fewer where games are slow)")
-	f.checkGames = countFlag(c, "check-games", 0, 1, tune.MaxGames, "games for each agent in the final check (default: a tenth of the search's, and at least 25 times --games)")
+	f.population = countFlag(c, "population", 0, 1, 1e9, "candidates in a generation, from 4 to 200 (default 16)")
+	f.games = countFlag(c, "games", 0, 1, 1e9, "games for each candidate (default: up to 64, and fewer where games are slow)")
+	f.checkGames = countFlag(c, "check-games", 0, 1, 1e9, "games for each agent in the final check (default: a tenth of the search's, and at least 25 times --games)")
 	flags := c.Flags()
 	flags.StringArrayVar(&f.params, "param", nil, "search a parameter, as `NAME=LOW..HIGH`, with :int after it for whole numbers; may be repeated")
 	flags.StringArrayVar(&f.against, "against", nil, "the `RIVALS` that every candidate meets, as in X,Y,Z")
@@ -71,12 +72,16 @@ func (f *tuneFlags) run(c *cobra.Command, args []string) error {
 	if *f.checkGames > 0 {
 		options.CheckGames = *f.checkGames
 	}
-	if options.Dir == "" {
-		if options.Dir, err = freshRunFolder("tune-" + args[0]); err != nil {
-			return err
-		}
-		defer os.Remove(options.Dir) // succeeds only if the search never began
+	if err := options.Check(); errors.Is(err, fs.ErrNotExist) || errors.Is(err, exec.ErrNotFound) {
+		return err
+	} else if err != nil {
+		return wrongCall(err)
 	}
+	tidy, err := ensureFolder(&options.Dir, "tune-"+options.Rules.Spec().Game)
+	if err != nil {
+		return err
+	}
+	defer tidy()
 	display := &tuneDisplay{command: c, dir: options.Dir, logged: time.Now()}
 	options.Workers, options.OnGame, options.OnGeneration = *f.workers, display.onGame, display.onGeneration
 	result, err := tune.Run(c.Context(), options)
@@ -96,26 +101,23 @@ func (f *tuneFlags) newSearch(c *cobra.Command, args []string) (options tune.Opt
 	if len(args) != 2 {
 		return options, wrongCallf("name a game and one agent, as in: salvo tune GAME AGENT --param NAME=LOW..HIGH --against X,Y,Z")
 	}
-	config, err := f.settings.envConfig(args[0])
+	rules, err := f.settings.rules(c, args[0])
 	if err != nil {
 		return options, err
 	}
-	options.Plan = tune.Plan{Rules: config.Rules, Agent: args[1], Seed: *f.seed, Population: *f.population, Games: *f.games}
+	options.Plan = tune.Plan{Rules: rules, Agent: args[1], Seed: *f.seed, Population: *f.population, Games: *f.games}
 	options.Dir = f.out
 	if options.Against, err = expandRivals(args[0], f.against); err != nil {
 		return options, err
 	}
-	if _, err := findAgents(c, config.Rules, options.Against...); err != nil {
+	if _, err := findAgents(c, rules, options.Against...); err != nil {
 		return options, err
 	}
 	if options.Ranges, err = parseRanges(f.params); err != nil {
 		return options, wrongCall(err)
 	}
-	if len(options.Against) == 0 && config.Rules.Spec().Seats > 1 {
+	if len(options.Against) == 0 && rules.Spec().Seats > 1 {
 		return options, wrongCallf("name the rivals with --against, as in --against X,Y,Z; the agent itself may be one")
-	}
-	if err := options.Check(); err != nil {
-		return options, wrongCall(err)
 	}
 	return options, nil
 }

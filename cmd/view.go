@@ -1,9 +1,7 @@
 package cmd
 
 import (
-	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -18,7 +16,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/salvo/salvo/env"
-	"github.com/salvo/salvo/internal/atomicfile"
 	"github.com/salvo/salvo/internal/viewer"
 )
 
@@ -50,12 +47,7 @@ The page is served to this machine alone, until Ctrl-C.`,
   salvo view game.hlt --out game.html
   salvo view runs/night --episode 12 --policy runs/night
   salvo view halite4 halite20 miner --seed 7 --out game.gif`,
-		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) == 0 {
-				return errors.New("name a replay, a dataset or a run, or a game and its agents")
-			}
-			return nil
-		},
+		Args: argumentCount(1, anyNumber, "name a replay, a dataset or a run, or a game and its agents"),
 	}
 	f := &viewFlags{settings: addSettingsFlags(c), seed: seedFlag(c)}
 	f.episode = countFlag(c, "episode", 0, 0, math.MaxInt, "show this episode of a dataset, or of those that a run has kept")
@@ -64,7 +56,7 @@ The page is served to this machine alone, until Ctrl-C.`,
 	c.Flags().StringVar(&f.policy, "policy", "", "show what this learned `AGENT` makes of each turn of a recorded game")
 	c.Flags().Uint16Var(&f.port, "port", 0, "the `PORT` to serve on (default: a free one)")
 	c.Flags().BoolVar(&f.noBrowser, "no-browser", false, "only print the address")
-	c.MarkFlagsMutuallyExclusive("out", "port")
+	exclusive(c, "out", "port")
 	c.RunE = f.run
 	return c
 }
@@ -108,29 +100,7 @@ func (f *viewFlags) checkOut() error {
 	if !f.wantsGIF() && !isHTMLName(f.out) {
 		return wrongCallf("--out is %q: its name must end in .html or .gif", f.out)
 	}
-	if info, err := os.Stat(f.out); err == nil && info.IsDir() {
-		return fmt.Errorf("%s is a folder: choose another name", f.out)
-	}
-	if !f.force && fileExists(f.out) && !viewer.IsPage(f.out) {
-		return fmt.Errorf("%s is there already: choose another name, or give --force to replace it", f.out)
-	}
-	return nil
-}
-
-func isHTMLName(path string) bool {
-	return slices.Contains([]string{".html", ".htm"}, strings.ToLower(filepath.Ext(path)))
-}
-
-// writeWhole leaves no file, or the old one, if anything fails.
-func writeWhole(path string, write func(io.Writer) error) error {
-	var contents bytes.Buffer
-	if err := write(&contents); err != nil {
-		return err
-	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return err
-	}
-	return atomicfile.Write(path, contents.Bytes())
+	return checkOutFile(f.out, f.force || viewer.IsPage(f.out))
 }
 
 func (f *viewFlags) serve(c *cobra.Command, site *viewer.Site) error {

@@ -10,8 +10,8 @@ import (
 
 	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/internal/replays"
+	"github.com/salvo/salvo/internal/runfolder"
 	"github.com/salvo/salvo/internal/suggest"
-	"github.com/salvo/salvo/internal/viewer/report"
 )
 
 // pathsToView finds what some arguments stand for, all of which must be there.
@@ -41,19 +41,19 @@ func pathsToView(args []string) ([]string, error) {
 
 // runsOrItself lets a folder of runs, or of groups of runs, stand for them.
 func runsOrItself(path string) []string {
-	if info, err := os.Stat(path); err != nil || !info.IsDir() || report.IsRun(path) {
+	if info, err := os.Stat(path); err != nil || !info.IsDir() || runfolder.IsRun(path) {
 		return []string{path}
 	}
 	entries, _ := os.ReadDir(path) // whoever reads the folder next reports the error
 	var runs []string
 	for _, entry := range entries {
-		if inner := filepath.Join(path, entry.Name()); entry.IsDir() && isGroup(inner) {
+		if inner := filepath.Join(path, entry.Name()); entry.IsDir() && runfolder.IsGroup(inner) {
 			runs = append(runs, runsOrItself(inner)...)
 		} else {
 			runs = append(runs, inner)
 		}
 	}
-	if runs = slices.DeleteFunc(runs, func(run string) bool { return !report.IsRun(run) || !liesWithin(path, run) }); len(runs) == 0 {
+	if runs = slices.DeleteFunc(runs, func(run string) bool { return !runfolder.IsRun(run) || !liesWithin(path, run) }); len(runs) == 0 {
 		return []string{path}
 	}
 	return runs

@@ -14,9 +14,9 @@ import (
 	"github.com/salvo/salvo/datasets"
 	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/internal/replays"
+	"github.com/salvo/salvo/internal/runfolder"
 	"github.com/salvo/salvo/internal/viewer"
 	"github.com/salvo/salvo/internal/viewer/film"
-	"github.com/salvo/salvo/internal/viewer/report"
 )
 
 // playGame seats agents as the first game of an evaluation does.
@@ -24,22 +24,22 @@ func (f *viewFlags) playGame(c *cobra.Command, args []string) (*viewer.Site, err
 	if name := firstOf(c.Flags().Changed, "episode", "policy"); name != "" {
 		return nil, wrongCallf("--%s is for a game that was recorded, not for one that is played now", name)
 	}
-	config, err := f.settings.envConfig(args[0])
+	rules, err := f.settings.rules(c, args[0])
 	if err != nil {
 		return nil, err
 	}
-	seats, names := config.Rules.Spec().Seats, slices.Clone(args[1:])
+	seats, names := rules.Spec().Seats, slices.Clone(args[1:])
 	if len(names) > seats || len(names) < min(seats, 2) {
 		return nil, wrongCallf("%s has %d seats under these rules, and %d agents are named: see 'salvo list'", args[0], seats, len(names))
 	}
 	for next := 1; len(names) < seats; next++ {
 		names = append(names, names[next])
 	}
-	seated, err := findAgents(c, config.Rules, names...)
+	seated, err := findAgents(c, rules, names...)
 	if err != nil {
 		return nil, err
 	}
-	take, outcome, err := viewer.Play(c.Context(), config.Rules, seated, *f.seed)
+	take, outcome, err := viewer.Play(c.Context(), rules, seated, *f.seed)
 	for seat, own := range outcome.Seats {
 		if own.Fault != nil {
 			warnf(c, "%s had a fault: %s", printable(names[seat]), describeFault(*own.Fault, ""))
@@ -56,14 +56,16 @@ func (f *viewFlags) openPaths(c *cobra.Command, args []string) (*viewer.Site, er
 	if name := firstOf(c.Flags().Changed, "seed", "set", "config"); name != "" {
 		return nil, wrongCallf("--%s is for a game that is played now: a recorded one has its own seed and rules", name)
 	}
-	oneEpisode, runs := c.Flags().Changed("episode"), slices.ContainsFunc(paths, report.IsRun)
-	switch other := slices.IndexFunc(paths, func(path string) bool { return !report.IsRun(path) }); {
+	oneEpisode, runs := c.Flags().Changed("episode"), slices.ContainsFunc(paths, runfolder.IsRun)
+	switch other := slices.IndexFunc(paths, func(path string) bool { return !runfolder.IsRun(path) }); {
 	case len(paths) == 1 && (oneEpisode || !runs && isDataset(paths[0])):
 		return f.openDataset(paths[0], oneEpisode)
 	case oneEpisode:
 		return nil, wrongCallf("--episode needs one dataset or run, not %d paths", len(paths))
+	case !runs && slices.ContainsFunc(paths, isDataset):
+		return nil, wrongCallf("a dataset is shown by itself: name only one path")
 	case !runs:
-		return f.openReplays(paths)
+		return f.openReplays(c, paths)
 	case other >= 0:
 		return nil, fmt.Errorf("%s is not a run, since it has no metrics.jsonl, and only runs can be shown beside a run", paths[other])
 	case f.policy != "":
@@ -90,9 +92,12 @@ func (f *viewFlags) openDataset(dir string, oneEpisode bool) (*viewer.Site, erro
 	return viewer.Game(take), err
 }
 
-func (f *viewFlags) openReplays(paths []string) (*viewer.Site, error) {
+func (f *viewFlags) openReplays(c *cobra.Command, paths []string) (*viewer.Site, error) {
 	var files []string
 	for _, path := range paths {
+		if fileExists(filepath.Join(path, "tune.json")) {
+			return nil, fmt.Errorf("%s is a search, which keeps no games: 'salvo tune --resume %[1]s' prints its result", path)
+		}
 		if fileExists(filepath.Join(path, "games.jsonl")) { // an evaluation's other JSON files are no replays
 			if path = filepath.Join(path, "replays"); !fileExists(path) {
 				return nil, fmt.Errorf("%s is an evaluation that kept no replays: 'salvo eval --html FILE' makes a page of one", filepath.Dir(path))
@@ -112,7 +117,7 @@ func (f *viewFlags) openReplays(paths []string) (*viewer.Site, error) {
 		return nil, fmt.Errorf("%s holds only links that lead out of it: name the files themselves", paths[0])
 	case 1:
 		record, err := replays.Read(files[0])
-		if dir := filepath.Dir(files[0]); err != nil && report.IsRun(dir) {
+		if dir := filepath.Dir(files[0]); err != nil && runfolder.IsRun(dir) {
 			return nil, fmt.Errorf("%w. To see the run's report, name its folder, %s", err, dir)
 		} else if err != nil {
 			return nil, err
@@ -120,10 +125,11 @@ func (f *viewFlags) openReplays(paths []string) (*viewer.Site, error) {
 		take, err := f.cast(record)
 		return viewer.Game(take), err
 	}
-	if len(paths) > 1 {
-		return viewer.Replays("Replays", files, f.cast), nil
+	title := "Replays"
+	if len(paths) == 1 {
+		title = filepath.Clean(paths[0])
 	}
-	return viewer.Replays(filepath.Clean(paths[0]), files, f.cast), nil
+	return viewer.Replays(title, files, f.cast, func(err error) { warnf(c, "left out %s", printable(err.Error())) }), nil
 }
 
 // cast puts the network of --policy in every seat.

@@ -33,11 +33,19 @@ type Options struct {
 	// Workers is the number of games played at once, or 0 for one on each core.
 	Workers int
 	// OnGame, if not nil, is called after each game.
-	OnGame func(played, total int)
+	OnGame func(Progress)
 }
+
+// Progress says how far a comparison has come.
+type Progress struct {
+	Game, Games int // from 1, of all
+}
+
+const resultVersion = 1
 
 // Result is a comparison. As JSON, it is what `salvo compare --json` prints.
 type Result struct {
+	Version   int       `json:"version"` // of the JSON
 	Game      string    `json:"game"`
 	Groups    [2]*Group `json:"groups"`
 	Settings  []Setting `json:"settings"` // that differ
@@ -74,7 +82,7 @@ func Groups(ctx context.Context, first, second *Group, options Options) (*Result
 		return nil, err
 	}
 	r := &Result{
-		Game: first.Game, Groups: [2]*Group{first, second}, Settings: differences(first.settings, second.settings),
+		Version: resultVersion, Game: first.Game, Groups: [2]*Group{first, second}, Settings: differences(first.settings, second.settings),
 		Games: m.Games, Seed: options.Seed, ErrorRate: errorRate(len(first.Runs), len(second.Runs)),
 	}
 	var cells []cell
@@ -194,7 +202,7 @@ func (m *matches) play(ctx context.Context, table []agents.Agent, seed uint64) (
 		Rules: m.rules, Agents: table, Games: m.Games, Seed: seed, Workers: m.Workers,
 		OnGame: func(eval.Game) error {
 			if m.played++; m.OnGame != nil {
-				m.OnGame(m.played, m.total)
+				m.OnGame(Progress{m.played, m.total})
 			}
 			return nil
 		},

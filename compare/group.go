@@ -3,7 +3,6 @@ package compare
 import (
 	"cmp"
 	"crypto/sha256"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -14,15 +13,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/salvo/salvo/internal/settings"
-	"github.com/salvo/salvo/internal/textfile"
-	"github.com/salvo/salvo/train"
-)
-
-// The parts of a run folder that are read.
-const (
-	configFile  = "config.toml"
-	snapshotDir = "snapshots"
+	"github.com/salvo/salvo/internal/runfolder"
 )
 
 // Group is runs that differ only in their seed.
@@ -55,7 +46,7 @@ type Setting struct {
 	Values [2]string `json:"values"`
 }
 
-// Open reads a folder of runs, such as [train.StartGroup] makes, or a single run.
+// Open reads a folder of runs, such as train.StartGroup makes, or a single run.
 func Open(dir string) (*Group, error) {
 	dirs, err := runFolders(dir)
 	if err != nil {
@@ -97,12 +88,12 @@ func runFolders(dir string) (dirs []string, err error) {
 		return nil, fmt.Errorf("%w: name the folder of a group of runs", err)
 	}
 	for _, entry := range entries {
-		if path := filepath.Join(dir, entry.Name()); has(path, configFile) {
+		if path := filepath.Join(dir, entry.Name()); has(path, runfolder.Config) {
 			dirs = append(dirs, path)
 		}
 	}
 	// A run may hold others, such as its exploiters, and a group a config file.
-	if has(dir, configFile) && (len(dirs) == 0 || has(dir, snapshotDir)) {
+	if has(dir, runfolder.Config) && (len(dirs) == 0 || has(dir, runfolder.Snapshots)) {
 		return []string{filepath.Clean(dir)}, nil
 	}
 	if len(dirs) > 0 {
@@ -113,10 +104,11 @@ func runFolders(dir string) (dirs []string, err error) {
 
 // readPlan adds what only the group's own file knows, if there is one.
 func (g *Group) readPlan(begun map[uint64]string) error {
-	plan, err := train.ReadGroup(g.Name)
-	if errors.Is(err, fs.ErrNotExist) {
+	if !runfolder.IsGroup(g.Name) {
 		return nil
-	} else if err != nil {
+	}
+	plan, err := runfolder.ReadGroup(g.Name)
+	if err != nil {
 		return err
 	}
 	if len(plan.Init) > 0 {
@@ -131,8 +123,8 @@ func (g *Group) readPlan(begun map[uint64]string) error {
 }
 
 func readRun(dir string) (run Run, values map[string]string, err error) {
-	path := filepath.Join(dir, configFile)
-	if values, err = readSettings(path); err != nil {
+	path := filepath.Join(dir, runfolder.Config)
+	if values, err = runfolder.ReadSettings(dir); err != nil {
 		return run, nil, err
 	}
 	if run.Seed, err = strconv.ParseUint(values["seed"], 10, 64); err != nil || values["game"] == "" {
@@ -140,38 +132,19 @@ func readRun(dir string) (run Run, values map[string]string, err error) {
 	}
 	maps.DeleteFunc(values, func(key, _ string) bool {
 		section, _, _ := strings.Cut(key, ".")
-		return slices.Contains([]string{"seed", "version", "checkpoint_every", "progress", "trajectories"}, section)
+		return slices.Contains([]string{"seed", "checkpoint_every", "progress", "trajectories"}, section)
 	})
 	run.Dir = dir
-	entries, err := os.ReadDir(filepath.Join(dir, snapshotDir))
+	entries, err := os.ReadDir(filepath.Join(dir, runfolder.Snapshots))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return run, nil, err
 	}
 	for _, entry := range entries {
-		number, isPolicy := strings.CutSuffix(entry.Name(), ".safetensors")
-		if steps, err := strconv.Atoi(number); isPolicy && err == nil && steps > run.Steps {
-			run.snapshots, run.Steps = append(run.snapshots, snapshot{filepath.Join(dir, snapshotDir, entry.Name()), steps}), steps
+		if steps, ok := runfolder.SnapshotSteps(entry.Name()); ok && steps > run.Steps {
+			run.snapshots, run.Steps = append(run.snapshots, snapshot{filepath.Join(dir, runfolder.Snapshots, entry.Name()), steps}), steps
 		}
 	}
 	return run, values, nil
-}
-
-func readSettings(path string) (map[string]string, error) {
-	const largest = 1 << 20
-	text, err := textfile.Read(path, largest)
-	if err != nil {
-		return nil, err
-	}
-	changes, err := settings.ParseTOML(path, text)
-	values := map[string]string{}
-	for _, change := range changes {
-		values[change.Key] = fmt.Sprint(change.Value)
-		if list, isList := change.Value.([]any); isList {
-			text, _ := json.Marshal(list) // it came from TOML
-			values[change.Key] = string(text)
-		}
-	}
-	return values, err
 }
 
 func differences(a, b map[string]string) []Setting {

@@ -52,7 +52,7 @@ type network struct {
 }
 
 func newNetwork(rules env.Rules) *network {
-	encoder := must(toygame.Encoding().New(rules, true))
+	encoder := must(toygame.Encoding().New(rules, env.EncoderOptions{Symmetry: true}))
 	return &network{encoder: encoder, obs: encoder.Layout().NewObservation()}
 }
 

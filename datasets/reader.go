@@ -2,14 +2,16 @@ package datasets
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"io/fs"
 	"iter"
+	"os"
 	"path/filepath"
 	"slices"
-)
 
-// RunFolder is where a training run keeps its dataset.
-const RunFolder = "trajectories"
+	"github.com/salvo/salvo/internal/runfolder"
+)
 
 // Reader reads a dataset of either format, with one batch of each table in
 // memory. It keeps no file open between calls, and is safe for concurrent use.
@@ -24,8 +26,14 @@ type Reader struct {
 // Open lists the files of a dataset, or of a training run's. The reader does not
 // see files that are added later.
 func Open(dir string) (*Reader, error) {
-	if isFolder(filepath.Join(dir, RunFolder, episodesTable)) {
-		dir = filepath.Join(dir, RunFolder)
+	switch kept := filepath.Join(dir, runfolder.Trajectories); {
+	case isFolder(filepath.Join(kept, episodesTable)):
+		dir = kept
+	case runfolder.IsRun(dir):
+		return nil, fmt.Errorf("%s is a run that has kept no games: train it for longer, or with trajectories.keep=all", dir)
+	}
+	if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%s: %w", dir, fs.ErrNotExist)
 	}
 	episodes, err := tableFiles(dir, episodesTable) // first, because a writer completes them last
 	if err != nil {

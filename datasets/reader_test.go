@@ -11,6 +11,7 @@ import (
 	"github.com/apache/arrow/go/v15/arrow"
 
 	"github.com/salvo/salvo/internal/rng"
+	"github.com/salvo/salvo/internal/runfolder"
 )
 
 func firstFile(dir, table string, format Format) string {
@@ -96,7 +97,7 @@ func TestALookUpReadsFewFiles(t *testing.T) {
 
 func TestARunFolderOpensAsItsDataset(t *testing.T) {
 	run, episodes := t.TempDir(), encodeSome(2)
-	succeed(t, addFrom(must(Create(filepath.Join(run, RunFolder), Options{Env: toyConfig()})), episodes, &Position{}))
+	succeed(t, addFrom(must(Create(filepath.Join(run, runfolder.Trajectories), Options{Env: toyConfig()})), episodes, &Position{}))
 	holds(t, run, episodes)
 }
 

@@ -2,7 +2,6 @@ package datasets
 
 import (
 	"encoding/json"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,6 +9,7 @@ import (
 	"github.com/apache/arrow/go/v15/arrow"
 
 	"github.com/salvo/salvo/env"
+	"github.com/salvo/salvo/internal/release"
 )
 
 // The tables, which are also the names of their folders.
@@ -107,9 +107,4 @@ func newSchema(columns []column, layout env.Layout) *arrow.Schema {
 	return arrow.NewSchema(fields, &metadata)
 }
 
-func checkVersion(found int) error {
-	if found != version {
-		return fmt.Errorf("the dataset has format version %d, and this salvo reads version %d: use a newer salvo", found, version)
-	}
-	return nil
-}
+func checkVersion(found int) error { return release.CheckFormat(found, version) }

@@ -8,17 +8,23 @@ import (
 
 var observationColumns = []string{"features", "scalars", "mask"}
 
-// Select is Episodes for a program that can do with less. It passes over the
-// episodes that keep refuses, and reads observations only if they are asked for.
-//
-// Of the steps table it needs only episode, step and seat. Any other column that
-// is missing reads as zeros, or as empty if it is part of the observation.
-func (r *Reader) Select(keep func(*Info) bool, observations bool) iter.Seq2[*Episode, error] {
+// Selection says which part of a dataset to read. The zero Selection is all of it.
+type Selection struct {
+	// Keep, if not nil, chooses the episodes.
+	Keep func(*Info) bool
+	// NoObservations leaves out the features, scalars and masks.
+	NoObservations bool
+}
+
+// Select is Episodes for a program that can do with less. Of the steps table it
+// needs only episode, step and seat. Any other column that is missing reads as
+// zeros, or as empty if it is part of the observation.
+func (r *Reader) Select(selection Selection) iter.Seq2[*Episode, error] {
 	start := cursor{paths: r.steps, lenient: true}
-	if !observations {
+	if selection.NoObservations {
 		start.unwanted = observationColumns
 	}
-	return r.stream(start, keep)
+	return r.stream(start, selection.Keep)
 }
 
 // HasSamples reports whether the rows hold their observations and actions, which

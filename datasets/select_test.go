@@ -33,7 +33,7 @@ func TestSelectDoesWithoutColumns(t *testing.T) {
 	for _, format := range formats {
 		for observations, dropped := range map[bool][]string{true: {"features", "mask", "reward", "reward_hits"}, false: nil} {
 			seen := 0
-			for e, err := range writeWithout(t, format, episodes, dropped...).Select(isOdd, observations) {
+			for e, err := range writeWithout(t, format, episodes, dropped...).Select(Selection{Keep: isOdd, NoObservations: !observations}) {
 				succeed(t, err)
 				if seen++; e.HasSamples() || !reflect.DeepEqual(must(encoder.Recode(e)), episodes[2*seen-1]) {
 					t.Errorf("%s without %v: episode %d claims observations, or replays wrongly", format, dropped, e.Number)
@@ -43,7 +43,7 @@ func TestSelectDoesWithoutColumns(t *testing.T) {
 				t.Errorf("%s: %d episodes were selected, want 3", format, seen)
 			}
 		}
-		for e, err := range writeWithout(t, format, episodes, "orders").Select(isOdd, true) {
+		for e, err := range writeWithout(t, format, episodes, "orders").Select(Selection{Keep: isOdd}) {
 			succeed(t, err)
 			if !e.HasSamples() || !slices.Equal(e.Steps.Features, episodes[e.Number].Steps.Features) {
 				t.Errorf("%s: episode %d has lost its observations", format, e.Number)
@@ -51,7 +51,7 @@ func TestSelectDoesWithoutColumns(t *testing.T) {
 			_, err = e.Record()
 			refused(t, err, "column orders is missing")
 		}
-		for _, err := range writeWithout(t, format, episodes, "seat").Select(isOdd, true) {
+		for _, err := range writeWithout(t, format, episodes, "seat").Select(Selection{Keep: isOdd}) {
 			refused(t, err, "column seat is missing")
 		}
 	}

@@ -20,7 +20,6 @@ const batchBytes = 4 << 20
 type tableWriter struct {
 	folder  string
 	format  Format
-	disk    atomicfile.Disk
 	columns []column
 	schema  *arrow.Schema
 
@@ -39,7 +38,7 @@ func partName(first int, format Format) string { return fmt.Sprintf("%012d.%s", 
 
 func (t *tableWriter) open(first int) (err error) {
 	path := filepath.Join(t.folder, partName(first, t.format))
-	if t.file, err = t.disk.Create(path); err != nil {
+	if t.file, err = atomicfile.Create(path); err != nil {
 		return err
 	}
 	t.path, t.sink, t.batches = path, &sink{buffered: bufio.NewWriterSize(t.file, 256<<10)}, 0

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/salvo/salvo/env"
+	"github.com/salvo/salvo/internal/runfolder"
 )
 
 // A pair of files is completed once its steps reach either size.
@@ -25,9 +26,6 @@ type Options struct {
 	// Env gives the game, encoding and symmetry that all episodes share.
 	Env    env.Config
 	Format Format // Arrow if empty
-	// Disk is for tests. If it is not nil, it is called before each "write",
-	// "sync" and "rename", and may fail it.
-	Disk func(operation, path string) error
 }
 
 // Position is a point that [Resume] can return to. The zero Position is that of
@@ -56,6 +54,12 @@ func Create(dir string, options Options) (*Writer, error) {
 	w, err := newWriter(dir, options)
 	if err != nil {
 		return nil, err
+	}
+	if runfolder.IsRun(dir) {
+		return nil, fmt.Errorf("%s holds a training run, which has a dataset of its own: choose another folder", dir)
+	}
+	if name := filepath.Base(dir); (name == stepsTable || name == episodesTable) && isFolder(filepath.Join(dir, "..", episodesTable)) {
+		return nil, fmt.Errorf("%s is a table of another dataset: choose another folder", dir)
 	}
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return nil, err
@@ -87,7 +91,7 @@ func newWriter(dir string, options Options) (*Writer, error) {
 	}
 	table := func(name string, columns []column) tableWriter {
 		return tableWriter{
-			folder: filepath.Join(dir, name), format: format, disk: options.Disk,
+			folder: filepath.Join(dir, name), format: format,
 			columns: columns, schema: newSchema(columns, encoder.env.Buffers().Layout),
 		}
 	}

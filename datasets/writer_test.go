@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/salvo/salvo/internal/atomicfile"
 	"github.com/salvo/salvo/internal/toygame"
 )
 
@@ -39,12 +40,13 @@ func TestEveryFailedWriteLeavesTheTablesInStep(t *testing.T) {
 	for _, format := range formats {
 		for failing := 0; ; failing++ {
 			dir, operations, position := t.TempDir(), 0, Position{}
-			w := must(Create(dir, Options{Env: toyConfig(), Format: format, Disk: func(string, string) error {
+			t.Cleanup(atomicfile.Intercept(dir, func(string, string) error {
 				if operations++; operations-1 == failing {
 					return full
 				}
 				return nil
-			}}))
+			}))
+			w := must(Create(dir, Options{Env: toyConfig(), Format: format}))
 			err := addFrom(w, episodes, &position)
 			if operations <= failing {
 				if succeed(t, err); failing < 16 {
@@ -73,11 +75,12 @@ func TestResumeAfterAKillLosesAndRepeatsNothing(t *testing.T) {
 	episodes, dir := encodeSome(9), t.TempDir()
 	var kills []kill
 	var position Position
-	w := must(Create(dir, Options{Env: toyConfig(), Disk: func(string, string) error {
+	defer atomicfile.Intercept(dir, func(string, string) error {
 		older := Position{max(0, position.Episodes-3*(len(kills)%2))}
 		kills = append(kills, kill{t.TempDir(), older})
 		return os.CopyFS(kills[len(kills)-1].dir, os.DirFS(dir))
-	}}))
+	})()
+	w := must(Create(dir, Options{Env: toyConfig()}))
 	succeed(t, addFrom(w, episodes, &position))
 	wantPaths, wantSize := filesIn(dir)
 	for _, k := range kills {

@@ -13,7 +13,7 @@ import (
 type Config struct {
 	Rules    Rules
 	Encoding string // empty for the game's default
-	Symmetry bool   // see Encoding.New
+	Symmetry bool   // see EncoderOptions
 	// Reward gives the weights of reward terms by name. Terms that it leaves
 	// out keep their default weights.
 	Reward map[string]float64
@@ -64,7 +64,7 @@ func (c Config) NewBuffers(games int) (*Buffers, error) {
 	if err != nil {
 		return nil, err
 	}
-	encoder, err := encoding.New(c.Rules, c.Symmetry)
+	encoder, err := encoding.New(c.Rules, EncoderOptions{Symmetry: c.Symmetry})
 	if err != nil {
 		return nil, err
 	}

@@ -8,11 +8,17 @@ type Encoding struct {
 	// same actions other orders.
 	Version int
 	// New returns an encoder for one seat, or an error if the encoding cannot
-	// express these rules. With symmetry, the encoder shows each turn through a
-	// rotation or reflection drawn from its seed, and turns the orders back.
-	New func(rules Rules, symmetry bool) (Encoder, error)
+	// express these rules. Once registered, it is given only rules of its game.
+	New func(rules Rules, options EncoderOptions) (Encoder, error)
 	// Training holds "key=value" settings that replace the trainer's defaults.
 	Training []string
+}
+
+// EncoderOptions are what an encoder is made from, besides the rules.
+type EncoderOptions struct {
+	// Symmetry shows each turn through a rotation or reflection drawn from the
+	// encoder's seed, and turns the orders back.
+	Symmetry bool
 }
 
 // Encoder follows one seat through a game. All that it writes depends only on

@@ -53,7 +53,7 @@ func New(config Config, out *Buffers) (*Env, error) {
 		advisers: make([]adviser, spec.Seats), meters: game.newMeters(config.Rules), ctx: context.Background(), done: true,
 	}
 	for seat := range e.encoders {
-		if e.encoders[seat], err = encoding.New(config.Rules, config.Symmetry); err != nil {
+		if e.encoders[seat], err = encoding.New(config.Rules, EncoderOptions{Symmetry: config.Symmetry}); err != nil {
 			return nil, err
 		}
 	}

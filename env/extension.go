@@ -46,8 +46,8 @@ func RegisterExtension(game string, extension Extension) {
 	RegisterEncoding(game, Encoding{
 		Name: extension.Name, About: extension.About, Version: base.Version + extension.Version,
 		Training: slices.Concat(base.Training, extension.Training),
-		New: func(rules Rules, symmetry bool) (Encoder, error) {
-			inner, err := base.New(rules, symmetry)
+		New: func(rules Rules, options EncoderOptions) (Encoder, error) {
+			inner, err := base.New(rules, options)
 			if err != nil {
 				return nil, err
 			}

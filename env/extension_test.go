@@ -36,8 +36,8 @@ func newWoundMeter(_ env.Rules, seat int) env.Meter {
 func init() {
 	game, rows := toygame.Game(), toygame.Encoding()
 	game.Name, game.DefaultRules = extendedGame, func() env.Rules { return (*extendedRules)(toygame.DefaultRules()) }
-	rows.Training, rows.New = []string{"net.width=8"}, func(rules env.Rules, symmetry bool) (env.Encoder, error) {
-		return toygame.Encoding().New((*toygame.Rules)(rules.(*extendedRules)), symmetry)
+	rows.Training, rows.New = []string{"net.width=8"}, func(rules env.Rules, options env.EncoderOptions) (env.Encoder, error) {
+		return toygame.Encoding().New((*toygame.Rules)(rules.(*extendedRules)), options)
 	}
 	env.Register(game, rows)
 	env.RegisterTerm(extendedGame, env.Term{Name: "wounds"}, newWoundMeter)

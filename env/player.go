@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 )
 
@@ -80,3 +81,10 @@ type Fault struct {
 }
 
 func (f *Fault) Error() string { return fmt.Sprintf("%s: %s", f.Kind, f.Detail) }
+
+// Clone returns a decision that shares no memory with d.
+func (d *Decision) Clone() *Decision {
+	clone := *d
+	clone.Actions, clone.LogProbs = slices.Clone(d.Actions), slices.Clone(d.LogProbs)
+	return &clone
+}

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"slices"
 )
 
 // Record is all that is needed to play a game again.
@@ -29,15 +28,19 @@ type Move struct {
 // ReplayFormat reads and writes the replays of a game's original engine.
 type ReplayFormat struct {
 	Extension string // such as ".json"
-	// Detect reports whether plain UTF-8 JSON looks like this format. Keys are
-	// those of the top-level object or, if list is true, of the first object in
-	// the top-level array.
-	Detect func(keys []string, list bool) bool
+	// Detect reports whether a JSON file looks like this format.
+	Detect func(Outline) bool
 	// Read plays the file again under our rules and compares everything that
 	// can be derived. Its error names the place of the first difference.
 	Read func(text []byte) (*Record, error)
 	// Write takes the record of a finished game.
 	Write func(w io.Writer, record *Record) error
+}
+
+// Outline is the top level of a JSON file.
+type Outline struct {
+	List bool     // it is an array, and not an object
+	Keys []string // of the object, or of the array's first
 }
 
 // Begin puts a state made from the record's rules at the record's start.
@@ -125,11 +128,4 @@ func (r *Record) AddTurn(orders []Orders) error {
 	}
 	r.Turns = append(r.Turns, moves)
 	return nil
-}
-
-// Clone returns a decision that shares no memory with d.
-func (d *Decision) Clone() *Decision {
-	clone := *d
-	clone.Actions, clone.LogProbs = slices.Clone(d.Actions), slices.Clone(d.LogProbs)
-	return &clone
 }

@@ -44,6 +44,13 @@ func RegisterEncoding(game string, encoding Encoding) {
 	if slices.ContainsFunc(registry.encodings[game], func(e *Encoding) bool { return e.Name == encoding.Name }) {
 		panic(fmt.Sprintf("env: encoding %q of %s is registered twice", encoding.Name, game))
 	}
+	unchecked := encoding.New
+	encoding.New = func(rules Rules, options EncoderOptions) (Encoder, error) {
+		if given := rules.Spec().Game; given != game {
+			return nil, fmt.Errorf("the encoding %s is for %s, not for %s", encoding.Name, game, given)
+		}
+		return unchecked(rules, options)
+	}
 	registry.encodings[game] = append(registry.encodings[game], &encoding)
 }
 

@@ -26,7 +26,7 @@ func playOnCluster(ctx context.Context, options Options, first int, deliver func
 	if err != nil {
 		return err
 	}
-	job, err := options.Cluster.Open(ctx, offer)
+	job, err := remote.Open(ctx, options.Cluster, offer)
 	if err != nil {
 		return err
 	}
@@ -88,13 +88,7 @@ type batch struct {
 
 func (b batch) deliver(ctx context.Context, deliver func(Game, []attachment) error) error {
 	for _, done := range b.games {
-		switch {
-		case ctx.Err() != nil:
-			return ctx.Err()
-		case done.err != nil:
-			return done.err
-		}
-		if err := deliver(done.game, done.files); err != nil {
+		if err := done.handOver(ctx, deliver); err != nil {
 			return err
 		}
 	}

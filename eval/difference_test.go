@@ -75,7 +75,7 @@ func TestAGameWithoutItsTwinIsLeftOut(t *testing.T) {
 func TestContendersResumeOnlyAsContenders(t *testing.T) {
 	options := contest(2, 40, 2, sharp, random, random)
 	want, _ := play(t, options)
-	options.Folder, options.Games = &Folder{Path: t.TempDir()}, 13
+	options.Folder, options.Games = &Folder{Dir: t.TempDir()}, 13
 	play(t, options)
 	options.Games = 40
 	if got, _ := play(t, options); asJSON(t, got) != asJSON(t, want) {

@@ -16,6 +16,7 @@ import (
 
 	"github.com/salvo/salvo/agents"
 	"github.com/salvo/salvo/env"
+	"github.com/salvo/salvo/internal/atomicfile"
 	"github.com/salvo/salvo/internal/remote"
 )
 
@@ -43,8 +44,8 @@ type Options struct {
 	Unpaired bool
 	// Workers is the number of games played at once, or 0 for one on each core.
 	Workers int
-	// Cluster, if not nil, plays the games in their place: see package cluster.
-	Cluster remote.Cluster
+	// Cluster, if not nil, plays the games in their place: it is a *cluster.Cluster.
+	Cluster *remote.Cluster
 
 	// SPRT, if not nil, ends the evaluation at its verdict. Games is then a limit.
 	SPRT *SPRT
@@ -157,7 +158,7 @@ func Run(ctx context.Context, options Options) (result *Result, err error) {
 	}
 	result = r.tally.result()
 	if err == nil && r.archive != nil {
-		err = r.archive.writeResult(result)
+		err = atomicfile.WriteJSON(r.archive.file(resultFile), result)
 	}
 	return result, err
 }

@@ -12,15 +12,15 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/salvo/salvo/internal/atomicfile"
 	"github.com/salvo/salvo/internal/textfile"
+	"github.com/salvo/salvo/internal/workdir"
 )
 
 // Folder says where an evaluation is kept: a row for each game, replays, and
 // the stderr of outside programs. If the folder holds the start of the same
 // evaluation, Run goes on from there. It refuses a folder with anything else.
 type Folder struct {
-	Path string
+	Dir string
 	// KeepReplay chooses the games whose replays are written, in the format of
 	// the game's original engine. Nil keeps none. It may be called from several
 	// goroutines at once.
@@ -32,7 +32,6 @@ const (
 	manifestFile = "eval.json"
 	rowsFile     = "games.jsonl"
 	resultFile   = "result.json"
-	lockFile     = ".lock"
 	replaysDir   = "replays"
 	stderrDir    = "stderr"
 )
@@ -55,20 +54,12 @@ type archive struct {
 }
 
 func openArchive(options Options) (*archive, error) {
-	a := &archive{path: options.Folder.Path}
-	if err := a.checkOurs(); err != nil {
+	a := &archive{path: options.Folder.Dir}
+	var err error
+	if a.lock, err = workdir.Claim(a.path, manifestFile, "evaluation"); err != nil {
 		return nil, err
 	}
-	if err := os.MkdirAll(a.path, 0o777); err != nil {
-		return nil, err
-	}
-	a.lock = flock.New(a.file(lockFile))
-	if locked, err := a.lock.TryLock(); err != nil {
-		return nil, fmt.Errorf("locking %s: %w", a.path, err)
-	} else if !locked {
-		return nil, fmt.Errorf("another evaluation is writing to %s: wait for it, or choose another folder", a.path)
-	}
-	err := claim(a.file(manifestFile), options)
+	err = holdToManifest(a.file(manifestFile), options)
 	if err == nil {
 		err = textfile.MakePlain(a.file(rowsFile))
 	}
@@ -82,22 +73,6 @@ func openArchive(options Options) (*archive, error) {
 }
 
 func (a *archive) file(name string) string { return filepath.Join(a.path, filepath.FromSlash(name)) }
-
-// checkOurs accepts a folder that has a manifest, or no files but hidden ones.
-func (a *archive) checkOurs() error {
-	entries, err := os.ReadDir(a.path)
-	if errors.Is(err, os.ErrNotExist) {
-		return nil
-	} else if err != nil {
-		return fmt.Errorf("%s cannot be used as a folder: %w", a.path, err)
-	}
-	isManifest := func(e os.DirEntry) bool { return e.Name() == manifestFile }
-	isVisible := func(e os.DirEntry) bool { return e.Name()[0] != '.' }
-	if !slices.ContainsFunc(entries, isManifest) && slices.ContainsFunc(entries, isVisible) {
-		return fmt.Errorf("%s already exists and holds no evaluation: choose a new or empty folder", a.path)
-	}
-	return nil
-}
 
 // recall delivers the games that are in the folder already, and leaves the file
 // ready for the next. A last row that a crash cut short is dropped.
@@ -159,14 +134,6 @@ func (a *archive) add(game Game, files []attachment) error {
 		}
 	}
 	return json.NewEncoder(a.rows).Encode(game)
-}
-
-func (a *archive) writeResult(result *Result) error {
-	text, err := json.MarshalIndent(result, "", "  ")
-	if err != nil {
-		return err
-	}
-	return atomicfile.Write(a.file(resultFile), append(text, '\n'))
 }
 
 func (a *archive) close() error { return errors.Join(a.rows.Sync(), a.rows.Close(), a.lock.Unlock()) }

@@ -15,7 +15,7 @@ import (
 )
 
 func inFolder(path string, options Options) Options {
-	options.Folder = &Folder{Path: path}
+	options.Folder = &Folder{Dir: path}
 	return options
 }
 
@@ -93,7 +93,7 @@ func TestAnotherEvaluationsFolderIsRefusedAndLeftAlone(t *testing.T) {
 	}
 	replace := func(name, old, with string) func(*Options) {
 		return func(o *Options) {
-			write(t, bytes.Replace(read(t, o.Folder.Path, name), []byte(old), []byte(with), 1), o.Folder.Path, name)
+			write(t, bytes.Replace(read(t, o.Folder.Dir, name), []byte(old), []byte(with), 1), o.Folder.Dir, name)
 		}
 	}
 	for want, change := range map[string]func(*Options){
@@ -104,7 +104,7 @@ func TestAnotherEvaluationsFolderIsRefusedAndLeftAlone(t *testing.T) {
 		"rules.hp is":                   func(o *Options) { o.Rules.(*toygame.Rules).HP++ },
 		"it has no SPRT":                func(o *Options) { o.SPRT = &SPRT{0, 10, 0.05, 0.05} },
 		"more than 9 games":             func(o *Options) { o.Games-- },
-		"holds no evaluation":           func(o *Options) { _ = os.Remove(filepath.Join(o.Folder.Path, manifestFile)) },
+		"holds no evaluation":           func(o *Options) { _ = os.Remove(filepath.Join(o.Folder.Dir, manifestFile)) },
 		"version 2, and this salvo":     replace(manifestFile, `"version": 1`, `"version": 2`),
 		"not the description":           replace(manifestFile, "{", ""),
 		"line 4: expected game 3":       replace(rowsFile, `"game":3`, `"game":4`),
@@ -132,7 +132,7 @@ func TestAFolderHasOneWriter(t *testing.T) {
 		_, err := Run(t.Context(), second)
 		return errors.Join(errors.New("stop"), err)
 	}
-	if _, err := Run(t.Context(), options); !strings.Contains(err.Error(), "another evaluation is writing") {
+	if _, err := Run(t.Context(), options); !strings.Contains(err.Error(), "in use by another evaluation") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -142,7 +142,7 @@ func FuzzARowIsRefusedOrCanBeCounted(f *testing.F) {
 	f.Add([]byte(`null`))
 	f.Add([]byte(`{"version":1,"game":"toy","rules":{"seats":3},"agents":[{"name":"a"}],"sprt":{}}`))
 	f.Fuzz(func(t *testing.T, line []byte) {
-		if m, err := parseManifest(line); err == nil {
+		if m := (manifest{}); folderFormat.Parse(line, &m) == nil {
 			game := toygame.Game()
 			m.difference(m, &game, toygame.DefaultRules())
 		}

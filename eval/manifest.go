@@ -12,13 +12,11 @@ import (
 	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/internal/atomicfile"
 	"github.com/salvo/salvo/internal/settings"
-	"github.com/salvo/salvo/internal/textfile"
+	"github.com/salvo/salvo/internal/workdir"
 )
 
-// folderVersion rises when the files or the schedule change.
-const folderVersion = 1
-
-const largestManifest = 16 << 20
+// The version rises when the files or the schedule change.
+var folderFormat = workdir.Format{Of: "an evaluation", Version: 1}
 
 // manifest is all that decides the games in a folder.
 type manifest struct {
@@ -43,7 +41,7 @@ func newManifest(game *env.Game, options Options) (manifest, error) {
 	if err != nil {
 		return manifest{}, err
 	}
-	m := manifest{Version: folderVersion, Game: game.Name, GameVersion: game.Version, Rules: rules, Seed: options.Seed, Contenders: options.Contenders, SPRT: options.SPRT}
+	m := manifest{Version: folderFormat.Version, Game: game.Name, GameVersion: game.Version, Rules: rules, Seed: options.Seed, Contenders: options.Contenders, SPRT: options.SPRT}
 	for _, agent := range options.Agents {
 		listed := entrant{Name: strings.ToValidUTF8(agent.Name, "\uFFFD")}
 		if agent.Policy != nil {
@@ -58,8 +56,8 @@ func newManifest(game *env.Game, options Options) (manifest, error) {
 	return m, nil
 }
 
-// claim writes a new manifest, or checks that an old one is for these options.
-func claim(path string, options Options) error {
+// holdToManifest writes a new manifest, or checks that an old one is for these options.
+func holdToManifest(path string, options Options) error {
 	game, err := env.Lookup(options.Rules.Spec().Game)
 	if err != nil {
 		return err
@@ -68,37 +66,16 @@ func claim(path string, options Options) error {
 	if err != nil {
 		return err
 	}
-	text, err := textfile.Read(path, largestManifest)
-	if errors.Is(err, os.ErrNotExist) {
-		if text, err = json.MarshalIndent(wanted, "", "  "); err != nil {
-			return err
-		}
-		return atomicfile.Write(path, append(text, '\n'))
+	var stored manifest
+	if err := folderFormat.Read(path, &stored); errors.Is(err, os.ErrNotExist) {
+		return atomicfile.WriteJSON(path, wanted)
 	} else if err != nil {
 		return err
-	}
-	stored, err := parseManifest(text)
-	if err != nil {
-		return fmt.Errorf("%s: %w", path, err)
 	}
 	if difference := stored.difference(wanted, game, options.Rules); difference != "" {
 		return fmt.Errorf("%s belongs to another evaluation: %s. Repeat that one's command to go on with it, or choose another folder", path, difference)
 	}
 	return nil
-}
-
-func parseManifest(text []byte) (manifest, error) {
-	var m manifest
-	err := json.Unmarshal(text, &m) // a newer version may not fit, but its number is still read
-	switch {
-	case m.Version > folderVersion:
-		return m, fmt.Errorf("the format is version %d, and this salvo reads version %d: upgrade salvo", m.Version, folderVersion)
-	case err != nil:
-		return m, fmt.Errorf("not the description of an evaluation: %w", err)
-	case m.Version < 1:
-		return m, errors.New("not the description of an evaluation: it has no version")
-	}
-	return m, nil
 }
 
 // difference words the first way in which m is not what is wanted, or is empty.

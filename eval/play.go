@@ -60,18 +60,21 @@ func playInOrder(ctx context.Context, options Options, first int, deliver func(G
 		for ; next < min(index+len(slots), options.Games); next++ {
 			due <- next
 		}
-		done := <-slots[index%len(slots)]
-		switch {
-		case ctx.Err() != nil: // the signal that ended it may also have felled a bot, which is no fault of the bot's
-			return ctx.Err()
-		case done.err != nil:
-			return done.err
-		}
-		if err := deliver(done.game, done.files); err != nil {
+		if err := (<-slots[index%len(slots)]).handOver(ctx, deliver); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (p played) handOver(ctx context.Context, deliver func(Game, []attachment) error) error {
+	switch {
+	case ctx.Err() != nil: // the signal that ended it may also have felled a bot, which is no fault of the bot's
+		return ctx.Err()
+	case p.err != nil:
+		return p.err
+	}
+	return deliver(p.game, p.files)
 }
 
 // worker plays one game at a time. It makes players as it needs them, and keeps

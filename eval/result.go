@@ -6,13 +6,16 @@ import (
 	"github.com/salvo/salvo/env"
 )
 
+const resultVersion = 1
+
 // Result is the outcome of an evaluation. As JSON, it is what `salvo eval
 // --json` prints.
 type Result struct {
-	Game   string        `json:"game"`
-	Seed   uint64        `json:"seed"`
-	Games  int           `json:"games"`
-	Agents []AgentResult `json:"agents"` // in the order of Options.Agents
+	Version int           `json:"version"` // of the JSON
+	Game    string        `json:"game"`
+	Seed    uint64        `json:"seed"`
+	Games   int           `json:"games"`
+	Agents  []AgentResult `json:"agents"` // in the order of Options.Agents
 	// Contenders is the number of Agents, from the first, that took turns among
 	// the same rivals or played alone.
 	Contenders int `json:"contenders,omitempty"`

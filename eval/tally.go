@@ -114,7 +114,7 @@ func (a *AgentResult) noteFault(game Game, agent int) bool {
 
 // result ends the tally.
 func (t *tally) result() *Result {
-	result := &Result{Game: t.options.Rules.Spec().Game, Seed: t.options.Seed, Games: t.games, Contenders: t.schedule.contenders()}
+	result := &Result{Version: resultVersion, Game: t.options.Rules.Spec().Game, Seed: t.options.Seed, Games: t.games, Contenders: t.schedule.contenders()}
 	for i := range t.agents {
 		agent := &t.agents[i]
 		agent.result.Standing = agent.overall.standing()

@@ -208,15 +208,6 @@ func (c *checkpoint) trainer(options Options) (*trainer, error) {
 	return t, t.site.restore(c.Shards, byID(append(t.league.members(), retired...)))
 }
 
-// parseSettings reads what [Settings.TOML] wrote.
-func parseSettings(game, text string) (*Settings, error) {
-	changes, err := parseConfig("its settings", []byte(text), game)
-	if err != nil {
-		return nil, err
-	}
-	return buildSettings(game, changes)
-}
-
 var errMisfit = errors.New("its contents do not fit its settings")
 
 func (c *checkpoint) cast(s *Settings) (others cast, err error) {

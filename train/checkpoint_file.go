@@ -15,6 +15,9 @@ import (
 	"slices"
 
 	"github.com/salvo/salvo/agents/policy"
+	"github.com/salvo/salvo/internal/atomicfile"
+	"github.com/salvo/salvo/internal/release"
+	"github.com/salvo/salvo/internal/runfolder"
 )
 
 // A checkpoint file is the magic text, the version as 4 little-endian bytes, a
@@ -90,19 +93,16 @@ func checkSeal(file io.ReaderAt, body *io.SectionReader) error {
 	if _, err := file.ReadAt(sum, body.Size()); err != nil || hashErr != nil || !bytes.Equal(sum, hash.Sum(nil)) {
 		return fmt.Errorf("%w: its checksum is wrong", errDamaged)
 	}
-	if version := binary.LittleEndian.Uint32(header[len(checkpointMagic):]); version != checkpointVersion {
-		return fmt.Errorf("it has checkpoint version %d, and this salvo reads version %d: upgrade salvo", version, checkpointVersion)
-	}
-	return nil
+	return release.CheckFormat(int(binary.LittleEndian.Uint32(header[len(checkpointMagic):])), checkpointVersion)
 }
 
 // checkpoints lists the paths of the folder's checkpoints, the newest first.
 func (f *folder) checkpoints() []string {
-	entries, _ := os.ReadDir(f.path(checkpointDir)) // no folder, no checkpoints
+	entries, _ := os.ReadDir(f.path(runfolder.Checkpoints)) // no folder, no checkpoints
 	var paths []string
 	for _, entry := range slices.Backward(entries) {
 		if name := entry.Name(); checkpointName.MatchString(name) {
-			paths = append(paths, f.path(checkpointDir, name))
+			paths = append(paths, f.path(runfolder.Checkpoints, name))
 		}
 	}
 	return paths
@@ -110,8 +110,8 @@ func (f *folder) checkpoints() []string {
 
 // writeCheckpoint removes an old checkpoint only once the new one is durable.
 func (f *folder) writeCheckpoint(c *checkpoint) error {
-	path := f.path(checkpointDir, fmt.Sprintf("%09d.ckpt", c.Position.Update))
-	file, err := f.disk.Create(path)
+	path := f.path(runfolder.Checkpoints, fmt.Sprintf("%09d.ckpt", c.Position.Update))
+	file, err := atomicfile.Create(path)
 	if err != nil {
 		return err
 	}
@@ -158,7 +158,7 @@ func (f *folder) newestCheckpoint(warnf func(string, ...any)) (*checkpoint, stri
 		}
 		return c, path, nil
 	}
-	return nil, "", fmt.Errorf("every checkpoint in %s is damaged: start a new run with --init %s", f.path(checkpointDir), f.dir)
+	return nil, "", fmt.Errorf("every checkpoint in %s is damaged: start a new run with --init %s", f.path(runfolder.Checkpoints), f.dir)
 }
 
 func (f *folder) readCheckpointFile(path string) (*checkpoint, error) {

@@ -15,8 +15,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/salvo/salvo/agents"
-	"github.com/salvo/salvo/datasets"
+	"github.com/salvo/salvo/internal/atomicfile"
+	"github.com/salvo/salvo/internal/runfolder"
 )
 
 func TestResumeChangesNothing(t *testing.T) {
@@ -51,7 +51,8 @@ func TestResumeChangesNothing(t *testing.T) {
 func TestEveryFailedWriteLeavesAWholeCheckpoint(t *testing.T) {
 	settings := tiny(t, "checkpoint_every=0s", "trajectories.keep=all", "rules.hp=2")
 	straight, operations := t.TempDir(), 0
-	mustStart(t, settings, Options{Dir: straight, Steps: 150, disk: func(string, string) error { operations++; return nil }})
+	defer atomicfile.Intercept(straight, func(string, string) error { operations++; return nil })()
+	mustStart(t, settings, Options{Dir: straight, Steps: 150})
 	want := readRun(t, straight)
 	var tries errgroup.Group
 	tries.SetLimit(16) // they mostly wait for the disk
@@ -66,14 +67,16 @@ func TestEveryFailedWriteLeavesAWholeCheckpoint(t *testing.T) {
 
 func failAndResume(t *testing.T, settings *Settings, failing int, alone bool, want contents) {
 	dir, steps, count, what := t.TempDir(), want.Metrics[len(want.Metrics)-1].Steps, 0, ""
-	_, err := Start(t.Context(), settings, Options{Dir: dir, Steps: steps, disk: func(operation, path string) error {
+	restore := atomicfile.Intercept(dir, func(operation, path string) error {
 		if count++; count <= failing || alone && what != "" {
 			return nil
 		}
 		what = cmp.Or(what, operation+" "+path)
 		return syscall.ENOSPC
-	}})
-	if alone && strings.Contains(what, datasets.RunFolder) {
+	})
+	_, err := Start(t.Context(), settings, Options{Dir: dir, Steps: steps})
+	restore()
+	if alone && strings.Contains(what, runfolder.Trajectories) {
 		got := readRun(t, dir)
 		got.Episodes = want.Episodes // trajectories have stopped, and nothing else
 		sameRun(t, what, got, want)
@@ -104,16 +107,16 @@ func TestAFullDiskStopsTrajectoriesAndNotTraining(t *testing.T) {
 	mustStart(t, settings, Options{Dir: straight, Steps: 1000})
 	var warnings []string
 	update := 0
+	defer atomicfile.Intercept(full, func(_, path string) error {
+		if update >= 6 && strings.Contains(path, runfolder.Trajectories) {
+			return syscall.ENOSPC
+		}
+		return nil
+	})()
 	mustStart(t, settings, Options{
 		Dir: full, Steps: 1000,
 		OnUpdate:  func(u Update) error { update = u.Update; return nil },
 		OnWarning: func(message string) { warnings = append(warnings, message) },
-		disk: func(_, path string) error {
-			if update >= 6 && strings.Contains(path, datasets.RunFolder) {
-				return syscall.ENOSPC
-			}
-			return nil
-		},
 	})
 	got, want := readRun(t, full), readRun(t, straight)
 	if len(warnings) != 1 || len(got.Episodes) == 0 || len(got.Episodes) >= len(want.Episodes) {
@@ -176,14 +179,14 @@ func TestANewerCheckpointIsRefusedAndKept(t *testing.T) {
 func TestAnEditedConfigIsReportedAndKept(t *testing.T) {
 	dir, warning := t.TempDir(), ""
 	mustStart(t, tiny(t), Options{Dir: dir, Steps: 1})
-	rewrite(t, filepath.Join(dir, configFile), func(file []byte) []byte {
+	rewrite(t, filepath.Join(dir, runfolder.Config), func(file []byte) []byte {
 		return []byte(strings.Replace(string(file), "seed = 1", "seed = 7", 1))
 	})
 	mustResume(t, Options{Dir: dir, OnWarning: func(message string) { warning += message }})
-	if !strings.Contains(warning, "edited") || !strings.Contains(string(readFile(t, dir, configFile)), "seed = 7") {
+	if !strings.Contains(warning, "edited") || !strings.Contains(string(readFile(t, dir, runfolder.Config)), "seed = 7") {
 		t.Errorf("the warning is %q", warning)
 	}
-	readFile(t, dir, agents.RunPolicy)
+	readFile(t, dir, runfolder.Policy)
 }
 
 func TestWhatAUserDoesToTheFolderDoesNotStopAResume(t *testing.T) {
@@ -191,7 +194,7 @@ func TestWhatAUserDoesToTheFolderDoesNotStopAResume(t *testing.T) {
 	straight, dir := t.TempDir(), t.TempDir()
 	mustStart(t, settings, Options{Dir: straight, Steps: 1200})
 	mustStart(t, settings, Options{Dir: dir, Steps: 400})
-	if err := os.Link((&folder{dir: dir}).checkpoints()[0], filepath.Join(dir, checkpointDir, "backup.ckpt")); err != nil {
+	if err := os.Link((&folder{dir: dir}).checkpoints()[0], filepath.Join(dir, runfolder.Checkpoints, "backup.ckpt")); err != nil {
 		t.Fatal(err)
 	}
 	mustResume(t, Options{Dir: dir, Steps: 800})
@@ -203,12 +206,12 @@ func TestWhatAUserDoesToTheFolderDoesNotStopAResume(t *testing.T) {
 	}})
 	sameRun(t, "a copied checkpoint", readRun(t, dir), readRun(t, straight))
 
-	episodes, _ := filepath.Glob(filepath.Join(dir, datasets.RunFolder, "episodes", "*"))
+	episodes, _ := filepath.Glob(filepath.Join(dir, runfolder.Trajectories, "episodes", "*"))
 	rewrite(t, episodes[len(episodes)-1], func([]byte) []byte { return nil })
-	rewrite(t, filepath.Join(dir, metricsFile), func(file []byte) []byte { return file[:len(file)-50] })
+	rewrite(t, filepath.Join(dir, runfolder.Metrics), func(file []byte) []byte { return file[:len(file)-50] })
 	warning := ""
 	mustResume(t, Options{Dir: dir, Steps: 1400, OnWarning: func(message string) { warning = message }})
-	if err := os.RemoveAll(filepath.Join(dir, datasets.RunFolder)); err != nil || !strings.Contains(warning, "no trajectories") {
+	if err := os.RemoveAll(filepath.Join(dir, runfolder.Trajectories)); err != nil || !strings.Contains(warning, "no trajectories") {
 		t.Errorf("a damaged dataset gave the warning %q (%v)", warning, err)
 	}
 	readRun(t, dir) // fails on a torn line of metrics
@@ -217,8 +220,9 @@ func TestWhatAUserDoesToTheFolderDoesNotStopAResume(t *testing.T) {
 func TestANewGoalSurvivesACrashBeforeTheNextCheckpoint(t *testing.T) {
 	dir, crashed := t.TempDir(), false
 	mustStart(t, tiny(t), Options{Dir: dir, Steps: 100})
-	_, err := Resume(t.Context(), Options{Dir: dir, Steps: 900, OnUpdate: func(Update) error { crashed = true; return nil },
-		disk: func(string, string) error { return map[bool]error{true: syscall.EIO}[crashed] }})
+	restore := atomicfile.Intercept(dir, func(string, string) error { return map[bool]error{true: syscall.EIO}[crashed] })
+	_, err := Resume(t.Context(), Options{Dir: dir, Steps: 900, OnUpdate: func(Update) error { crashed = true; return nil }})
+	restore()
 	if got := mustResume(t, Options{Dir: dir}).Steps; err == nil || got < 900 {
 		t.Errorf("the run ended at %d steps, after the error %v", got, err)
 	}

@@ -34,7 +34,7 @@ func (r *run) offerShards(ctx context.Context, c *clusterSite) error {
 	if err != nil {
 		return err
 	}
-	if c.job, err = r.options.Cluster.Open(ctx, offer); err != nil {
+	if c.job, err = remote.Open(ctx, r.options.Cluster, offer); err != nil {
 		return err
 	}
 	c.ctx, c.stop = context.WithCancel(ctx)

@@ -25,6 +25,12 @@ type unruly struct {
 	intercept func() error
 }
 
+// link makes it a whole cluster, whose Close is not its job's.
+type link struct{ *unruly }
+
+func (link) URL() string { return "" }
+func (link) Close()      {}
+
 func (u *unruly) Open(_ context.Context, offer remote.Offer) (remote.Job, error) {
 	u.services, u.holders, u.sent = nil, make([]int, offer.Parts), make([][][]byte, 3)
 	for cores := range u.sent {
@@ -102,7 +108,7 @@ func TestNoMishapOnAClusterChangesTheRun(t *testing.T) {
 		settings, alone, spread := tiny(t, append(everyFeature, set)...), t.TempDir(), t.TempDir()
 		mustStart(t, settings, Options{Dir: alone, Steps: 4000})
 		mustStart(t, settings, Options{Dir: spread, Steps: 1000})
-		mustResume(t, Options{Dir: spread, Steps: 3000, Cluster: &unruly{random: rng.New(uint64(seed)), odds: 4}})
+		mustResume(t, Options{Dir: spread, Steps: 3000, Cluster: remote.Over(link{&unruly{random: rng.New(uint64(seed)), odds: 4}})})
 		mustResume(t, Options{Dir: spread, Steps: 4000})
 		sameRun(t, set, readRun(t, spread), readRun(t, alone))
 	}
@@ -119,15 +125,15 @@ func TestAnAbandonedUpdateLeavesNoTrace(t *testing.T) {
 		}
 		return ctx.Err()
 	}
-	if result, err := Start(ctx, settings, Options{Dir: spread, Cluster: cluster}); err != nil || result.Updates != 5 {
+	if result, err := Start(ctx, settings, Options{Dir: spread, Cluster: remote.Over(link{cluster})}); err != nil || result.Updates != 5 {
 		t.Fatalf("got %+v, %v", result, err)
 	}
-	mustResume(t, Options{Dir: spread, Steps: 1500, Cluster: &unruly{}})
+	mustResume(t, Options{Dir: spread, Steps: 1500, Cluster: remote.Over(link{&unruly{}})})
 	sameRun(t, "abandoned", readRun(t, spread), readRun(t, alone))
 }
 
 func TestWorkersSayWhereANaNComesFrom(t *testing.T) {
-	_, err := Start(t.Context(), tiny(t, "reward.result=1e39"), Options{Steps: 1e6, Cluster: &unruly{}})
+	_, err := Start(t.Context(), tiny(t, "reward.result=1e39"), Options{Steps: 1e6, Cluster: remote.Over(link{&unruly{}})})
 	if err == nil || !strings.Contains(err.Error(), "a reward is") {
 		t.Error(err)
 	}
@@ -136,11 +142,11 @@ func TestWorkersSayWhereANaNComesFrom(t *testing.T) {
 // The input is tried as an order to a worker, and as an answer to the trainer.
 func FuzzClusterMessages(f *testing.F) {
 	settings, cluster := tiny(f, "net.width=2", "ppo.shards=1", "ppo.games=1"), &unruly{}
-	mustStart(f, settings, Options{Steps: 20, Cluster: cluster})
+	mustStart(f, settings, Options{Steps: 20, Cluster: remote.Over(link{cluster})})
 	for _, message := range slices.Concat(cluster.sent[0], cluster.answers) {
 		f.Add(message)
 	}
-	trainer, err := newTrainer(settings, nil, cast{}, position{}, Options{Cluster: cluster})
+	trainer, err := newTrainer(settings, nil, cast{}, position{}, Options{Cluster: remote.Over(link{cluster})})
 	if err != nil {
 		f.Fatal(err)
 	}

@@ -7,13 +7,8 @@ import (
 
 	"github.com/salvo/salvo/agents/policy"
 	"github.com/salvo/salvo/env"
+	"github.com/salvo/salvo/internal/runfolder"
 	"github.com/salvo/salvo/internal/settings"
-	"github.com/salvo/salvo/internal/textfile"
-)
-
-const (
-	configVersion = 1
-	largestConfig = 256 << 10 // the TOML library takes quadratic time over keys
 )
 
 // Sources are what settings are made from. Each overrides those before it, and
@@ -48,7 +43,7 @@ func (s Sources) over(game string, defaults []string) (*Settings, error) {
 	if err != nil {
 		return nil, err
 	}
-	given, err := s.changes(game)
+	given, err := s.changes(game, func(key string) bool { return strings.HasPrefix(settings.Fold(key), "imitate.") })
 	if err != nil {
 		return nil, err
 	}
@@ -59,16 +54,17 @@ func (s Sources) over(game string, defaults []string) (*Settings, error) {
 	return built, built.checkStart(s.Init)
 }
 
-// changes lists those of the file, and then those of Set.
-func (s Sources) changes(game string) (changes []settings.Change, err error) {
+// changes lists those of the file, and then those of Set. One file may serve both
+// self-play and imitation, so its keys that are foreign to the caller are left out.
+func (s Sources) changes(game string, foreign func(key string) bool) (changes []settings.Change, err error) {
 	if s.File != "" {
-		text, err := textfile.Read(s.File, largestConfig)
-		if err != nil {
+		if changes, err = runfolder.ReadConfig(s.File); err != nil {
 			return nil, err
 		}
-		if changes, err = parseConfig(s.File, text, game); err != nil {
+		if changes, err = withoutGame(changes, game); err != nil {
 			return nil, err
 		}
+		changes = slices.DeleteFunc(changes, func(change settings.Change) bool { return foreign(change.Key) })
 	}
 	typed, err := settings.ParseAssignments("", s.Set)
 	return append(changes, typed...), err
@@ -79,28 +75,33 @@ func settingsOf(p *policy.Policy) []string {
 	return slices.Concat(settings.Of("rules", p.Rules), settings.Of("encoding", &encoding), settings.Of("net", &p.Architecture)).Assignments()
 }
 
-// parseConfig checks and removes the two keys that describe the file itself.
-func parseConfig(source string, text []byte, game string) ([]settings.Change, error) {
-	changes, err := settings.ParseTOML(source, text)
-	if err != nil {
-		return nil, err
-	}
-	var kept []settings.Change
+// withoutGame checks and removes the key that says which game a file is for.
+func withoutGame(changes []settings.Change, game string) (kept []settings.Change, _ error) {
 	for _, change := range changes {
-		switch given := fmt.Sprint(change.Value); settings.Fold(change.Key) {
-		case "version":
-			if given != fmt.Sprint(configVersion) {
-				return nil, fmt.Errorf("%s has config version %s, and this salvo reads only version %d", source, given, configVersion)
-			}
-		case "game":
-			if !strings.EqualFold(given, game) {
-				return nil, fmt.Errorf("%s holds settings for %q, not for %s", source, given, game)
-			}
-		default:
+		if given := fmt.Sprint(change.Value); settings.Fold(change.Key) != "game" {
 			kept = append(kept, change)
+		} else if !strings.EqualFold(given, game) {
+			return nil, fmt.Errorf("%s holds settings for %q, not for %s", change.Source, given, game)
 		}
 	}
 	return kept, nil
+}
+
+// parseSettings undoes [Settings.TOML].
+func parseSettings(game, text string) (*Settings, error) {
+	changes, err := runfolder.ParseConfig("its settings", []byte(text))
+	if err == nil {
+		changes, err = withoutGame(changes, game)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return buildSettings(game, changes)
+}
+
+// configText writes a config file.
+func configText(game string, table settings.Table) string {
+	return fmt.Sprintf("version = %d\ngame = %q\n\n%s", runfolder.ConfigVersion, game, table.TOML())
 }
 
 func buildSettings(name string, changes []settings.Change) (*Settings, error) {

@@ -36,7 +36,7 @@ func TestSetBeatsTheFile(t *testing.T) {
 
 func TestBadConfigsAreExplained(t *testing.T) {
 	for text, want := range map[string]string{
-		"version = 2":                  "mine.toml has config version 2",
+		"version = 2":                  "mine.toml: it has format version 2",
 		`game = "chess"`:               `settings for "chess"`,
 		"[net]\nwidht = 3":             `mine.toml: unknown setting "net.widht": did you mean "net.width"`,
 		"[net]\nwidth = 0":             "net.width is 0, and must be from 1 to",
@@ -71,15 +71,8 @@ func FuzzConfig(f *testing.F) {
 	f.Add(tiny(f).TOML())
 	f.Add("rules.hp = 1e3\nleague.opponents = 'a,b'")
 	f.Fuzz(func(t *testing.T, text string) {
-		read := func(text string) (*Settings, error) {
-			changes, err := parseConfig("file", []byte(text), toygame.Name)
-			if err != nil {
-				return nil, err
-			}
-			return buildSettings(toygame.Name, changes)
-		}
-		if first, err := read(text); err == nil {
-			if _, err := read(first.TOML()); err != nil {
+		if first, err := parseSettings(toygame.Name, text); err == nil {
+			if _, err := parseSettings(toygame.Name, first.TOML()); err != nil {
 				t.Errorf("settings that were accepted do not read back: %v", err)
 			}
 		}

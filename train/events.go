@@ -10,6 +10,8 @@ import (
 	"regexp"
 	"time"
 
+	"github.com/salvo/salvo/internal/atomicfile"
+	"github.com/salvo/salvo/internal/runfolder"
 	"github.com/salvo/salvo/internal/tfevents"
 )
 
@@ -97,7 +99,7 @@ func trimEventFile(path string, steps int) (last int, whole bool, err error) {
 }
 
 func (f *folder) copyMetricsToEvents(after int, began time.Time) error {
-	metrics, err := os.Open(f.path(metricsFile))
+	metrics, err := os.Open(f.path(runfolder.Metrics))
 	if err != nil {
 		return err
 	}
@@ -113,7 +115,7 @@ func (f *folder) copyMetricsToEvents(after int, began time.Time) error {
 }
 
 func (f *folder) appendEvent(report Update) error {
-	if err := f.disk.Fault("write", f.events.Name()); err != nil {
+	if err := atomicfile.Fault("write", f.events.Name()); err != nil {
 		return err
 	}
 	_, err := f.events.Write(tfevents.Scalars(time.Now(), report.Steps, report.scalars()))

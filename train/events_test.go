@@ -12,9 +12,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/salvo/salvo/datasets"
+	"github.com/salvo/salvo/internal/atomicfile"
 	"github.com/salvo/salvo/internal/peers"
-	"github.com/salvo/salvo/internal/runnotes"
+	"github.com/salvo/salvo/internal/runfolder"
 	"github.com/salvo/salvo/internal/tfevents"
 )
 
@@ -35,7 +35,7 @@ func checkEvents(t testing.TB, dir string) {
 	for _, path := range eventFiles(t, dir) {
 		events = append(events, readFile(t, path)[len(tfevents.Header(time.Now())):]...)
 	}
-	for line := range bytes.Lines(readFile(t, dir, metricsFile)) {
+	for line := range bytes.Lines(readFile(t, dir, runfolder.Metrics)) {
 		var u Update
 		if err := json.Unmarshal(line, &u); err != nil {
 			t.Fatal(err)
@@ -71,7 +71,7 @@ func TestTensorBoardReadsTheValuesOfTheMetrics(t *testing.T) {
 	dir := t.TempDir()
 	mustStart(t, tiny(t, "checkpoint_every=0s"), Options{Dir: dir, Steps: 600})
 	// Scores come by the clock, so the first update is given one. A resume has to write its event.
-	rewrite(t, filepath.Join(dir, metricsFile), func(file []byte) []byte {
+	rewrite(t, filepath.Join(dir, runfolder.Metrics), func(file []byte) []byte {
 		first, rest, _ := bytes.Cut(file, []byte("\n"))
 		scored, _ := json.Marshal(Update{Version: 1, Steps: 1, Scores: []Score{{Against: "sharp", Score: 0.3, Low: 0.2, High: 0.45}}})
 		return slices.Concat(scored, bytes.Repeat([]byte(" "), len(first)-len(scored)), []byte("\n"), rest)
@@ -92,18 +92,18 @@ func TestTensorBoardReadsTheValuesOfTheMetrics(t *testing.T) {
 
 func TestWarningsAreKeptInTheFolder(t *testing.T) {
 	dir, warning, underWay := t.TempDir(), "", false
+	defer atomicfile.Intercept(dir, func(_, path string) error {
+		if underWay && strings.Contains(path, runfolder.Trajectories) {
+			return syscall.ENOSPC
+		}
+		return nil
+	})()
 	mustStart(t, tiny(t, "checkpoint_every=0s", "trajectories.keep=all"), Options{
 		Dir: dir, Steps: 600,
 		OnUpdate:  func(Update) error { underWay = true; return nil },
 		OnWarning: func(message string) { warning = message },
-		disk: func(_, path string) error {
-			if underWay && strings.Contains(path, datasets.RunFolder) {
-				return syscall.ENOSPC
-			}
-			return nil
-		},
 	})
-	notes, err := runnotes.Read(dir)
+	notes, err := runfolder.ReadNotes(dir)
 	if err != nil || len(notes) != 1 || notes[0].Steps == 0 || notes[0].Warning != warning {
 		t.Errorf("got %+v, %v, want %q", notes, err, warning)
 	}

@@ -13,28 +13,16 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/salvo/salvo/agents"
 	"github.com/salvo/salvo/agents/policy"
 	"github.com/salvo/salvo/internal/atomicfile"
+	"github.com/salvo/salvo/internal/runfolder"
 	"github.com/salvo/salvo/internal/textfile"
-)
-
-// The files of a run folder, besides agents.RunPolicy, datasets.RunFolder,
-// runnotes.File and the event files.
-const (
-	configFile    = "config.toml"
-	metricsFile   = "metrics.jsonl"
-	latestFile    = "latest.safetensors"
-	leagueFile    = "league.json"
-	lockFile      = ".lock"
-	checkpointDir = "checkpoints"
-	snapshotDir   = "snapshots"
+	"github.com/salvo/salvo/internal/workdir"
 )
 
 // folder is a run's files, held by one trainer at a time.
 type folder struct {
 	dir            string
-	disk           atomicfile.Disk
 	lock           *flock.Flock
 	metrics        *os.File
 	events         *os.File
@@ -45,11 +33,11 @@ func (f *folder) path(names ...string) string {
 	return filepath.Join(append([]string{f.dir}, names...)...)
 }
 
-func createFolder(dir string, disk atomicfile.Disk) (*folder, error) {
+func createFolder(dir string) (*folder, error) {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return nil, err
 	}
-	f := &folder{dir: dir, disk: disk}
+	f := &folder{dir: dir}
 	// The first look keeps a lock file out of a stranger's folder. The second
 	// catches a trainer that came and went in between.
 	if err := f.checkUnused(); err != nil {
@@ -58,7 +46,7 @@ func createFolder(dir string, disk atomicfile.Disk) (*folder, error) {
 	if err := f.acquire(); err != nil {
 		return nil, err
 	}
-	if err := errors.Join(f.checkUnused(), os.MkdirAll(f.path(checkpointDir), 0o777)); err != nil {
+	if err := errors.Join(f.checkUnused(), os.MkdirAll(f.path(runfolder.Checkpoints), 0o777)); err != nil {
 		return nil, errors.Join(err, f.close())
 	}
 	return f, nil
@@ -71,16 +59,16 @@ func (f *folder) checkUnused() error {
 	}
 	entries, err := os.ReadDir(f.dir)
 	for _, entry := range entries {
-		if entry.Name() != lockFile && entry.Name() != checkpointDir {
+		if !workdir.IsHidden(entry.Name()) && entry.Name() != runfolder.Checkpoints {
 			return fmt.Errorf("%s is not empty, and a run overwrites nothing: choose another folder", f.dir)
 		}
 	}
 	return err
 }
 
-func openFolder(dir string, disk atomicfile.Disk) (*folder, error) {
-	f := &folder{dir: dir, disk: disk}
-	if _, err := os.Stat(f.path(imitationFile)); err == nil {
+func openFolder(dir string) (*folder, error) {
+	f := &folder{dir: dir}
+	if _, err := os.Stat(f.path(runfolder.Imitation)); err == nil {
 		return nil, fmt.Errorf("%s was made by imitation, and cannot be resumed: start a new run with --init %[1]s", dir)
 	}
 	if len(f.checkpoints()) == 0 {
@@ -89,10 +77,10 @@ func openFolder(dir string, disk atomicfile.Disk) (*folder, error) {
 	if err := f.acquire(); err != nil {
 		return nil, err
 	}
-	for _, sub := range []string{"", checkpointDir, snapshotDir} {
+	for _, sub := range []string{"", runfolder.Checkpoints, runfolder.Snapshots} {
 		entries, _ := os.ReadDir(f.path(sub)) // the folder need not exist yet
 		for _, entry := range entries {
-			if name := entry.Name(); strings.HasPrefix(name, ".") && strings.HasSuffix(name, atomicfile.TempSuffix) {
+			if name := entry.Name(); workdir.IsHidden(name) && strings.HasSuffix(name, atomicfile.TempSuffix) {
 				_ = os.Remove(f.path(sub, name)) // a leftover only wastes space
 			}
 		}
@@ -100,25 +88,17 @@ func openFolder(dir string, disk atomicfile.Disk) (*folder, error) {
 	return f, nil
 }
 
-// acquire takes a lock that the system releases however the process ends.
-func (f *folder) acquire() error {
-	f.lock = flock.New(f.path(lockFile))
-	locked, err := f.lock.TryLock()
-	if err != nil {
-		return fmt.Errorf("locking %s: %w", f.dir, err)
-	}
-	if !locked {
-		return fmt.Errorf("%s is in use by another trainer: stop that one first", f.dir)
-	}
-	return nil
+func (f *folder) acquire() (err error) {
+	f.lock, err = workdir.Lock(f.dir, "trainer")
+	return err
 }
 
 // writeConfig leaves a file that is there alone, and says whether its settings differ.
 func (f *folder) writeConfig(s *Settings) (edited bool, err error) {
-	if _, err := os.Stat(f.path(configFile)); errors.Is(err, fs.ErrNotExist) {
-		return false, f.disk.Write(f.path(configFile), []byte(s.TOML()))
+	if _, err := os.Stat(f.path(runfolder.Config)); errors.Is(err, fs.ErrNotExist) {
+		return false, atomicfile.Write(f.path(runfolder.Config), []byte(s.TOML()))
 	}
-	inFile, err := Sources{File: f.path(configFile)}.Settings(s.game())
+	inFile, err := Sources{File: f.path(runfolder.Config)}.Settings(s.game())
 	return err != nil || len(inFile.table().Differences(s.table())) > 0, nil
 }
 
@@ -126,10 +106,10 @@ func (f *folder) writeConfig(s *Settings) (edited bool, err error) {
 // rest of a line if someone has cut the file shorter than that.
 func (f *folder) openMetrics(size int64) (err error) {
 	const longestLine = 1 << 16
-	if err := textfile.MakePlain(f.path(metricsFile)); err != nil {
+	if err := textfile.MakePlain(f.path(runfolder.Metrics)); err != nil {
 		return err
 	}
-	if f.metrics, err = os.OpenFile(f.path(metricsFile), os.O_RDWR|os.O_CREATE, 0o666); err != nil {
+	if f.metrics, err = os.OpenFile(f.path(runfolder.Metrics), os.O_RDWR|os.O_CREATE, 0o666); err != nil {
 		return err
 	}
 	end, err := f.metrics.Seek(0, io.SeekEnd)
@@ -150,7 +130,7 @@ func (f *folder) openMetrics(size int64) (err error) {
 }
 
 func (f *folder) appendMetrics(report Update) error {
-	if err := f.disk.Fault("write", f.metrics.Name()); err != nil {
+	if err := atomicfile.Fault("write", f.metrics.Name()); err != nil {
 		return err
 	}
 	if err := json.NewEncoder(f.metrics).Encode(report); err != nil {
@@ -160,7 +140,7 @@ func (f *folder) appendMetrics(report Update) error {
 }
 
 func (f *folder) syncMetrics() (size int64, err error) {
-	if err := errors.Join(f.disk.Fault("sync", f.metrics.Name()), f.metrics.Sync()); err != nil {
+	if err := errors.Join(atomicfile.Fault("sync", f.metrics.Name()), f.metrics.Sync()); err != nil {
 		return 0, err
 	}
 	return f.metrics.Seek(0, io.SeekCurrent)
@@ -171,29 +151,25 @@ func (f *folder) writePolicy(p *policy.Policy, names ...string) error {
 	if err != nil {
 		return err
 	}
-	return f.disk.Write(f.path(names...), file)
+	return atomicfile.Write(f.path(names...), file)
 }
 
 func (f *folder) writeSnapshot(p *policy.Policy, steps int) error {
-	if err := os.MkdirAll(f.path(snapshotDir), 0o777); err != nil {
+	if err := os.MkdirAll(f.path(runfolder.Snapshots), 0o777); err != nil {
 		return err
 	}
-	return f.writePolicy(p, snapshotDir, fmt.Sprintf("%012d.safetensors", steps))
+	return f.writePolicy(p, runfolder.Snapshots, runfolder.SnapshotName(steps))
 }
 
 // publish writes the files that users read.
 func (f *folder) publish(t *trainer) error {
-	if err := f.writePolicy(t.best(), agents.RunPolicy); err != nil {
+	if err := f.writePolicy(t.best(), runfolder.Policy); err != nil {
 		return err
 	}
-	if err := f.writePolicy(t.learner, latestFile); err != nil {
+	if err := f.writePolicy(t.learner, runfolder.Latest); err != nil {
 		return err
 	}
-	table, err := t.league.report()
-	if err != nil {
-		return err
-	}
-	return f.disk.Write(f.path(leagueFile), table)
+	return atomicfile.WriteJSON(f.path(runfolder.LeagueFile), t.league.report())
 }
 
 func (f *folder) close() error {

@@ -2,37 +2,18 @@ package train
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
 	"os"
-	"path/filepath"
 	"slices"
 	"time"
 
 	"github.com/salvo/salvo/agents/policy"
-	"github.com/salvo/salvo/internal/textfile"
+	"github.com/salvo/salvo/internal/runfolder"
 )
 
-const (
-	groupFile    = "group.json"
-	groupVersion = 1
-	mostSeeds    = 1000
-)
-
-// Group describes runs that differ only in their seed. It is all that is needed
-// to start those that have not begun, and is kept as group.json beside their folders.
-type Group struct {
-	Version int      `json:"version"`
-	Seeds   []uint64 `json:"seeds"`
-	// Steps and For are the totals at which each run stops; 0 is no limit.
-	Steps    int           `json:"steps"`
-	For      time.Duration `json:"nanoseconds"`
-	Game     string        `json:"game"`
-	Settings string        `json:"settings"`       // as a config file
-	Init     []byte        `json:"init,omitempty"` // the file of the policy that they start from
-}
+// group trains the runs that its file describes.
+type group struct{ *runfolder.Group }
 
 // GroupOptions are those of every run in a group, whose folder Dir is.
 type GroupOptions struct {
@@ -40,58 +21,21 @@ type GroupOptions struct {
 	// Seeds has one for each run. A resume adds those that the group lacks.
 	Seeds []uint64
 	// OnStart and OnStop are called around each run. They take turns, each on all workers.
-	OnStart func(dir string, place, runs int)
-	OnStop  func(dir string, result *Result)
+	OnStart func(GroupProgress)
+	OnStop  func(*Result)
 }
 
-// ReadGroup fails with an error that wraps [fs.ErrNotExist] if a folder holds no group.
-func ReadGroup(dir string) (*Group, error) {
-	const largest = 512 << 20
-	path, g := filepath.Join(dir, groupFile), &Group{}
-	text, err := textfile.Read(path, largest)
-	if err != nil {
-		return nil, err
-	}
-	if err = json.Unmarshal(text, g); g.Version > groupVersion {
-		return nil, fmt.Errorf("%s has version %d, and this salvo reads up to %d: upgrade salvo", path, g.Version, groupVersion)
-	}
-	if err == nil {
-		err = g.check()
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w; its runs can still be resumed one by one", path, err)
-	}
-	return g, nil
-}
-
-// CheckSeeds reports why these cannot be the seeds of a group, if they cannot.
-func CheckSeeds(seeds []uint64) error {
-	if len(seeds) == 0 || len(seeds) > mostSeeds {
-		return fmt.Errorf("a group has from 1 to %d seeds, not %d", mostSeeds, len(seeds))
-	}
-	for i, seed := range seeds {
-		if seed > math.MaxInt64 {
-			return fmt.Errorf("seed %d is past the largest, %d", seed, math.MaxInt64)
-		}
-		if slices.Contains(seeds[:i], seed) {
-			return fmt.Errorf("seed %d is given twice, and would make the same run twice", seed)
-		}
-	}
-	return nil
-}
-
-func (g *Group) check() error {
-	if g.Steps <= 0 && g.For <= 0 {
-		return errors.New("a group needs a number of steps or a time, or its first run would never end")
-	}
-	return CheckSeeds(g.Seeds)
+// GroupProgress says which run of a group is next.
+type GroupProgress struct {
+	Dir       string
+	Run, Runs int // from 1, of all
 }
 
 // StartGroup makes a run for each seed, in a folder seed-N. Each is exactly the
 // run that [Start] would make. It returns why the last one stopped.
 func StartGroup(ctx context.Context, settings *Settings, options GroupOptions) (stop Stop, err error) {
-	g := &Group{Version: groupVersion, Seeds: options.Seeds, Steps: options.Steps, For: options.For}
-	if err := errors.Join(options.check(), g.check(), settings.Check()); err != nil {
+	g := group{&runfolder.Group{Seeds: options.Seeds, Steps: options.Steps, For: options.For}}
+	if err := errors.Join(options.check(), g.Check(), settings.Check()); err != nil {
 		return "", err
 	}
 	g.Game, g.Settings = settings.game(), settings.TOML()
@@ -103,15 +47,15 @@ func StartGroup(ctx context.Context, settings *Settings, options GroupOptions) (
 			return "", err
 		}
 	}
-	if _, err := ReadGroup(options.Dir); err == nil {
+	if runfolder.IsGroup(options.Dir) {
 		return "", fmt.Errorf("%s already holds a group of runs: go on with --resume, or choose another folder", options.Dir)
 	}
-	f, err := createFolder(options.Dir, options.disk)
+	f, err := createFolder(options.Dir)
 	if err != nil {
 		return "", err
 	}
 	defer func() { err = errors.Join(err, f.close()) }()
-	_ = os.Remove(f.path(checkpointDir)) // it would stay empty
+	_ = os.Remove(f.path(runfolder.Checkpoints)) // it would stay empty
 	return g.train(ctx, f, options)
 }
 
@@ -124,11 +68,11 @@ func ResumeGroup(ctx context.Context, options GroupOptions) (stop Stop, err erro
 	if options.Init != nil {
 		return "", errors.New("a resumed group keeps its own weights: start a new one to begin from another policy")
 	}
-	g, err := ReadGroup(options.Dir)
-	if err != nil {
+	var g group
+	if g.Group, err = runfolder.ReadGroup(options.Dir); err != nil {
 		return "", err
 	}
-	f := &folder{dir: options.Dir, disk: options.disk}
+	f := &folder{dir: options.Dir}
 	if err := f.acquire(); err != nil {
 		return "", err
 	}
@@ -144,7 +88,7 @@ func ResumeGroup(ctx context.Context, options GroupOptions) (stop Stop, err erro
 	if options.For > 0 {
 		g.For = g.longestTime(f) + options.For
 	}
-	if err := g.check(); err != nil {
+	if err := g.Check(); err != nil {
 		return "", err
 	}
 	return g.train(ctx, f, options)
@@ -152,7 +96,7 @@ func ResumeGroup(ctx context.Context, options GroupOptions) (stop Stop, err erro
 
 func (f *folder) runOf(seed uint64) *folder { return &folder{dir: f.path(fmt.Sprint("seed-", seed))} }
 
-func (g *Group) longestTime(f *folder) (longest time.Duration) {
+func (g group) longestTime(f *folder) (longest time.Duration) {
 	for _, seed := range g.Seeds {
 		run := f.runOf(seed)
 		for _, path := range run.checkpoints() {
@@ -165,12 +109,8 @@ func (g *Group) longestTime(f *folder) (longest time.Duration) {
 	return longest
 }
 
-func (g *Group) train(ctx context.Context, f *folder, options GroupOptions) (Stop, error) {
-	text, err := json.MarshalIndent(g, "", "  ")
-	if err == nil {
-		err = f.disk.Write(f.path(groupFile), append(text, '\n'))
-	}
-	if err != nil {
+func (g group) train(ctx context.Context, f *folder, options GroupOptions) (Stop, error) {
+	if err := g.Write(f.dir); err != nil {
 		return "", err
 	}
 	var stop Stop
@@ -180,14 +120,14 @@ func (g *Group) train(ctx context.Context, f *folder, options GroupOptions) (Sto
 		}
 		run := f.runOf(seed)
 		if options.OnStart != nil {
-			options.OnStart(run.dir, place+1, len(g.Seeds))
+			options.OnStart(GroupProgress{run.dir, place + 1, len(g.Seeds)})
 		}
 		result, err := g.trainOne(ctx, run, seed, options.Options)
 		if err != nil {
 			return "", fmt.Errorf("seed %d of %s: %w", seed, f.dir, err)
 		}
 		if stop = result.Stop; options.OnStop != nil {
-			options.OnStop(run.dir, result)
+			options.OnStop(result)
 		}
 	}
 	return stop, nil
@@ -195,16 +135,12 @@ func (g *Group) train(ctx context.Context, f *folder, options GroupOptions) (Sto
 
 // trainOne resumes even a run that is at its goal, as a kill may have come
 // between its last checkpoint and its policy file.
-func (g *Group) trainOne(ctx context.Context, run *folder, seed uint64, options Options) (*Result, error) {
+func (g group) trainOne(ctx context.Context, run *folder, seed uint64, options Options) (*Result, error) {
 	options.Dir, options.Steps, options.For, options.Init, options.inGroup = run.dir, g.Steps, g.For, nil, true
 	if len(run.checkpoints()) > 0 {
 		return Resume(ctx, options)
 	}
-	changes, err := parseConfig("the group's settings", []byte(g.Settings), g.Game)
-	if err != nil {
-		return nil, err
-	}
-	settings, err := buildSettings(g.Game, changes)
+	settings, err := parseSettings(g.Game, g.Settings)
 	if err == nil && len(g.Init) > 0 {
 		options.Init, err = policy.Decode(g.Init)
 	}

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"testing"
 	"time"
+
+	"github.com/salvo/salvo/internal/atomicfile"
 )
 
 func TestAGroupThatFailsAtAnyPointEndsAsItsRunsAlone(t *testing.T) {
@@ -19,7 +21,8 @@ func TestAGroupThatFailsAtAnyPointEndsAsItsRunsAlone(t *testing.T) {
 	}
 	for failAt, failed := 2, true; failed; failAt += 7 {
 		dir, renames := t.TempDir(), 0
-		options := Options{Dir: dir, Steps: steps, Init: start, disk: func(operation, _ string) error {
+		options := Options{Dir: dir, Steps: steps, Init: start}
+		restore := atomicfile.Intercept(dir, func(operation, _ string) error {
 			if operation == "rename" {
 				renames++
 			}
@@ -27,8 +30,9 @@ func TestAGroupThatFailsAtAnyPointEndsAsItsRunsAlone(t *testing.T) {
 				return errors.New("the disk is gone")
 			}
 			return nil
-		}}
+		})
 		_, err := StartGroup(t.Context(), tiny(t, "trajectories.keep=none"), GroupOptions{Options: options, Seeds: seeds})
+		restore()
 		failed = err != nil
 		if stop, err := ResumeGroup(t.Context(), GroupOptions{Options: Options{Dir: dir}, Seeds: []uint64{3, 9}}); err != nil || stop != StepsReached {
 			t.Fatalf("after rename %d: %s, %v", failAt, stop, err)
@@ -42,7 +46,7 @@ func TestAGroupThatFailsAtAnyPointEndsAsItsRunsAlone(t *testing.T) {
 func TestAResumeGivesAGroupNoMoreTimeUnlessAsked(t *testing.T) {
 	var updates []int
 	options := GroupOptions{Options: Options{Dir: t.TempDir(), For: time.Nanosecond}, Seeds: []uint64{1}}
-	options.OnStop = func(_ string, result *Result) { updates = append(updates, result.Updates) }
+	options.OnStop = func(result *Result) { updates = append(updates, result.Updates) }
 	_, err := StartGroup(t.Context(), tiny(t), options)
 	for _, options.For = range []time.Duration{0, time.Nanosecond} {
 		if err == nil {

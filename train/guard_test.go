@@ -25,8 +25,8 @@ func (p poisoned) Observe(view env.View, obs env.Observation) {
 func TestANaNFeatureIsNamed(t *testing.T) {
 	game, _ := env.Lookup(toygame.Name)
 	if _, err := game.Encoding("poisoned"); err != nil {
-		env.RegisterEncoding(toygame.Name, env.Encoding{Name: "poisoned", Version: 1, New: func(rules env.Rules, symmetry bool) (env.Encoder, error) {
-			plain, err := toygame.Encoding().New(rules, symmetry)
+		env.RegisterEncoding(toygame.Name, env.Encoding{Name: "poisoned", Version: 1, New: func(rules env.Rules, options env.EncoderOptions) (env.Encoder, error) {
+			plain, err := toygame.Encoding().New(rules, options)
 			return poisoned{plain}, err
 		}})
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/salvo/salvo/agents"
 	"github.com/salvo/salvo/datasets"
+	"github.com/salvo/salvo/internal/runfolder"
 	"github.com/salvo/salvo/internal/toygame"
 )
 
@@ -72,8 +73,8 @@ func readFile(t testing.TB, names ...string) []byte {
 func readRun(t testing.TB, dir string) contents {
 	t.Helper()
 	checkEvents(t, dir)
-	c := contents{Policy: readFile(t, dir, agents.RunPolicy), Latest: readFile(t, dir, latestFile), League: readFile(t, dir, leagueFile)}
-	for line := range bytes.Lines(readFile(t, dir, metricsFile)) {
+	c := contents{Policy: readFile(t, dir, runfolder.Policy), Latest: readFile(t, dir, runfolder.Latest), League: readFile(t, dir, runfolder.LeagueFile)}
+	for line := range bytes.Lines(readFile(t, dir, runfolder.Metrics)) {
 		var u Update
 		if err := json.Unmarshal(line, &u); err != nil {
 			t.Fatal(err)
@@ -81,7 +82,7 @@ func readRun(t testing.TB, dir string) contents {
 		u.Seconds, u.StepsPerSecond, u.Scores = 0, 0, nil
 		c.Metrics = append(c.Metrics, u)
 	}
-	if written, _ := filepath.Glob(filepath.Join(dir, datasets.RunFolder, "episodes", "*")); len(written) == 0 {
+	if written, _ := filepath.Glob(filepath.Join(dir, runfolder.Trajectories, "episodes", "*")); len(written) == 0 {
 		return c
 	}
 	reader, err := datasets.Open(dir)

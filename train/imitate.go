@@ -98,7 +98,7 @@ func Imitate(ctx context.Context, data *datasets.Reader, s *ImitationSettings, o
 	r := &imitationRun{imitator: m, options: options, clock: startAwakeClock()}
 	defer r.clock.stop()
 	if options.Dir != "" {
-		if r.folder, err = createFolder(options.Dir, nil); err != nil {
+		if r.folder, err = createFolder(options.Dir); err != nil {
 			return nil, err
 		}
 		defer func() { err = errors.Join(err, r.close()) }()

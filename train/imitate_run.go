@@ -8,16 +8,14 @@ import (
 	"os"
 	"time"
 
-	"github.com/salvo/salvo/agents"
 	"github.com/salvo/salvo/agents/policy"
-	"github.com/salvo/salvo/internal/runnotes"
+	"github.com/salvo/salvo/internal/atomicfile"
+	"github.com/salvo/salvo/internal/runfolder"
 	"github.com/salvo/salvo/internal/tfevents"
+	"github.com/salvo/salvo/internal/workdir"
 )
 
-const (
-	imitationFile    = "imitation.json"
-	imitationVersion = 1
-)
+const imitationVersion = 1
 
 // imitationRun reports on an imitator, and keeps its folder.
 type imitationRun struct {
@@ -60,7 +58,7 @@ func (r *imitationRun) note(stats policy.Stats) error {
 func (r *imitationRun) progress(sample *HeldOut) ImitationProgress {
 	spent, recent := r.clock.now(), r.recent
 	p := ImitationProgress{
-		Version: metricsVersion, Update: r.updates, Steps: r.steps, Episodes: r.data.Episodes, Epoch: r.epoch, Epochs: r.epochs(),
+		Version: runfolder.MetricsVersion, Update: r.updates, Steps: r.steps, Episodes: r.data.Episodes, Epoch: r.epoch, Epochs: r.epochs(),
 		Left:    time.Duration(float64(spent-r.beganAt) * float64(r.totalSteps()-r.steps) / float64(r.steps)),
 		Seconds: spent.Round(time.Millisecond).Seconds(), LearningRate: float32(r.rate),
 		Loss: ratio(recent.ImitationLoss, recent.Labels), Accuracy: ratio(float64(recent.Agreed), recent.Labels), ValueLoss: ratio(recent.ValueLoss, recent.Values),
@@ -93,13 +91,13 @@ func (r *imitationRun) report(p ImitationProgress) error {
 		return err
 	}
 	r.savedAt = r.clock.now()
-	return f.writePolicy(r.pupil.policy, agents.RunPolicy)
+	return f.writePolicy(r.pupil.policy, runfolder.Policy)
 }
 
 // open comes late, so that a dataset which is refused leaves the folder free.
 func (r *imitationRun) open() error {
 	f := r.folder
-	if err := f.disk.Write(f.path(configFile), []byte(r.settings.TOML())); err != nil {
+	if err := atomicfile.Write(f.path(runfolder.Config), []byte(r.settings.TOML())); err != nil {
 		return err
 	}
 	if err := f.openMetrics(0); err != nil {
@@ -112,8 +110,8 @@ func (r *imitationRun) open() error {
 func (r *imitationRun) close() error {
 	f := r.folder
 	err := f.close()
-	if _ = os.Remove(f.path(checkpointDir)); f.metrics == nil {
-		_ = os.Remove(f.path(lockFile))
+	if _ = os.Remove(f.path(runfolder.Checkpoints)); f.metrics == nil {
+		_ = os.Remove(f.path(workdir.LockFile))
 	}
 	return err
 }
@@ -135,7 +133,7 @@ func (p ImitationProgress) scalars() []tfevents.Scalar {
 func (r *imitationRun) finish(ctx context.Context, stop Stop) (*Imitation, error) {
 	learned := r.pupil.policy
 	if r.folder != nil {
-		if err := r.folder.writePolicy(learned, agents.RunPolicy); err != nil {
+		if err := r.folder.writePolicy(learned, runfolder.Policy); err != nil {
 			return nil, err
 		}
 	}
@@ -160,14 +158,13 @@ func (r *imitationRun) finish(ctx context.Context, stop Stop) (*Imitation, error
 	if err := r.report(last); err != nil || r.folder == nil {
 		return result, err
 	}
-	text, err := json.MarshalIndent(result, "", "  ")
 	for _, warning := range result.Warnings {
-		err = errors.Join(err, runnotes.Add(r.folder.dir, runnotes.Note{Steps: r.steps, Warning: warning}))
+		err = errors.Join(err, runfolder.AddNote(r.folder.dir, runfolder.Note{Steps: r.steps, Warning: warning}))
 	}
 	if err != nil {
 		return nil, err
 	}
-	return result, r.folder.disk.Write(r.folder.path(imitationFile), append(text, '\n'))
+	return result, atomicfile.WriteJSON(r.folder.path(runfolder.Imitation), result)
 }
 
 func (r *imitationRun) warnings(sample *HeldOut) []string {

@@ -25,11 +25,15 @@ type ImitationSettings struct {
 	LearningRate float64  `json:"learning_rate" help:"Adam's step size at the start; it falls evenly to 0" range:"0..1"`
 	Value        float64  `json:"value" help:"Weight of the value loss" range:"0..1000"`
 
-	base *Settings // of which only imitationShares apply
+	base *Settings // of which only some apply
 }
 
-// imitationShares are the settings and sections that imitation has in common with self-play.
-var imitationShares = []string{"seed", "temperature", "rules", "encoding", "reward", "net", "ppo.gamma", "ppo.max_gradient", "progress"}
+// imitationShares reports whether a setting of self-play applies to imitation too.
+func imitationShares(key string) bool {
+	section, _, _ := strings.Cut(key, ".")
+	return slices.Contains([]string{"seed", "temperature", "rules", "encoding", "reward", "net", "progress"}, section) ||
+		key == "ppo.gamma" || key == "ppo.max_gradient"
+}
 
 // ImitationSettings makes and checks the settings for learning from a dataset.
 // The game, and the defaults of the rules, encoding and reward, are those of usual.
@@ -38,7 +42,13 @@ func (s Sources) ImitationSettings(usual *datasets.Info) (*ImitationSettings, er
 	if err != nil {
 		return nil, err
 	}
-	changes, err := s.changes(usual.Game)
+	selfPlay, err := NewSettings(usual.Game)
+	if err != nil {
+		return nil, err
+	}
+	changes, err := s.changes(usual.Game, func(key string) bool {
+		return slices.ContainsFunc(selfPlay.Keys(), func(own string) bool { return !imitationShares(own) && settings.Fold(own) == settings.Fold(key) })
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -101,16 +111,13 @@ func (s *ImitationSettings) check(start *policy.Policy) error {
 }
 
 func (s *ImitationSettings) table() settings.Table {
-	shared := slices.DeleteFunc(s.base.table(), func(setting settings.Setting) bool {
-		section, _, _ := strings.Cut(setting.Key, ".")
-		return !slices.Contains(imitationShares, section) && !slices.Contains(imitationShares, setting.Key)
-	})
+	shared := slices.DeleteFunc(s.base.table(), func(setting settings.Setting) bool { return !imitationShares(setting.Key) })
 	return append(shared, settings.Of("imitate", s)...)
 }
 
 // TOML writes every setting with its meaning, in the form of a config file.
 func (s *ImitationSettings) TOML() string {
-	return fmt.Sprintf("version = %d\ngame = %q\n\n%s", configVersion, s.base.game(), s.table().TOML())
+	return configText(s.base.game(), s.table())
 }
 
 // imitates reports whether a seat is one to learn from. A draw has no winner.

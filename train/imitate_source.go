@@ -78,7 +78,7 @@ func (s *lessonSource) each(ctx context.Context, visit func(l lesson, heldOut bo
 		place += min(len(l.examples), 1)
 		return visit(l, heldOut)
 	})
-	for e, err := range s.reader.Select(s.settings.keeps, s.readable) {
+	for e, err := range s.reader.Select(datasets.Selection{Keep: s.settings.keeps, NoObservations: !s.readable}) {
 		if err == nil {
 			err = queue.GoHolding(e.Size(), func(slot int) lesson { return s.makers[slot].make(e) })
 		}

@@ -4,9 +4,8 @@ import (
 	"time"
 
 	"github.com/salvo/salvo/agents/policy"
+	"github.com/salvo/salvo/internal/runfolder"
 )
-
-const metricsVersion = 1
 
 // Update describes one update. As JSON it is a line of metrics.jsonl. All but
 // the times and the scores are the same however the run is split or resumed.
@@ -53,7 +52,7 @@ type Score struct {
 
 // summarise starts the report from the games of a rollout.
 func (t *trainer) summarise() Update {
-	report := Update{Version: metricsVersion, Update: t.Update + 1, Steps: t.Steps, Episodes: t.Episodes}
+	report := Update{Version: runfolder.MetricsVersion, Update: t.Update + 1, Steps: t.Steps, Episodes: t.Episodes}
 	var advantages, returns moments
 	turns := 0
 	for _, s := range t.harvests {

@@ -1,8 +1,9 @@
 package train
 
 import (
-	"encoding/json"
 	"math"
+
+	"github.com/salvo/salvo/internal/runfolder"
 )
 
 // tally is a number of games, and the sum of one side's scores in them.
@@ -66,33 +67,18 @@ func (l *league) lead(m *member) (lead, sigmas float64) {
 	return sum / weights, sum / math.Sqrt(weights)
 }
 
-const leagueVersion = 1
-
-// report writes the table for people and their tools.
-func (l *league) report() ([]byte, error) {
-	type cell struct {
-		Against string  `json:"against"`
-		Games   float64 `json:"games"`
-		Score   float64 `json:"score"`
-	}
-	type row struct {
-		Name    string `json:"name"`
-		Results []cell `json:"results"`
-	}
-	rowOf := func(name string, results payoff) row {
-		cells := []cell{}
+// report is the table for people and their tools.
+func (l *league) report() runfolder.League {
+	rowOf := func(name string, results payoff) runfolder.LeagueRow {
+		cells := []runfolder.LeagueCell{}
 		for _, rival := range l.members() {
 			if result := results[rival.ID]; result.Games > 0 {
-				cells = append(cells, cell{rival.Name, result.Games, result.score()})
+				cells = append(cells, runfolder.LeagueCell{Against: rival.Name, Games: result.Games, Score: result.score()})
 			}
 		}
-		return row{name, cells}
+		return runfolder.LeagueRow{Name: name, Results: cells}
 	}
-	report := struct {
-		Version int    `json:"version"`
-		Best    string `json:"best"`
-		Rows    []row  `json:"rows"`
-	}{Version: leagueVersion, Best: learnerName}
+	report := runfolder.League{Version: runfolder.LeagueVersion, Best: learnerName}
 	for _, m := range l.past {
 		report.Rows = append(report.Rows, rowOf(m.Name, m.Payoff))
 	}
@@ -100,5 +86,5 @@ func (l *league) report() ([]byte, error) {
 	if best := l.best(); best != nil {
 		report.Best = best.Name
 	}
-	return json.MarshalIndent(report, "", " ")
+	return report
 }

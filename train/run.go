@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/salvo/salvo/internal/runnotes"
+	"github.com/salvo/salvo/internal/runfolder"
 )
 
 // run drives a trainer by the clock, and keeps its folder.
@@ -82,7 +82,10 @@ func (r *run) train(ctx context.Context) (*Result, error) {
 	}
 	best := r.best()
 	scores := r.prober.final(ctx, best, r.Elapsed-r.earlier)
-	return &Result{Stop: stop, Policy: best, Updates: r.Update, Steps: r.Steps, Elapsed: r.Elapsed, Scores: scores}, nil
+	return &Result{
+		Version: resultVersion, Dir: r.options.Dir, Stop: stop, Policy: best, Updates: r.Update, Steps: r.Steps, Episodes: r.Episodes,
+		Seconds: r.Elapsed.Round(time.Millisecond).Seconds(), Scores: append([]Score{}, scores...),
+	}, nil
 }
 
 func (r *run) stop(ctx context.Context) Stop {
@@ -159,7 +162,7 @@ func (r *run) warnf(format string, args ...any) {
 		r.options.OnWarning(message)
 	}
 	if r.folder != nil && r.trainer != nil && r.Update > r.began.Update {
-		_ = runnotes.Add(r.folder.dir, runnotes.Note{Steps: r.Steps, Warning: message}) // the trouble may be a full disk
+		_ = runfolder.AddNote(r.folder.dir, runfolder.Note{Steps: r.Steps, Warning: message}) // the trouble may be a full disk
 	}
 }
 
@@ -181,7 +184,7 @@ func (r *run) open() error {
 		return err
 	}
 	if edited {
-		r.warnf("%s has been edited, which has no effect: a resumed run keeps its settings, and --init starts one with others", r.folder.path(configFile))
+		r.warnf("%s has been edited, which has no effect: a resumed run keeps its settings, and --init starts one with others", r.folder.path(runfolder.Config))
 	}
 	if err := r.folder.openMetrics(r.MetricsBytes); err != nil {
 		return err

@@ -1,7 +1,6 @@
 package train
 
 import (
-	"fmt"
 	"time"
 
 	"github.com/salvo/salvo/agents/policy"
@@ -189,5 +188,14 @@ func (s *Settings) game() string { return s.Rules.Spec().Game }
 
 // TOML writes every setting with its meaning, in the form of a config file.
 func (s *Settings) TOML() string {
-	return fmt.Sprintf("version = %d\ngame = %q\n\n%s", configVersion, s.game(), s.table().TOML())
+	return configText(s.game(), s.table())
+}
+
+// Keys lists the names that Set takes.
+func (s *Settings) Keys() []string {
+	var keys []string
+	for _, setting := range s.table() {
+		keys = append(keys, setting.Key)
+	}
+	return keys
 }

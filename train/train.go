@@ -15,7 +15,6 @@ import (
 	"time"
 
 	"github.com/salvo/salvo/agents/policy"
-	"github.com/salvo/salvo/internal/atomicfile"
 	"github.com/salvo/salvo/internal/remote"
 )
 
@@ -32,9 +31,9 @@ type Options struct {
 	For   time.Duration
 	// Workers is the number of cores to use, or 0 for all.
 	Workers int
-	// Cluster, if not nil, runs the shards: see package cluster. Workers then serves
+	// Cluster, if not nil, runs the shards: it is a *cluster.Cluster. Workers then serves
 	// only to add up gradients, to write trajectories and to play for the scores.
-	Cluster remote.Cluster
+	Cluster *remote.Cluster
 	// Init is the policy that a new run starts from, or nil for random weights.
 	Init *policy.Policy
 
@@ -43,7 +42,6 @@ type Options struct {
 	// OnWarning is told of trouble that does not stop the run.
 	OnWarning func(message string)
 
-	disk    atomicfile.Disk
 	inGroup bool // For is a total, and the run may be at its goal already
 }
 
@@ -57,15 +55,21 @@ const (
 	Interrupted  Stop = "interrupted" // the context ended
 )
 
-// Result is a run as it stands when it stops.
+const resultVersion = 1
+
+// Result is a run as it stands when it stops. As JSON, it is what `salvo train
+// --json` prints.
 type Result struct {
-	Stop    Stop
-	Policy  *policy.Policy // the best so far
-	Updates int
-	Steps   int
-	Elapsed time.Duration // in the whole run
+	Version  int            `json:"version"` // of the JSON
+	Dir      string         `json:"dir"`
+	Stop     Stop           `json:"stop"`
+	Policy   *policy.Policy `json:"-"` // the best so far
+	Updates  int            `json:"updates"`
+	Steps    int            `json:"steps"`
+	Episodes int            `json:"episodes"`
+	Seconds  float64        `json:"seconds"` // in the whole run
 	// Scores rate Policy against the scripted bots, as far as there was time.
-	Scores []Score
+	Scores []Score `json:"scores"`
 }
 
 // Start begins a run. It refuses a folder that holds anything. If the context
@@ -92,7 +96,7 @@ func start(ctx context.Context, settings *Settings, others cast, options Options
 	r := &run{trainer: t, options: options, runState: runState{Goal: goal{options.Steps, options.For}}}
 	defer func() { err = errors.Join(err, r.close()) }()
 	if options.Dir != "" {
-		if r.folder, err = createFolder(options.Dir, options.disk); err != nil {
+		if r.folder, err = createFolder(options.Dir); err != nil {
 			return nil, err
 		}
 		// The checkpoint comes first: a folder with anything in it can then be resumed.
@@ -113,7 +117,7 @@ func Resume(ctx context.Context, options Options) (result *Result, err error) {
 		return nil, errors.New("a resumed run keeps its own weights: start a new run to begin from another policy")
 	}
 	r := &run{options: options}
-	if r.folder, err = openFolder(options.Dir, options.disk); err != nil {
+	if r.folder, err = openFolder(options.Dir); err != nil {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, r.close()) }()

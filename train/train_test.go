@@ -14,6 +14,7 @@ import (
 	"github.com/salvo/salvo/agents"
 	"github.com/salvo/salvo/agents/policy"
 	"github.com/salvo/salvo/eval"
+	"github.com/salvo/salvo/internal/runfolder"
 	"github.com/salvo/salvo/internal/toygame"
 )
 
@@ -112,16 +113,16 @@ func TestASampleStaysWithinItsBudget(t *testing.T) {
 func TestARunIsNeverOverwritten(t *testing.T) {
 	run, strangers := t.TempDir(), t.TempDir()
 	mustStart(t, tiny(t), Options{Dir: run, Steps: 1})
-	if err := os.WriteFile(filepath.Join(strangers, configFile), []byte("mine"), 0o666); err != nil {
+	if err := os.WriteFile(filepath.Join(strangers, runfolder.Config), []byte("mine"), 0o666); err != nil {
 		t.Fatal(err)
 	}
 	for dir, want := range map[string]string{run: "--resume", strangers: "not empty"} {
-		before := readFile(t, dir, configFile)
+		before := readFile(t, dir, runfolder.Config)
 		if _, err := Start(t.Context(), tiny(t, "seed=5"), Options{Dir: dir, Steps: 1}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want a refusal with %q", err, want)
 		}
-		if !slices.Equal(readFile(t, dir, configFile), before) {
-			t.Errorf("%s was overwritten", configFile)
+		if !slices.Equal(readFile(t, dir, runfolder.Config), before) {
+			t.Errorf("%s was overwritten", runfolder.Config)
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/salvo/salvo/datasets"
 	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/internal/diskspace"
+	"github.com/salvo/salvo/internal/runfolder"
 )
 
 // trajectories writes training games to the run's dataset. Trouble with the disk
@@ -28,10 +29,10 @@ func openTrajectories(r *run) *trajectories {
 	if wanted.Keep == "none" {
 		return nil
 	}
-	writer, err := datasets.Resume(r.folder.path(datasets.RunFolder),
-		datasets.Options{Env: r.settings.Env(), Format: datasets.Format(wanted.Format), Disk: r.options.disk}, r.Dataset.Position)
+	writer, err := datasets.Resume(r.folder.path(runfolder.Trajectories),
+		datasets.Options{Env: r.settings.Env(), Format: datasets.Format(wanted.Format)}, r.Dataset.Position)
 	if err != nil {
-		r.warnf("no trajectories are written until %s is repaired or removed, and training goes on: %v", r.folder.path(datasets.RunFolder), err)
+		r.warnf("no trajectories are written until %s is repaired or removed, and training goes on: %v", r.folder.path(runfolder.Trajectories), err)
 		return nil
 	}
 	return &trajectories{run: r, writer: writer}

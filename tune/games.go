@@ -24,7 +24,7 @@ func (s *search) play(ctx context.Context, at stage) (result *eval.Result, resum
 		return nil, false, err
 	}
 	if s.Dir != "" {
-		options.Folder = &eval.Folder{Path: filepath.Join(s.Dir, at.dir)}
+		options.Folder = &eval.Folder{Dir: filepath.Join(s.Dir, at.dir)}
 	}
 	options.OnGame = func(game eval.Game) error {
 		if resumed = game.Resumed; !resumed && s.OnGame != nil {

@@ -11,12 +11,12 @@ import (
 
 // The defaults and limits of a search.
 const (
-	DefaultPopulation = 16
+	defaultPopulation = 16
 
-	MinPopulation  = 4
-	MaxPopulation  = 200
-	MaxGenerations = 9999
-	MaxGames       = 1_000_000
+	minPopulation  = 4
+	maxPopulation  = 200
+	maxGenerations = 9999
+	maxGames       = 1_000_000
 )
 
 // Plan is all that decides the course of a search.
@@ -29,7 +29,7 @@ type Plan struct {
 	// Against names the rivals. Under rules with one seat there are none.
 	Against []string `json:"against"`
 	Seed    uint64   `json:"seed"`
-	// Population is the number of candidates in a generation, or 0 for the default.
+	// Population is the number of candidates in a generation: 4 to 200, or 0 for 16.
 	Population int `json:"population"`
 	// Games is how many each candidate plays, or 0 to go by the length of a game.
 	// It is rounded up until every rival has had every seat equally often.
@@ -87,8 +87,8 @@ func (o Options) checkNumbers() error {
 		return nil
 	}
 	return cmp.Or(
-		within("candidates", o.Population, MinPopulation, MaxPopulation), within("generations", o.Generations, 1, MaxGenerations),
-		within("games", o.Games, 1, MaxGames), within("games in the check", o.CheckGames, 1, MaxGames), env.CheckRules(o.Rules),
+		within("candidates", o.Population, minPopulation, maxPopulation), within("generations", o.Generations, 1, maxGenerations),
+		within("games", o.Games, 1, maxGames), within("games in the check", o.CheckGames, 1, maxGames), env.CheckRules(o.Rules),
 	)
 }
 

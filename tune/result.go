@@ -18,8 +18,11 @@ type Generation struct {
 	Resumed bool
 }
 
+const resultVersion = 1
+
 // Result is the outcome of a search. As JSON, it is what `salvo tune --json` prints.
 type Result struct {
+	Version     int      `json:"version"` // of the JSON
 	Game        string   `json:"game"`
 	Against     []string `json:"against"`
 	Generations int      `json:"generations"`

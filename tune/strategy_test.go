@@ -20,7 +20,7 @@ func climb(dimensions, generations int, top, noise float64) float64 {
 	}
 	total := 0.0
 	for trial := range uint64(trials) {
-		method, luck := newStrategy(slices.Repeat([]float64{0.9}, dimensions), DefaultPopulation, rng.New(trial)), rng.New(trial, 1)
+		method, luck := newStrategy(slices.Repeat([]float64{0.9}, dimensions), defaultPopulation, rng.New(trial)), rng.New(trial, 1)
 		for range generations {
 			var scores []float64
 			for _, point := range method.ask() {

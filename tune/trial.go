@@ -53,7 +53,7 @@ func (s *search) chooseSize(gameCost float64) {
 	}
 }
 
-func (s *search) usualCheck() int { return min(MaxGames, max(25*s.Games, s.played/10)) }
+func (s *search) usualCheck() int { return min(maxGames, max(25*s.Games, s.played/10)) }
 
 // turnCost guesses the work in one seat's turn from the units that it may order.
 func turnCost(options eval.Options) int {
@@ -72,7 +72,7 @@ func mostUnits(rules env.Rules) (units int) {
 		return 0
 	}
 	for _, encoding := range game.Encodings() {
-		if encoder, err := encoding.New(rules, false); err == nil {
+		if encoder, err := encoding.New(rules, env.EncoderOptions{}); err == nil {
 			units = max(units, encoder.Layout().Units)
 		}
 	}

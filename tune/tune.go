@@ -11,6 +11,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"time"
@@ -77,7 +78,7 @@ func newSearch(options Options) (s *search, err error) {
 	if s.rivals, err = s.find(s.Against); err != nil {
 		return nil, err
 	}
-	s.Population, s.Games = cmp.Or(s.Population, DefaultPopulation), s.wholeDeals(s.Games)
+	s.Population, s.Games = cmp.Or(s.Population, defaultPopulation), s.wholeDeals(s.Games)
 	generation, err := s.evaluation(slices.Repeat([]string{s.space.start.String()}, s.Population), s.gamesPerDeal(), 0)
 	if err != nil {
 		return nil, err
@@ -110,6 +111,9 @@ func (s *search) takeUp(stored *manifest) error {
 	if difference := stored.difference(s.Plan); difference != "" {
 		return fmt.Errorf("%s holds another search: %s. Resume that one, or choose another folder", s.Dir, difference)
 	}
+	if _, err := os.Stat(filepath.Join(s.Dir, generationDir(s.Generations+1))); err == nil && s.Generations > 0 && s.Generations < cmp.Or(stored.Generations, maxGenerations) {
+		return fmt.Errorf("%s already holds more than %d generations: ask for more, or choose another folder", s.Dir, s.Generations)
+	}
 	return nil
 }
 
@@ -122,7 +126,7 @@ func (s *search) firstSeed() uint64 { return uint64(rng.New(s.Seed, seedsStream)
 func (s *search) evolve(ctx context.Context) (winner []float64, generations int, err error) {
 	method := newStrategy(s.space.origin, s.Population, rng.New(s.Seed, candidatesStream))
 	defer method.close()
-	for began, more := time.Now(), true; more && generations < cmp.Or(s.Generations, MaxGenerations); {
+	for began, more := time.Now(), true; more && generations < cmp.Or(s.Generations, maxGenerations); {
 		if err := ctx.Err(); err != nil {
 			return nil, 0, err
 		}
@@ -185,7 +189,7 @@ func (s *search) check(ctx context.Context, winner []float64) (*Result, error) {
 		return nil, err
 	}
 	result := &Result{
-		Game: s.game, Against: append([]string{}, s.Against...), Generations: s.Generations, Games: s.played, Parameters: s.space.values(winner),
+		Version: resultVersion, Game: s.game, Against: append([]string{}, s.Against...), Generations: s.Generations, Games: s.played, Parameters: s.space.values(winner),
 		CheckSeed: seed, Winner: entryOf(checked.Agents[len(names)-1]), Start: entryOf(checked.Agents[0]), Difference: gainOver(checked.Agents[0]),
 	}
 	if s.space.hasDefaults() {

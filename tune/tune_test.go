@@ -202,7 +202,7 @@ func TestAFolderWithAnythingElseIsRefused(t *testing.T) {
 		"holds no search":         holding("notes.txt", "mine"),
 		"upgrade salvo":           holding(manifestFile, `{"version": 2, "ranges": 7}`),
 		"not the description":     holding(manifestFile, `{"version": 1,`),
-		"another search is writing": func(o *Options) {
+		"in use by another search": func(o *Options) {
 			o.Dir = t.TempDir()
 			other, _ := openFolder(o.Dir)
 			t.Cleanup(func() { other.close() })
@@ -263,7 +263,7 @@ func FuzzAManifestIsRefusedOrCanBeCompared(f *testing.F) {
 	f.Add(`{"version":1,"game":"toy","rules":{"seats":3},"agent":"gunner","ranges":["drift=0..1"],"games":6,"generations":2}`)
 	f.Fuzz(func(t *testing.T, text string) {
 		wanted := small(2).Plan
-		if m, err := parseManifest([]byte(text)); err == nil && m.difference(wanted) == "" && m.Agent != wanted.Agent {
+		if m := new(manifest); folderFormat.Parse([]byte(text), m) == nil && m.resolve() == nil && m.difference(wanted) == "" && m.Agent != wanted.Agent {
 			t.Errorf("%s passes for %+v", text, wanted)
 		}
 	})

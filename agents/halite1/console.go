@@ -27,10 +27,7 @@ type console struct {
 // playConsole takes the map's size and the number of players from the engine,
 // and only the time limits from the rules.
 func playConsole(ctx context.Context, agent agents.Agent, rules env.Rules, seed uint64, in io.Reader, out io.Writer) error {
-	asked, err := ownRules(rules)
-	if err != nil {
-		return err
-	}
+	asked := rules.(*game.Rules)
 	c := &console{lines: bufio.NewScanner(in)}
 	c.lines.Buffer(nil, maxLine)
 	fitted, err := c.readGreeting()

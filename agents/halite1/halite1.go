@@ -5,7 +5,6 @@ package halite1
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/salvo/salvo/agents"
 	"github.com/salvo/salvo/env"
@@ -30,20 +29,9 @@ func init() {
 
 func register[W any](name, about string, defaults W, newStrategy func(W) strategy) {
 	listed := agents.Bot{Game: game.Name, Name: name, About: about}
-	agents.Register(agents.WithParameters(listed, defaults, func(rules env.Rules, weights W) (env.Player, error) {
-		if _, err := ownRules(rules); err != nil {
-			return nil, err
-		}
+	agents.Register(agents.WithParameters(listed, defaults, func(_ env.Rules, weights W) (env.Player, error) {
 		return &bot{strategy: newStrategy(weights)}, nil
 	}))
-}
-
-func ownRules(rules env.Rules) (*game.Rules, error) {
-	own, ok := rules.(*game.Rules)
-	if !ok {
-		return nil, fmt.Errorf("this agent plays %s, not %s", game.Name, rules.Spec().Game)
-	}
-	return own, nil
 }
 
 // strategy gives the pieces of one turn their orders.

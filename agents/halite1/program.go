@@ -31,10 +31,7 @@ func openProgram(line string) (func(env.Rules) (env.Player, error), error) {
 		return nil, err
 	}
 	return func(rules env.Rules) (env.Player, error) {
-		own, err := ownRules(rules)
-		if err != nil {
-			return nil, err
-		}
+		own := rules.(*game.Rules)
 		return &program{command: command, startLimit: timeLimit(own.StartSeconds), turnLimit: timeLimit(own.TurnSeconds)}, nil
 	}, nil
 }

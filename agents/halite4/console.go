@@ -20,10 +20,7 @@ const longestRequest = 16 << 20
 // console answers each line of input with Kaggle's action. A line is Kaggle's
 // observation, or {"observation": ..., "configuration": ...}.
 func console(ctx context.Context, agent agents.Agent, given env.Rules, seed uint64, in io.Reader, out io.Writer) error {
-	rules, ok := given.(*game.Rules)
-	if !ok {
-		return errOtherGame
-	}
+	rules := given.(*game.Rules)
 	table := &table{agent: agent, rules: *rules, seed: seed, seats: map[int]*seat{}}
 	defer table.close()
 	lines := bufio.NewScanner(in)

@@ -5,7 +5,6 @@ package halite4
 
 import (
 	"context"
-	"errors"
 
 	"github.com/salvo/salvo/agents"
 	"github.com/salvo/salvo/env"
@@ -24,8 +23,6 @@ func init() {
 	agents.RegisterConsole(game.Name, console)
 }
 
-var errOtherGame = errors.New("the agent plays Halite IV, and the rules are of another game")
-
 // strategy is a bot that remembers nothing between turns.
 type strategy interface {
 	// decide appends a turn's orders.
@@ -35,11 +32,7 @@ type strategy interface {
 func register[W any](name, about string, defaults W, newStrategy func(*game.Rules, W) strategy) {
 	listed := agents.Bot{Game: game.Name, Name: name, About: about}
 	agents.Register(agents.WithParameters(listed, defaults, func(given env.Rules, weights W) (env.Player, error) {
-		rules, ok := given.(*game.Rules)
-		if !ok {
-			return nil, errOtherGame
-		}
-		return &bot{strategy: newStrategy(rules, weights)}, nil
+		return &bot{strategy: newStrategy(given.(*game.Rules), weights)}, nil
 	}))
 }
 

@@ -91,11 +91,7 @@ func findPython() (string, error) {
 }
 
 func (s *submission) newPlayer(given env.Rules) (env.Player, error) {
-	rules, ok := given.(*game.Rules)
-	if !ok {
-		return nil, errOtherGame
-	}
-	return &submissionPlayer{submission: s, rules: *rules}, nil
+	return &submissionPlayer{submission: s, rules: *given.(*game.Rules)}, nil
 }
 
 // submissionPlayer starts a process for each game, as Kaggle's servers do, so

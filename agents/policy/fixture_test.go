@@ -55,7 +55,7 @@ func (e *noiseEncoder) Actions(env.Orders, []int32)             {}
 func init() {
 	env.Register(
 		env.Game{Name: "shapes", Version: 2, DefaultRules: func() env.Rules { return rowsOf(3, 7, 2, 5) }},
-		env.Encoding{Name: "noise", Version: 3, New: func(rules env.Rules, _ bool) (env.Encoder, error) {
+		env.Encoding{Name: "noise", Version: 3, New: func(rules env.Rules, _ env.EncoderOptions) (env.Encoder, error) {
 			return &noiseEncoder{layout: rules.(*shapes).layout()}, nil
 		}})
 }

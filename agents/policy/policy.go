@@ -59,13 +59,13 @@ func New(config env.Config, arch Architecture, seed uint64) (*Policy, error) {
 }
 
 // Check says whether the policy can play under these rules. The warning is
-// empty unless they differ from those that it was trained under.
+// empty unless they differ, clocks aside, from those that it was trained under.
 func (p *Policy) Check(rules env.Rules) (warning string, err error) {
 	encoder, err := p.newEncoder(rules)
 	if err != nil {
 		return "", err
 	}
-	differences := strings.Join(settings.Of("rules", rules).Differences(settings.Of("rules", p.Rules)), "; ")
+	differences := strings.Join(settings.Of("rules", rules).WithoutClocks().Differences(settings.Of("rules", p.Rules).WithoutClocks()), "; ")
 	if _, err := p.planFor(encoder.Layout()); err != nil {
 		if differences != "" {
 			err = fmt.Errorf("%w (%s)", err, differences)
@@ -107,7 +107,7 @@ func (p *Policy) newEncoder(rules env.Rules) (env.Encoder, error) {
 	if err != nil {
 		return nil, err
 	}
-	return encoding.New(rules, p.Symmetry)
+	return encoding.New(rules, env.EncoderOptions{Symmetry: p.Symmetry})
 }
 
 // plan lays out the network for the rules that it was trained under.

@@ -21,7 +21,7 @@ func (roomy) Act(_ context.Context, view env.View) (env.Orders, error) {
 	rooms, orders := v.Rooms(), make(tiles.Orders, tiles.TeamSize)
 	for i, monster := range v.Teams[v.Side] {
 		var most int8
-		for move := range tiles.Moves {
+		for move := range tiles.MoveCount {
 			if to := monster.At.After(move); v.Safe(to) && rooms[to.Row][to.Col] > most {
 				orders[i], most = move, rooms[to.Row][to.Col]
 			}

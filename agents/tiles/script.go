@@ -35,10 +35,7 @@ func openScript(path string) (func(env.Rules) (env.Player, error), error) {
 	}
 	script := sandbox.Script{Name: filepath.Base(path), Source: string(source)}
 	return func(rules env.Rules) (env.Player, error) {
-		own, ok := rules.(*tiles.Rules)
-		if !ok {
-			return nil, errors.New("a js: script can only play " + tiles.Name)
-		}
+		own := rules.(*tiles.Rules)
 		return &scriptPlayer{box: sandbox.New(script, time.Duration(own.TurnSeconds*float64(time.Second)))}, nil
 	}, nil
 }

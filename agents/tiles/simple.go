@@ -9,7 +9,7 @@ import (
 
 // choices is a short list of moves that needs no allocation.
 type choices struct {
-	moves [tiles.Moves]tiles.Move
+	moves [tiles.MoveCount]tiles.Move
 	count int
 }
 
@@ -23,7 +23,7 @@ func (c *choices) pick(random *rng.Stream) tiles.Move { return c.moves[random.In
 func anyMoves(view *tiles.View, random *rng.Stream) (chosen moves) {
 	for i, monster := range view.Teams[view.Side] {
 		if !monster.Dead {
-			chosen[i] = tiles.Move(random.IntN(int(tiles.Moves)))
+			chosen[i] = tiles.Move(random.IntN(int(tiles.MoveCount)))
 		}
 	}
 	return chosen
@@ -35,7 +35,7 @@ func safeMoves(view *tiles.View, random *rng.Stream) (chosen moves) {
 	planned := view.Position
 	for i, monster := range view.Teams[view.Side] {
 		var safe choices
-		for move := range tiles.Moves {
+		for move := range tiles.MoveCount {
 			if !monster.Dead && planned.Safe(monster.At.After(move)) {
 				safe.add(move)
 			}
@@ -62,7 +62,7 @@ func worthOf(view *tiles.View) (w worth) {
 		}
 	}
 	for _, enemy := range view.Teams[view.Side.Other()] {
-		for move := tiles.North; move < tiles.Moves && !enemy.Dead; move++ {
+		for move := tiles.North; move < tiles.MoveCount && !enemy.Dead; move++ {
 			if to := enemy.At.After(move); w.open(to) {
 				w[to.Row][to.Col]--
 			}
@@ -73,7 +73,7 @@ func worthOf(view *tiles.View) (w worth) {
 
 func (w *worth) bestMoves(from tiles.Coord) (best choices) {
 	highest := int8(math.MinInt8)
-	for move := range tiles.Moves {
+	for move := range tiles.MoveCount {
 		to := from.After(move)
 		if move != tiles.None && !w.open(to) {
 			continue

@@ -30,7 +30,7 @@ type option struct {
 // choose scores every combination of moves, and takes the last of the best.
 func (w spuriousWeights) choose(view *tiles.View, _ *rng.Stream) (chosen moves) {
 	rooms := view.Rooms()
-	var storage [tiles.TeamSize][tiles.Moves]option
+	var storage [tiles.TeamSize][tiles.MoveCount]option
 	var options [tiles.TeamSize][]option
 	for i, monster := range view.Teams[view.Side] {
 		options[i] = w.appendOptions(storage[i][:0], view, &rooms, monster)
@@ -49,7 +49,7 @@ func (w spuriousWeights) choose(view *tiles.View, _ *rng.Stream) (chosen moves) 
 }
 
 func (w spuriousWeights) appendOptions(options []option, view *tiles.View, rooms *[tiles.Size][tiles.Size]int8, monster tiles.Monster) []option {
-	for move := range tiles.Moves {
+	for move := range tiles.MoveCount {
 		to := monster.At.After(move)
 		if move != tiles.None && (monster.Dead || !view.Safe(to)) {
 			continue

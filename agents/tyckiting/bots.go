@@ -4,7 +4,6 @@ package tyckiting
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/salvo/salvo/agents"
 	"github.com/salvo/salvo/env"
@@ -24,10 +23,7 @@ func init() {
 func register[W any](name, about string, defaults W, newTactics func(*team, W) tactics) {
 	listed := agents.Bot{Game: game.Name, Name: name, About: about}
 	agents.Register(agents.WithParameters(listed, defaults, func(rules env.Rules, weights W) (env.Player, error) {
-		own, ok := rules.(*game.Rules)
-		if !ok {
-			return nil, fmt.Errorf("%s plays %s, not %s", name, game.Name, rules.Spec().Game)
-		}
+		own := rules.(*game.Rules)
 		t := &team{rules: *own, orders: make(game.Orders, 0, own.Bots)}
 		t.tactics = newTactics(t, weights)
 		return t, nil

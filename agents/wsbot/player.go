@@ -7,7 +7,6 @@ package wsbot
 import (
 	"context"
 	"errors"
-	"fmt"
 	"sync/atomic"
 	"time"
 
@@ -50,11 +49,7 @@ func open(line string) (func(env.Rules) (env.Player, error), error) {
 	}
 	shared := &program{command: command, startup: child.NewStartup(), startPause: wire.StartPause, hangTime: 3 * time.Second, exitTime: time.Second}
 	return func(rules env.Rules) (env.Player, error) {
-		given, ok := rules.(*tyckiting.Rules)
-		if !ok {
-			return nil, fmt.Errorf("this protocol is for %s, not %s", tyckiting.Name, rules.Spec().Game)
-		}
-		own := *given
+		own := *rules.(*tyckiting.Rules)
 		own.NoWait = true // true of how it is served, whatever the rules say
 		return &player{program: shared, rules: &own}, nil
 	}, nil

@@ -33,7 +33,7 @@ func (c *checker) checkDeclaration() {
 }
 
 func (c *checker) newEncoder() env.Encoder {
-	return must(c.encoding.New(c.config.Rules, c.config.Symmetry))
+	return must(c.encoding.New(c.config.Rules, env.EncoderOptions{Symmetry: c.config.Symmetry}))
 }
 
 func checkLayout(l env.Layout) {

@@ -116,9 +116,9 @@ func init() {
 		}
 		return new(toygame.Orders)
 	}
-	encoding.New = func(rules env.Rules, symmetry bool) (env.Encoder, error) {
-		sound, err := toygame.Encoding().New(rules.(*flawedRules).toy(), symmetry)
-		return &flawedEncoder{Encoder: sound, symmetry: symmetry}, err
+	encoding.New = func(rules env.Rules, options env.EncoderOptions) (env.Encoder, error) {
+		sound, err := toygame.Encoding().New(rules.(*flawedRules).toy(), options)
+		return &flawedEncoder{Encoder: sound, symmetry: options.Symmetry}, err
 	}
 	env.Register(game, encoding)
 }

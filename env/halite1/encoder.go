@@ -60,14 +60,10 @@ type piece struct {
 	idle  uint8 // a bit for each masked move that has the effect of staying still
 }
 
-func encoderMaker(pruned bool) func(env.Rules, bool) (env.Encoder, error) {
-	return func(rules env.Rules, symmetric bool) (env.Encoder, error) {
-		own, ok := rules.(*Rules)
-		if !ok {
-			return nil, fmt.Errorf("this encoding is for %s, not for %s", Name, rules.Spec().Game)
-		}
-		bounds := own.bounds()
-		return &encoder{bounds: bounds, symmetric: symmetric, pruned: pruned, orders: Orders{Moves: make([]Move, 0, bounds.sites())}}, nil
+func encoderMaker(pruned bool) func(env.Rules, env.EncoderOptions) (env.Encoder, error) {
+	return func(rules env.Rules, options env.EncoderOptions) (env.Encoder, error) {
+		bounds := rules.(*Rules).bounds()
+		return &encoder{bounds: bounds, symmetric: options.Symmetry, pruned: pruned, orders: Orders{Moves: make([]Move, 0, bounds.sites())}}, nil
 	}
 }
 

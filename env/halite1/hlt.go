@@ -33,14 +33,14 @@ func failedStartName(seat int) string {
 }
 
 // detectReplay settles for most of the keys, so that Read can name a missing one.
-func detectReplay(keys []string, list bool) bool {
+func detectReplay(top env.Outline) bool {
 	found := 0
 	for _, key := range []string{"frames", "moves", "productions", "num_frames"} {
-		if slices.Contains(keys, key) {
+		if slices.Contains(top.Keys, key) {
 			found++
 		}
 	}
-	return !list && found >= 3
+	return !top.List && found >= 3
 }
 
 func writeReplay(w io.Writer, record *env.Record) error {

@@ -24,8 +24,8 @@ type Rules struct {
 	Players    int `json:"players" range:"1..6" help:"number of players; one alone races to fill the map"`
 	MapPlayers int `json:"map_players" range:"0..6" help:"for a player alone, the number that the map is made for; 0 for rules.players"`
 
-	StartSeconds float64 `json:"start_seconds" range:"0..3600" help:"seconds for an exec: bot to start and give its name; 0 for no limit"`
-	TurnSeconds  float64 `json:"turn_seconds" range:"0..3600" help:"seconds for an exec: bot to answer each turn; 0 for no limit"`
+	StartSeconds float64 `json:"start_seconds" clock:"true" range:"0..3600" help:"seconds for an exec: bot to start and give its name; 0 for no limit"`
+	TurnSeconds  float64 `json:"turn_seconds" clock:"true" range:"0..3600" help:"seconds for an exec: bot to answer each turn; 0 for no limit"`
 }
 
 // DefaultRules returns two players on 30 x 30, with the original's time limits.

@@ -1,7 +1,6 @@
 package halite4
 
 import (
-	"errors"
 	"slices"
 
 	"github.com/salvo/salvo/env"
@@ -18,8 +17,6 @@ const (
 	build       = Convert
 	unitActions = int(build) + 1
 )
-
-var errOtherGame = errors.New("the encoding is for Halite IV, and the rules are of another game")
 
 var actionNames = []string{"stay", "north", "east", "south", "west", "build"}
 
@@ -45,14 +42,11 @@ type encoder struct {
 	orders   Orders
 }
 
-func newEncoder(given env.Rules, symmetric bool) (env.Encoder, error) {
-	rules, ok := given.(*Rules)
-	if !ok {
-		return nil, errOtherGame
-	}
+func newEncoder(given env.Rules, options env.EncoderOptions) (env.Encoder, error) {
+	rules := given.(*Rules)
 	area := rules.Size * rules.Size
 	e := &encoder{
-		rules: *rules, grid: NewGrid(rules.Size), symmetric: symmetric, idleMask: make([]bool, area*slots*unitActions),
+		rules: *rules, grid: NewGrid(rules.Size), symmetric: options.Symmetry, idleMask: make([]bool, area*slots*unitActions),
 		shown: View{Halite: make([]float64, area), Players: newPlayers(rules.Players)},
 		units: make([]unit, 0, usualFleet), orders: make(Orders, 0, usualFleet),
 	}

@@ -12,7 +12,7 @@ import (
 
 func observe(t testing.TB, s *state, symmetric bool, seed uint64) (*encoder, env.Observation) {
 	t.Helper()
-	made, err := newEncoder(&s.rules, symmetric)
+	made, err := newEncoder(&s.rules, env.EncoderOptions{Symmetry: symmetric})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -35,8 +35,8 @@ type entry struct {
 
 var faultOfStatus = map[status]env.FaultKind{crashed: env.FaultCrash, invalid: env.FaultNonsense, timedOut: env.FaultTimeout}
 
-func detectEpisode(keys []string, list bool) bool {
-	return !list && slices.Contains(keys, "steps") && slices.Contains(keys, "configuration")
+func detectEpisode(top env.Outline) bool {
+	return !top.List && slices.Contains(top.Keys, "steps") && slices.Contains(top.Keys, "configuration")
 }
 
 // episodeReader plays an episode again beside its recorded states.
@@ -75,7 +75,7 @@ func (e *episode) open() (*episodeReader, error) {
 	case e.Name != "" && e.Name != kaggleName:
 		return nil, fmt.Errorf("this is an episode of Kaggle's game %q, not of %q", excerpt(e.Name), kaggleName)
 	case e.SchemaVersion > schemaVersion:
-		return nil, fmt.Errorf("the episode has schema_version %v, and this release reads %d: update salvo", e.SchemaVersion, schemaVersion)
+		return nil, fmt.Errorf("the episode has schema_version %v, and this release reads %d: upgrade salvo", e.SchemaVersion, schemaVersion)
 	case len(e.Steps) == 0:
 		return nil, errors.New("the episode has no steps")
 	}

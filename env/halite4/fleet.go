@@ -58,14 +58,11 @@ type fleetEncoder struct {
 	orders      Orders
 }
 
-func newFleetEncoder(given env.Rules, symmetric bool) (env.Encoder, error) {
-	rules, ok := given.(*Rules)
-	if !ok {
-		return nil, errOtherGame
-	}
+func newFleetEncoder(given env.Rules, options env.EncoderOptions) (env.Encoder, error) {
+	rules := given.(*Rules)
 	area := rules.Size * rules.Size
 	e := &fleetEncoder{
-		rules: *rules, grid: NewGrid(rules.Size), rows: (area + patchArea - 1) / patchArea * rowsPerPatch, symmetric: symmetric,
+		rules: *rules, grid: NewGrid(rules.Size), rows: (area + patchArea - 1) / patchArea * rowsPerPatch, symmetric: options.Symmetry,
 		now: moment{players: newPlayers(rules.Players)}, before: moment{players: newPlayers(rules.Players)},
 		claims: make([]int32, area),
 	}

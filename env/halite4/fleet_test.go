@@ -19,7 +19,7 @@ type fleetSeat struct {
 
 func observeFleet(t testing.TB, s *state, seat int) fleetSeat {
 	t.Helper()
-	made, err := newFleetEncoder(&s.rules, false)
+	made, err := newFleetEncoder(&s.rules, env.EncoderOptions{Symmetry: false})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -30,8 +30,8 @@ type Rules struct {
 	CollectRate    float64 `json:"collectRate" help:"fraction of a cell that a ship mines in a turn" range:"0..1"`
 	RegenRate      float64 `json:"regenRate" help:"fraction by which a cell grows in a turn" range:"0..100"`
 	MaxCellHalite  int     `json:"maxCellHalite" help:"limit to which a cell grows" range:"0..1000000000"`
-	ActTimeout     float64 `json:"actTimeout" help:"free seconds that a py: bot has in each turn" range:"0..1000000000"`
-	OverageTime    float64 `json:"overageTime" help:"seconds beyond actTimeout that a py: bot may use over a game" range:"0..1000000000"`
+	ActTimeout     float64 `json:"actTimeout" clock:"true" help:"free seconds that a py: bot has in each turn" range:"0..1000000000"`
+	OverageTime    float64 `json:"overageTime" clock:"true" help:"seconds beyond actTimeout that a py: bot may use over a game" range:"0..1000000000"`
 }
 
 // DefaultRules returns the contest's settings.

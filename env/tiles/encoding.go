@@ -10,8 +10,8 @@ var monstersEncoding = env.Encoding{
 	Name:    "monsters",
 	About:   "a row for each monster: what each move leads to, the floor around it, team mates and enemies",
 	Version: 1,
-	New: func(_ env.Rules, symmetric bool) (env.Encoder, error) {
-		return &encoder{symmetric: symmetric, orders: make(Orders, TeamSize)}, nil
+	New: func(_ env.Rules, options env.EncoderOptions) (env.Encoder, error) {
+		return &encoder{symmetric: options.Symmetry, orders: make(Orders, TeamSize)}, nil
 	},
 	// Games are short, and a quick win is worth no more than a slow one. Random
 	// openings keep self-play from settling on a few lines.
@@ -31,13 +31,13 @@ type encoder struct {
 	side  Side
 	lead  int // own landings less the enemy's, which views do not state
 
-	legal  [TeamSize][Moves]bool
+	legal  [TeamSize][MoveCount]bool
 	orders Orders
 }
 
 func (e *encoder) Layout() env.Layout {
 	return env.Layout{
-		Form: env.Rows, Shape: []int{TeamSize, rowWidth}, Units: TeamSize, Actions: int(Moves),
+		Form: env.Rows, Shape: []int{TeamSize, rowWidth}, Units: TeamSize, Actions: int(MoveCount),
 		FeatureNames: featureNames(), ActionNames: append([]string(nil), moveNames[:]...),
 	}
 }
@@ -67,7 +67,7 @@ func (e *encoder) Observe(view env.View, obs env.Observation) {
 			s.writeRow(i, obs.Features[i*rowWidth:][:rowWidth])
 		}
 		e.legal[i] = s.legal(i)
-		copy(obs.Mask[i*int(Moves):], e.legal[i][:])
+		copy(obs.Mask[i*int(MoveCount):], e.legal[i][:])
 	}
 }
 
@@ -110,7 +110,7 @@ func (e *encoder) Actions(orders env.Orders, actions []int32) {
 }
 
 // onlyAction is -1 if there is a choice.
-func onlyAction(legal [Moves]bool) int32 {
+func onlyAction(legal [MoveCount]bool) int32 {
 	only := int32(-1)
 	for action, allowed := range legal {
 		if allowed && only >= 0 {

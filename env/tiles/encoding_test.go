@@ -14,7 +14,7 @@ func plainRoom(p *Position, at Coord) int {
 	}
 	room := p.Strength(at) - 1
 	p.Tiles[at.Row][at.Col] = 0
-	for move := North; move < Moves; move++ {
+	for move := North; move < MoveCount; move++ {
 		room += plainRoom(p, at.After(move))
 	}
 	return room
@@ -22,7 +22,7 @@ func plainRoom(p *Position, at Coord) int {
 
 func plainWalk(p Position, at Coord, limit int) int {
 	best := 0
-	for move := range Moves {
+	for move := range MoveCount {
 		if to := at.After(move); best < limit && p.Safe(to) {
 			worn := p
 			worn.Tiles[to.Row][to.Col]--
@@ -37,7 +37,7 @@ func plainDistances(p *Position, side Side) map[Coord]int {
 	turns := map[Coord]int{}
 	var visit func(from Coord, turn int)
 	visit = func(from Coord, turn int) {
-		for move := range Moves {
+		for move := range MoveCount {
 			if to := from.After(move); p.Safe(to) && (turns[to] == 0 || turn < turns[to]) {
 				turns[to] = turn
 				visit(to, turn+1)
@@ -63,7 +63,7 @@ func TestBitSetsAgreeWithPlainSearches(t *testing.T) {
 				continue
 			}
 			room := 0
-			for move := range Moves {
+			for move := range MoveCount {
 				room = max(room, plainRoom(new(p), m.At.After(move)))
 			}
 			fast := got.own.monsters[i]
@@ -104,7 +104,7 @@ func TestRulesCommuteWithSymmetries(t *testing.T) {
 }
 
 func newEncoder(symmetric bool) (*encoder, env.Observation) {
-	e := must(monstersEncoding.New(DefaultRules(), symmetric)).(*encoder)
+	e := must(monstersEncoding.New(DefaultRules(), env.EncoderOptions{Symmetry: symmetric})).(*encoder)
 	e.Reset(1)
 	return e, e.Layout().NewObservation()
 }
@@ -119,7 +119,7 @@ func TestAnActionLeadsWhereItsFeaturesSay(t *testing.T) {
 	eachTurn(5, func(s *State, _ []env.Orders) {
 		e.Observe(s.View(1), obs)
 		seen[e.symmetry] = true
-		for action := range int32(Moves) {
+		for action := range int32(MoveCount) {
 			for i, move := range *e.Orders([]int32{action, action, action}).(*Orders) {
 				m, name := s.position.Teams[Away][i], moveNames[action]
 				shown := feature(obs, i, name+".safe") + feature(obs, i, name+".whole")
@@ -178,15 +178,15 @@ func TestOnlyFallsThatCanHelpAreLegal(t *testing.T) {
 	shared.position.Teams[Home][0] = Monster{At: Coord{0, 5}}
 	for name, c := range map[string]struct {
 		state *State
-		want  [Moves]bool
+		want  [MoveCount]bool
 	}{
-		"alone":        {corridor(2, 0, 2, 1, 3), [Moves]bool{West: true, East: true}},
-		"doomed":       {corridor(0, 1), [Moves]bool{None: true, South: true, East: true}},
-		"sharing room": {shared, [Moves]bool{true, true, true, true, true}},
+		"alone":        {corridor(2, 0, 2, 1, 3), [MoveCount]bool{West: true, East: true}},
+		"doomed":       {corridor(0, 1), [MoveCount]bool{None: true, South: true, East: true}},
+		"sharing room": {shared, [MoveCount]bool{true, true, true, true, true}},
 	} {
 		e, obs := newEncoder(false)
 		e.Observe(c.state.View(0), obs)
-		if got := [Moves]bool(obs.Mask[Moves:]); got != c.want {
+		if got := [MoveCount]bool(obs.Mask[MoveCount:]); got != c.want {
 			t.Errorf("%s: the mask is %v, want %v", name, got, c.want)
 		}
 		actions := make([]int32, TeamSize)

@@ -79,7 +79,7 @@ func (s *scene) writeRow(monster int, out row) {
 	me := &s.own.monsters[monster]
 	s.writeTeams(&out)
 	s.writeSelf(monster, &out)
-	for move := range Moves {
+	for move := range MoveCount {
 		s.writeMove(monster, cellAt(me.at.After(move)), &out)
 	}
 	writeOthers(me, &s.own, TeamSize-1, &out)
@@ -123,7 +123,7 @@ func (s *scene) writeMove(monster int, to cells, out *row) {
 	_, matesExpected := s.own.contest(to, monster)
 	seniorAble := slices.ContainsFunc(s.own.monsters[:monster], func(mate prospects) bool { return mate.moves&to != 0 })
 	out.put(
-		1, flag(to&s.whole != 0), float32(after.moves(to).count())/float32(Moves),
+		1, flag(to&s.whole != 0), float32(after.moves(to).count())/float32(MoveCount),
 		roomScale(room), squash(me.room-room, 3), walkScale(walk), squash(me.walk-walk, 1),
 		squash(ours-theirs-(s.ours-s.theirs), 6), squash(s.enemy.room-after.bestRoom(s.enemy.cells), 3),
 		float32(enemiesAble)/2, enemiesExpected, matesExpected, flag(seniorAble),
@@ -147,7 +147,7 @@ func writeOthers(me *prospects, q *squad, slots int, out *row) {
 		out.put(
 			1, squash(int(other.at.Row-me.at.Row), 2), squash(int(other.at.Col-me.at.Col), 2),
 			1/float32(1+distance(me.at, other.at)), flag(other.reach&me.reach != 0),
-			float32(other.moves.count())/float32(Moves), roomScale(other.room), walkScale(other.walk),
+			float32(other.moves.count())/float32(MoveCount), roomScale(other.room), walkScale(other.walk),
 		)
 	}
 	out.skip((slots - len(others)) * len(otherFeatures))

@@ -28,8 +28,8 @@ func (s *State) open(seed uint64, visit func(turn)) {
 func safeTurn(p Position, random *rng.Stream) (moves turn, ok bool) {
 	for side := range p.Teams {
 		for i, m := range p.Teams[side] {
-			safe := make([]Move, 0, Moves)
-			for move := range Moves {
+			safe := make([]Move, 0, MoveCount)
+			for move := range MoveCount {
 				if p.Safe(m.At.After(move)) {
 					safe = append(safe, move)
 				}

@@ -17,13 +17,13 @@ const (
 	West
 	East
 
-	// Moves is the number of moves, so that one can range over them.
-	Moves
+	// MoveCount is the number of moves, so that one can range over them.
+	MoveCount
 )
 
 var (
-	steps     = [Moves]Coord{North: {-1, 0}, South: {1, 0}, West: {0, -1}, East: {0, 1}}
-	moveNames = [Moves]string{"none", "north", "south", "west", "east"}
+	steps     = [MoveCount]Coord{North: {-1, 0}, South: {1, 0}, West: {0, -1}, East: {0, 1}}
+	moveNames = [MoveCount]string{"none", "north", "south", "west", "east"}
 )
 
 // ParseMove gives None for anything but a move's exact word.
@@ -31,7 +31,7 @@ func ParseMove(word string) Move { return Move(max(0, slices.Index(moveNames[:],
 
 // known turns anything that is not a move into None, as the original does.
 func (m Move) known() Move {
-	if m >= Moves {
+	if m >= MoveCount {
 		return None
 	}
 	return m

@@ -32,9 +32,9 @@ type fileTurn struct {
 	Moves    json.RawMessage `json:"moves"`
 }
 
-func detectReplay(keys []string, list bool) bool {
-	has := func(key string) bool { return slices.Contains(keys, key) }
-	return !list && (has("loadFailed") || has("board") && has("turns"))
+func detectReplay(top env.Outline) bool {
+	has := func(key string) bool { return slices.Contains(top.Keys, key) }
+	return !top.List && (has("loadFailed") || has("board") && has("turns"))
 }
 
 func readReplay(text []byte) (*env.Record, error) {
@@ -80,7 +80,7 @@ func checkFormat(text []byte) error {
 	case err != nil || head.Format == formatName:
 		return err
 	case strings.HasPrefix(head.Format, formatFamily):
-		return fmt.Errorf("format: this salvo reads %q, and the file is %.40q: update salvo", formatName, head.Format)
+		return fmt.Errorf("format: this salvo reads %q, and the file is %.40q: upgrade salvo", formatName, head.Format)
 	}
 	return fmt.Errorf("format: the file has %.40q, but a tiles replay has %q", head.Format, formatName)
 }

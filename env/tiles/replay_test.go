@@ -115,7 +115,7 @@ func TestDamagedReplaysAreExplained(t *testing.T) {
 		return func(f file) { turns(f)[1].(file)["replies"].(file)["away"] = reply }
 	}
 	for want, damage := range map[string]func(file){
-		`"tiles-replay-2": update salvo`:       func(f file) { f["format"], f["turns"] = "tiles-replay-2", 7 },
+		`"tiles-replay-2": upgrade salvo`:      func(f file) { f["format"], f["turns"] = "tiles-replay-2", 7 },
 		`format: the file has ""`:              func(f file) { delete(f, "format") },
 		`did you mean "Hourglass"`:             func(f file) { f["board"] = "Hourglas" },
 		"turns[0].state.tileStates[1][0]":      func(f file) { f["board"] = "Hourglass" },

@@ -88,13 +88,13 @@ func (q *squad) contest(cell cells, except int) (able int, expected float32) {
 // legal masks the falls that cannot help. A monster that could live on may fall
 // only to leave the room that it shares to a team mate. One that must fall does
 // so on the board, where the landing still counts.
-func (s *scene) legal(monster int) (legal [Moves]bool) {
+func (s *scene) legal(monster int) (legal [MoveCount]bool) {
 	me := &s.own.monsters[monster]
 	if me.cell == 0 {
-		return [Moves]bool{None: true}
+		return [MoveCount]bool{None: true}
 	}
 	maySacrifice := s.own.sharing(me.reach) > 1
-	for move := range Moves {
+	for move := range MoveCount {
 		to := cellAt(me.at.After(move))
 		legal[move] = maySacrifice || to&me.moves != 0 || me.moves == 0 && to != 0
 	}

@@ -17,7 +17,7 @@ func mostlySafeOrders(s *State, random *rng.Stream) []env.Orders {
 		moves := make(Orders, TeamSize)
 		for i, m := range team {
 			for range 8 {
-				if moves[i] = Move(random.IntN(int(Moves))); s.position.Safe(m.At.After(moves[i])) {
+				if moves[i] = Move(random.IntN(int(MoveCount))); s.position.Safe(m.At.After(moves[i])) {
 					break
 				}
 			}

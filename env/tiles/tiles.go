@@ -39,7 +39,7 @@ func init() {
 type Rules struct {
 	Board        string  `json:"board" help:"Default, WaffleTown, JeffBridges, InTheMiddle or Hourglass; all takes them in turn, by the seed modulo 5"`
 	OpeningMoves int     `json:"opening_moves" range:"0..10" help:"turns of random safe moves, drawn from the seed, that both sides make before the agents take over"`
-	TurnSeconds  float64 `json:"turn_seconds" range:"0.01..3600" help:"how long a js: script may compute while it loads, and in each turn"`
+	TurnSeconds  float64 `json:"turn_seconds" clock:"true" range:"0.01..3600" help:"how long a js: script may compute while it loads, and in each turn"`
 }
 
 // DefaultRules are those of the contest, on each of the five boards in turn.

@@ -46,8 +46,8 @@ type Rules struct {
 	See         int  `json:"see" range:"0..1000" help:"radius of a bot's sight"`
 	MaxCount    int  `json:"maxCount" range:"0..1000000" help:"last round, after which hit points decide"`
 	Asteroids   int  `json:"asteroids" range:"0..10000" help:"number of asteroids"`
-	LoopTime    int  `json:"loopTime" range:"0..2147483647" help:"milliseconds that a server waits for a round's actions"`
-	NoWait      bool `json:"noWait" help:"a server resolves a round as soon as both teams have answered"`
+	LoopTime    int  `json:"loopTime" clock:"true" range:"0..2147483647" help:"milliseconds that a server waits for a round's actions"`
+	NoWait      bool `json:"noWait" clock:"true" help:"a server resolves a round as soon as both teams have answered"`
 }
 
 // DefaultRules returns the original's defaults.

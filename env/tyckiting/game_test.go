@@ -45,7 +45,7 @@ func TestHiddenDifferencesDoNotShowThroughSteps(t *testing.T) {
 		var seen [2][]any
 		for i, world := range worlds {
 			state := stateAt(t, rules, append(own, world.hidden...)...)
-			encoder, err := encoding.New(rules, true)
+			encoder, err := encoding.New(rules, env.EncoderOptions{Symmetry: true})
 			if err != nil {
 				t.Fatal(err)
 			}

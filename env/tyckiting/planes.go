@@ -38,14 +38,14 @@ type planesEncoder struct {
 	given  Orders   // the copy that Orders hands out
 }
 
-func newPlanesEncoder(given env.Rules, symmetric bool) (env.Encoder, error) {
+func newPlanesEncoder(given env.Rules, options env.EncoderOptions) (env.Encoder, error) {
 	const mostRadius = 100
 	rules := *given.(*Rules)
 	if rules.FieldRadius > mostRadius {
 		return nil, fmt.Errorf("the planes encoding takes a field of radius up to %d, and rules.fieldRadius is %d", mostRadius, rules.FieldRadius)
 	}
 	e := &planesEncoder{
-		rules: rules, symmetric: symmetric, anywhere: make([]bool, rules.side()*rules.side()*actionKinds),
+		rules: rules, symmetric: options.Symmetry, anywhere: make([]bool, rules.side()*rules.side()*actionKinds),
 		steps: Disc(min(rules.Move, 2*rules.FieldRadius))[1:],
 		bots:  make([]Bot, rules.Bots), orders: make(Orders, 0, rules.Bots), given: make(Orders, 0, rules.Bots),
 	}

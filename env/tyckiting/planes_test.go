@@ -21,7 +21,7 @@ type watcher struct {
 
 func watch(t testing.TB, state *State, symmetric bool) *watcher {
 	t.Helper()
-	encoder, err := newPlanesEncoder(&state.rules, symmetric)
+	encoder, err := newPlanesEncoder(&state.rules, env.EncoderOptions{Symmetry: symmetric})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -183,7 +183,7 @@ func TestPlanesRememberARepeatedList(t *testing.T) {
 func TestPlanesRefuseAHugeField(t *testing.T) {
 	rules := DefaultRules()
 	rules.FieldRadius = 101
-	if _, err := newPlanesEncoder(rules, false); err == nil || !strings.Contains(err.Error(), "up to 100") {
+	if _, err := newPlanesEncoder(rules, env.EncoderOptions{Symmetry: false}); err == nil || !strings.Contains(err.Error(), "up to 100") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -15,8 +15,8 @@ import (
 
 var replayFormat = env.ReplayFormat{
 	Extension: ".json",
-	Detect: func(keys []string, list bool) bool {
-		return list && slices.Contains(keys, "type") && slices.Contains(keys, "teams")
+	Detect: func(top env.Outline) bool {
+		return top.List && slices.Contains(top.Keys, "type") && slices.Contains(top.Keys, "teams")
 	},
 	Read:  readLog,
 	Write: writeLog,

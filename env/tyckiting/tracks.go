@@ -43,14 +43,14 @@ var actualOffsets = func() (actual [len(symmetries)][nearCells]int) {
 	return actual
 }()
 
-func newTracksEncoder(given env.Rules, symmetric bool) (env.Encoder, error) {
+func newTracksEncoder(given env.Rules, options env.EncoderOptions) (env.Encoder, error) {
 	const mostBots = 64 // the bits of an enemySet
 	rules := *given.(*Rules)
 	if rules.Bots > mostBots {
 		return nil, fmt.Errorf("the tracks encoding takes at most %d bots a team, and rules.bots is %d", mostBots, rules.Bots)
 	}
 	return &tracksEncoder{
-		tracker: newTracker(&rules), symmetric: symmetric,
+		tracker: newTracker(&rules), symmetric: options.Symmetry,
 		orders: make(Orders, 0, rules.Bots), radars: make([]Hex, 0, rules.Bots),
 	}, nil
 }

@@ -55,7 +55,7 @@ func playTracks(rules *Rules, games int, visit func(*tracksEncoder, *State, env.
 	state, random := NewState(rules), rng.New(7)
 	var encoders [seats]*tracksEncoder
 	for seat := range encoders {
-		encoder, _ := newTracksEncoder(rules, true)
+		encoder, _ := newTracksEncoder(rules, env.EncoderOptions{Symmetry: true})
 		encoders[seat] = encoder.(*tracksEncoder)
 	}
 	obs, actions := encoders[0].Layout().NewObservation(), make([]int32, rules.Bots)
@@ -173,7 +173,7 @@ func TestRadarsCoverTheirContactAndNotEachOther(t *testing.T) {
 func TestHabitsShowAnEnemyThatStandsStill(t *testing.T) {
 	rules := DefaultRules()
 	state := NewState(rules)
-	encoder, _ := newTracksEncoder(rules, false)
+	encoder, _ := newTracksEncoder(rules, env.EncoderOptions{Symmetry: false})
 	obs := encoder.Layout().NewObservation()
 	state.Reset(1)
 	encoder.Reset(1)

@@ -4,8 +4,8 @@
 package atomicfile
 
 import (
+	"encoding/json"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -14,17 +14,10 @@ import (
 // TempSuffix ends the name of a file that is not complete yet.
 const TempSuffix = ".tmp"
 
-// Disk is the file system. The nil Disk is the real one; a test's Disk is
-// called before each "write", "sync" and "rename", and may fail it.
-type Disk func(operation, path string) error
-
-// Write replaces a file's contents on the real disk.
-func Write(path string, data []byte) error { return Disk(nil).Write(path, data) }
-
 // Write replaces a file's contents. After an error the file is as it was, or
 // whole but perhaps not yet durable.
-func (d Disk) Write(path string, data []byte) error {
-	file, err := d.Create(path)
+func Write(path string, data []byte) error {
+	file, err := Create(path)
 	if err != nil {
 		return err
 	}
@@ -35,36 +28,33 @@ func (d Disk) Write(path string, data []byte) error {
 	return file.Commit()
 }
 
-// Fault returns the error that a test wants an operation to have, if any.
-func (d Disk) Fault(operation, path string) error {
-	if d == nil {
-		return nil
+// WriteJSON is Write for a value, indented for people to read.
+func WriteJSON(path string, value any) error {
+	text, err := json.MarshalIndent(value, "", "  ")
+	if err != nil {
+		return err
 	}
-	if err := d(operation, path); err != nil {
-		return fmt.Errorf("%s %s: %w", operation, path, err)
-	}
-	return nil
+	return Write(path, append(text, '\n'))
 }
 
 // File is a file that appears under its name only when it is committed.
 type File struct {
-	disk Disk
 	path string
 	temp *os.File
 }
 
 // Create starts a file. The caller must Commit or Discard it.
-func (d Disk) Create(path string) (*File, error) {
+func Create(path string) (*File, error) {
 	hidden := filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+TempSuffix)
 	temp, err := os.Create(hidden)
 	if err != nil {
 		return nil, err
 	}
-	return &File{disk: d, path: path, temp: temp}, nil
+	return &File{path: path, temp: temp}, nil
 }
 
 func (f *File) Write(data []byte) (int, error) {
-	if err := f.disk.Fault("write", f.path); err != nil {
+	if err := Fault("write", f.path); err != nil {
 		return 0, err
 	}
 	return f.temp.Write(data)
@@ -76,14 +66,14 @@ func (f *File) Commit() error {
 		f.Discard()
 		return err
 	}
-	return f.disk.syncFolder(filepath.Dir(f.path))
+	return syncFolder(filepath.Dir(f.path))
 }
 
 func (f *File) rename() error {
-	if err := errors.Join(f.disk.Fault("sync", f.path), f.temp.Sync(), f.temp.Close()); err != nil {
+	if err := errors.Join(Fault("sync", f.path), f.temp.Sync(), f.temp.Close()); err != nil {
 		return err
 	}
-	if err := f.disk.Fault("rename", f.path); err != nil {
+	if err := Fault("rename", f.path); err != nil {
 		return err
 	}
 	return os.Rename(f.temp.Name(), f.path)
@@ -95,8 +85,8 @@ func (f *File) Discard() {
 	_ = os.Remove(f.temp.Name())
 }
 
-func (d Disk) syncFolder(path string) error {
-	if err := d.Fault("sync", path); err != nil {
+func syncFolder(path string) error {
+	if err := Fault("sync", path); err != nil {
 		return err
 	}
 	if runtime.GOOS == "windows" { // folders cannot be synced there

@@ -16,12 +16,14 @@ func TestAFailureLeavesTheOldContentsOrTheNew(t *testing.T) {
 			t.Fatal(err)
 		}
 		count := -1
-		err := Disk(func(string, string) error {
+		restore := Intercept(dir, func(string, string) error {
 			if count++; count == failing {
 				return errors.New("full")
 			}
 			return nil
-		}).Write(path, []byte("new"))
+		})
+		err := Write(path, []byte("new"))
+		restore()
 		got, _ := os.ReadFile(path)
 		entries, _ := os.ReadDir(dir)
 		if string(got) != want || len(entries) != 1 || (err == nil) != (failing == 4) {

@@ -116,7 +116,7 @@ func (b *broker) newEncoder() (env.Encoder, error) {
 	if err != nil {
 		return nil, err
 	}
-	return encoding.New(b.config.Rules, b.config.Symmetry)
+	return encoding.New(b.config.Rules, env.EncoderOptions{Symmetry: b.config.Symmetry})
 }
 
 func (b *broker) options(asked evaluationOptions) (eval.Options, error) {

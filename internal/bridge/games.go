@@ -81,7 +81,7 @@ func (g *games) open(ctx context.Context, find Finder, shared *memory) error {
 	if err != nil {
 		return err
 	}
-	encoder, err := encoding.New(config.Rules, config.Symmetry)
+	encoder, err := encoding.New(config.Rules, env.EncoderOptions{Symmetry: config.Symmetry})
 	if err != nil {
 		return err
 	}

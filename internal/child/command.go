@@ -59,10 +59,15 @@ func New(words ...string) (Command, error) {
 		return Command{}, errors.New("the command is empty: name a program")
 	}
 	if _, err := exec.LookPath(words[0]); err != nil {
-		return Command{}, notRunnable(words[0])
+		return Command{}, missingProgram{notRunnable(words[0])}
 	}
 	return Command{words: words}, nil
 }
+
+// missingProgram is an exec.ErrNotFound in words of its own.
+type missingProgram struct{ error }
+
+func (missingProgram) Is(target error) bool { return target == exec.ErrNotFound }
 
 func notRunnable(program string) error {
 	info, err := os.Stat(program)

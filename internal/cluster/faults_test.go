@@ -17,6 +17,7 @@ import (
 	"github.com/salvo/salvo/eval"
 	"github.com/salvo/salvo/internal/cluster"
 	"github.com/salvo/salvo/internal/cluster/rig"
+	"github.com/salvo/salvo/internal/remote"
 	"github.com/salvo/salvo/internal/rng"
 	"github.com/salvo/salvo/internal/toygame"
 )
@@ -197,7 +198,7 @@ func TestGamesSurviveTheirWorkersAndTheirServer(t *testing.T) {
 			return nil
 		}
 		if on != nil {
-			options.Cluster = on
+			options.Cluster = remote.Over(on)
 		}
 		return withoutTimes(must(eval.Run(t.Context(), options))(t))
 	}

@@ -51,7 +51,7 @@ func open(t *testing.T, c *cluster.Cluster, offer remote.Offer) remote.Job {
 }
 
 func toyMatch(t *testing.T, c *cluster.Cluster, rival agents.Agent) eval.Options {
-	return eval.Options{Rules: toygame.Config(2).Rules, Agents: []agents.Agent{must(agents.Find(toygame.Name, "random"))(t), rival}, Games: 10, Cluster: c}
+	return eval.Options{Rules: toygame.Config(2).Rules, Agents: []agents.Agent{must(agents.Find(toygame.Name, "random"))(t), rival}, Games: 10, Cluster: remote.Over(c)}
 }
 
 func TestAWorkerThatWouldGiveOtherBitsIsTurnedAwayUnlessAllowed(t *testing.T) {
@@ -82,7 +82,7 @@ func TestAWorkerSaysThatItLacksTheGame(t *testing.T) {
 	owner, log := watched(t, cluster.Options{})
 	settings := must(train.NewSettings(toygame.Name))(t)
 	background(t, func(ctx context.Context) error {
-		_, err := train.Start(ctx, settings, train.Options{Cluster: owner})
+		_, err := train.Start(ctx, settings, train.Options{Cluster: remote.Over(owner)})
 		return err
 	})
 	worker := spawn(t, "worker", "--cluster", owner.URL(), "--name", stockWorker)
@@ -138,7 +138,7 @@ func TestMalformedMessagesAreDroppedWithALine(t *testing.T) {
 	}
 
 	settings := must(train.NewSettings(toygame.Name, "net.width=8", "ppo.shards=2", "ppo.games=2", "ppo.horizon=4", "progress.share=0"))(t)
-	got := must(train.Start(t.Context(), settings, train.Options{Cluster: owner, Steps: 200, OnUpdate: func(u train.Update) error {
+	got := must(train.Start(t.Context(), settings, train.Options{Cluster: remote.Over(owner), Steps: 200, OnUpdate: func(u train.Update) error {
 		if u.Update == 2 {
 			job := strings.TrimSuffix(must(reports.NextMsgWithContext(t.Context()))(t).Subject, "report")
 			for _, subject := range []string{"report", "result", "refusal"} {

@@ -24,6 +24,7 @@ import (
 	"github.com/salvo/salvo/eval"
 	"github.com/salvo/salvo/internal/cluster"
 	"github.com/salvo/salvo/internal/cluster/rig"
+	"github.com/salvo/salvo/internal/runfolder"
 	"github.com/salvo/salvo/internal/toygame"
 	"github.com/salvo/salvo/train"
 )
@@ -182,7 +183,7 @@ type runContents struct {
 func readRun(t *testing.T, dir string) runContents {
 	read := func(name string) []byte { return must(os.ReadFile(filepath.Join(dir, name)))(t) }
 	return runContents{
-		read(agents.RunPolicy), read("latest.safetensors"), read("league.json"), read("config.toml"), readMetrics(t, dir), readEpisodes(t, filepath.Join(dir, datasets.RunFolder)),
+		read(agents.RunPolicy), read("latest.safetensors"), read("league.json"), read("config.toml"), readMetrics(t, dir), readEpisodes(t, filepath.Join(dir, runfolder.Trajectories)),
 	}
 }
 

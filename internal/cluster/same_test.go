@@ -16,6 +16,7 @@ import (
 
 	"github.com/salvo/salvo/internal/cluster"
 	"github.com/salvo/salvo/internal/cluster/rig"
+	"github.com/salvo/salvo/internal/remote"
 	"github.com/salvo/salvo/internal/toygame"
 	"github.com/salvo/salvo/train"
 )
@@ -140,7 +141,7 @@ func TestALongRunStoresOneMessageABundle(t *testing.T) {
 	work(t, cluster.WorkerOptions{URL: c.URL(), Workers: 1})
 	held := storedMessages(t, c.URL())
 	settings := must(train.NewSettings(toygame.Name, "net.width=8", "ppo.shards=3", "ppo.games=1", "ppo.horizon=2", "ppo.minibatches=1", "league.every=2", "progress.share=0"))(t)
-	must(train.Start(t.Context(), settings, train.Options{Cluster: c, Steps: 12 * updates, OnUpdate: func(u train.Update) error {
+	must(train.Start(t.Context(), settings, train.Options{Cluster: remote.Over(c), Steps: 12 * updates, OnUpdate: func(u train.Update) error {
 		if u.Update%100 == 0 && !eventually(func() bool { return held() == bundles }) {
 			return fmt.Errorf("the server holds %d messages after %d updates", held(), u.Update)
 		}

@@ -7,6 +7,7 @@ import (
 	"go/token"
 	"go/types"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
 )
@@ -45,12 +46,13 @@ func (l *listing) addf(format string, args ...any) {
 }
 
 func (l *listing) addFile(file *ast.File) {
+	l.addConstants(file)
 	ast.FileExports(file)
 	for _, decl := range file.Decls {
 		switch decl := decl.(type) {
 		case *ast.FuncDecl:
 			if decl.Recv == nil {
-				l.addf("func %s%s", decl.Name, signature(decl.Type))
+				l.addf("func %s%s%s", decl.Name, typeParameters(decl.Type.TypeParams), signature(decl.Type))
 			} else if receiver := text(decl.Recv.List[0].Type); ast.IsExported(strings.TrimPrefix(receiver, "*")) {
 				l.addf("method (%s) %s%s", receiver, decl.Name, signature(decl.Type))
 			}
@@ -62,16 +64,60 @@ func (l *listing) addFile(file *ast.File) {
 	}
 }
 
+// addConstants gives each its value as written, with iota filled in, since programs
+// and files hold those values.
+func (l *listing) addConstants(file *ast.File) {
+	for _, decl := range file.Decls {
+		group, ok := decl.(*ast.GenDecl)
+		if !ok || group.Tok != token.CONST {
+			continue
+		}
+		var written *ast.ValueSpec
+		for place, spec := range group.Specs {
+			spec := spec.(*ast.ValueSpec)
+			if len(spec.Values) > 0 {
+				written = spec
+			}
+			for i, name := range spec.Names {
+				if name.IsExported() {
+					value := strings.ReplaceAll(text(written.Values[i]), "iota", fmt.Sprint(place))
+					l.addf("const %s = %s", strings.TrimSpace(name.Name+" "+text(written.Type)), value)
+				}
+			}
+		}
+	}
+}
+
+func jsonKey(field *ast.Field) string {
+	if field.Tag == nil {
+		return ""
+	}
+	key, _, _ := strings.Cut(reflect.StructTag(strings.Trim(field.Tag.Value, "`")).Get("json"), ",")
+	if key == "" || key == "-" {
+		return ""
+	}
+	return " as " + key
+}
+
+func typeParameters(fields *ast.FieldList) (written string) {
+	for i := 0; fields != nil && i < len(fields.List); i++ {
+		written += fmt.Sprintf("[%s %s]", fields.List[i].Names[0], text(fields.List[i].Type))
+	}
+	return written
+}
+
 func (l *listing) addSpec(kind token.Token, spec ast.Spec) {
 	switch spec := spec.(type) {
 	case *ast.ValueSpec:
 		for _, name := range spec.Names {
-			l.addf("%s", strings.TrimSpace(fmt.Sprint(kind, " ", name, " ", text(spec.Type))))
+			if kind == token.VAR {
+				l.addf("%s", strings.TrimSpace(fmt.Sprint("var ", name, " ", text(spec.Type))))
+			}
 		}
 	case *ast.TypeSpec:
 		fields, isStruct := spec.Type.(*ast.StructType)
 		if !isStruct { // an interface is one line: a new method breaks those who implement it
-			l.addf("type %s %s", spec.Name, text(spec.Type))
+			l.addf("type %s %s%s", spec.Name, map[bool]string{true: "= "}[spec.Assign.IsValid()], text(spec.Type))
 			return
 		}
 		l.addf("type %s struct", spec.Name)
@@ -80,7 +126,7 @@ func (l *listing) addSpec(kind token.Token, spec ast.Spec) {
 				l.addf("type %s embeds %s", spec.Name, text(field.Type))
 			}
 			for _, name := range field.Names {
-				l.addf("field %s.%s %s", spec.Name, name, text(field.Type))
+				l.addf("field %s.%s %s%s", spec.Name, name, text(field.Type), jsonKey(field))
 			}
 		}
 	}

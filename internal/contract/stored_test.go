@@ -58,6 +58,7 @@ func store(t *testing.T) {
 			recordItself(t, id, id+".dataset", "--format", []string{"arrow", "parquet"}[i%2])
 		}
 	}
+	salvo(t, append([]string{"imitate", "tiles.monsters.dataset", "--epochs", "1", "--out", "clone"}, set("net.width=1", "net.depth=1", "progress.share=0")...)...)
 	salvo(t, "eval", "tiles", "greedy", "random", "--games", "2", "--out", "match")
 	salvo(t, "tune", "tiles", "spurious", "--param", "room=0..30", "--against", "greedy", "--out", "search", "--generations", "1", "--population", "4", "--games", "2", "--check-games", "2")
 	salvo(t, slices.Concat([]string{"train", "tiles", "--seeds", "1,2", "--steps", "1", "--out", "group"}, tinyRun, set("net.width=1", "net.depth=1", "trajectories.keep=none"))...)
@@ -134,6 +135,8 @@ func openFolders(t *testing.T) {
 			t.Errorf("%s did not go on from where it was", run)
 		}
 	}
+	salvo(t, "view", "clone", "--out", "clone.html")
+	salvo(t, "imitate", "tiles.monsters.dataset", "--init", "clone", "--config", filepath.Join("clone", "config.toml"), "--out", "again")
 	salvo(t, "train", "--resume", "group", "--steps", "200")
 	salvo(t, "tune", "--resume", "search", "--generations", "2")
 	salvo(t, "eval", "tiles", "greedy", "random", "--games", "4", "--out", "match")

@@ -4,10 +4,28 @@ package remote
 
 import "context"
 
-// Cluster finds workers for jobs.
-type Cluster interface {
+// Link finds workers for jobs.
+type Link interface {
 	Open(ctx context.Context, offer Offer) (Job, error)
+	URL() string
+	Close()
 }
+
+// Cluster is a Link as users hold it, under the name cluster.Cluster. Its methods
+// are therefore public, and Open is not one of them.
+type Cluster struct{ link Link }
+
+// Over wraps a link.
+func Over(link Link) *Cluster { return &Cluster{link} }
+
+// Open offers work to a cluster.
+func Open(ctx context.Context, c *Cluster, offer Offer) (Job, error) { return c.link.Open(ctx, offer) }
+
+// URL says where the server is, without any user or password.
+func (c *Cluster) URL() string { return c.link.URL() }
+
+// Close disconnects, and stops the server if it is in this process.
+func (c *Cluster) Close() { c.link.Close() }
 
 // Offer describes a job to its workers.
 type Offer struct {

@@ -89,7 +89,7 @@ func detect(text []byte) (*env.Game, error) {
 	var names []string
 	for _, game := range gamesWithReplays() {
 		names = append(names, game.Name)
-		if !game.Replays.Detect(top.keys, top.list) {
+		if !game.Replays.Detect(env.Outline{List: top.list, Keys: top.keys}) {
 			continue
 		}
 		if found != nil {

@@ -24,7 +24,7 @@ func init() {
 		game := toygame.Game()
 		game.Name, game.Replays = name, &env.ReplayFormat{
 			Extension: ".json",
-			Detect:    func(keys []string, list bool) bool { return list == inList && slices.Contains(keys, name) },
+			Detect:    func(top env.Outline) bool { return top.List == inList && slices.Contains(top.Keys, name) },
 			Read:      func([]byte) (*env.Record, error) { return &env.Record{Agents: []string{name}}, nil },
 		}
 		env.Register(game)

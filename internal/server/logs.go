@@ -44,7 +44,7 @@ func (l *Logs) create() (*logFile, error) {
 	err := os.MkdirAll(filepath.Dir(l.path), 0o777)
 	var file *atomicfile.File
 	if err == nil {
-		file, err = atomicfile.Disk(nil).Create(l.path)
+		file, err = atomicfile.Create(l.path)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot write the log to %s: %w", l.path, err)

@@ -2,8 +2,9 @@
 // text, TOML and JSON with one set of rules and messages.
 //
 // A field's `json` tag is its key and its `help` tag its meaning. A `range` tag
-// ("0..1") or a `oneof` tag ("a,b") limits its value. A nested struct, or an
-// interface that holds a pointer to one, is a section.
+// ("0..1") or a `oneof` tag ("a,b") limits its value, and a `clock` tag marks a
+// rule that only times outside programs. A nested struct, or an interface that
+// holds a pointer to one, is a section.
 package settings
 
 import (
@@ -56,6 +57,11 @@ func collect(table Table, section string, fields reflect.Value) Table {
 		}
 	}
 	return table
+}
+
+// WithoutClocks leaves out the rules that have no effect on the course of a game.
+func (t Table) WithoutClocks() Table {
+	return slices.DeleteFunc(slices.Clone(t), func(s Setting) bool { return s.tag.Get("clock") == "true" })
 }
 
 func join(section, name string) string {

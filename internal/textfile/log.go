@@ -35,7 +35,7 @@ func MakePlain(path string) error {
 	if IsPlain(path) {
 		return nil
 	}
-	plain, err := atomicfile.Disk(nil).Create(path)
+	plain, err := atomicfile.Create(path)
 	if err != nil {
 		return err
 	}

@@ -16,8 +16,8 @@ func Encoding() env.Encoding {
 		Name:    "rows",
 		About:   "one row for each gun",
 		Version: 1,
-		New: func(rules env.Rules, symmetry bool) (env.Encoder, error) {
-			return &encoder{rules: *rules.(*Rules), symmetry: symmetry}, nil
+		New: func(rules env.Rules, options env.EncoderOptions) (env.Encoder, error) {
+			return &encoder{rules: *rules.(*Rules), symmetry: options.Symmetry}, nil
 		},
 	}
 }

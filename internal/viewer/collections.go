@@ -53,13 +53,14 @@ func Dataset(dir string, reader *datasets.Reader, cast Cast) (*Site, error) {
 	return &Site{index: index, take: func(number int) (film.Take, error) { return Episode(reader, number, cast) }}, nil
 }
 
-// Replays shows a list of files, each of which is read when it is opened.
-func Replays(title string, paths []string, cast Cast) *Site {
+// Replays shows a list of files, each of which is read when it is opened. A page
+// that is written to a file goes on without a bad one, and tells skipped.
+func Replays(title string, paths []string, cast Cast, skipped func(error)) *Site {
 	index := index{Kind: "list", Title: title, Total: len(paths)}
 	for number, path := range paths {
 		index.Games = append(index.Games, listing{Number: number, File: path})
 	}
-	return &Site{index: index, take: func(number int) (film.Take, error) {
+	return &Site{index: index, skipped: skipped, take: func(number int) (film.Take, error) {
 		if number >= len(paths) {
 			return film.Take{}, errNoSuchGame
 		}

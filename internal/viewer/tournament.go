@@ -94,9 +94,9 @@ func (s *Sampler) take(ctx context.Context, game eval.Game) (take film.Take, err
 		take, _, err = Play(ctx, s.options.Rules, seated, game.Seed)
 		return take, err
 	case !filepath.IsLocal(game.Replay):
-		return take, fmt.Errorf("the replay of game %d, %q, is outside %s", game.Index, game.Replay, s.options.Folder.Path)
+		return take, fmt.Errorf("the replay of game %d, %q, is outside %s", game.Index, game.Replay, s.options.Folder.Dir)
 	}
-	record, err := replays.Read(filepath.Join(s.options.Folder.Path, game.Replay))
+	record, err := replays.Read(filepath.Join(s.options.Folder.Dir, game.Replay))
 	if err != nil {
 		return take, err
 	}

@@ -31,7 +31,8 @@ type Site struct {
 	index index
 	runs  []*report.Run
 	// take finds a game by its number. It is nil if there are none.
-	take func(number int) (film.Take, error)
+	take    func(number int) (film.Take, error)
+	skipped func(error) // nil if every game must open
 }
 
 // index is the main document.
@@ -117,11 +118,17 @@ func (s *Site) WriteHTML(w io.Writer) error {
 			break
 		}
 		packed, err := s.packGame(game.Number)
-		if err != nil {
+		if err != nil && s.skipped != nil {
+			s.skipped(err)
+			continue
+		} else if err != nil {
 			return err
 		}
 		index.Games = append(index.Games, game)
 		writeDocument(page, fmt.Sprint(game.Number), packed)
+	}
+	if s.HasGames() && len(index.Games) == 0 {
+		return errors.New("none of the games can be shown")
 	}
 	packed, err := s.packIndex(index)
 	if err != nil {

@@ -25,9 +25,8 @@ def describe(name, value):
     yield name
     if not inspect.isclass(value) or not value.__module__.startswith("salvo"):
         return
-    fields = [field.name for field in dataclasses.fields(value)] if dataclasses.is_dataclass(value) else []
-    for member in {*vars(value), *fields}:
-        if not member.startswith("_"):
+    for member in {*vars(value), *inspect.get_annotations(value)}:
+        if not member.startswith("_") or member == "__init__" and not dataclasses.is_dataclass(value):
             yield from describe(f"{name}.{member}", vars(value).get(member))
 
 

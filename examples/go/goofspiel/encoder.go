@@ -14,7 +14,7 @@ type encoder struct {
 	bid   Bid
 }
 
-func newEncoder(rules env.Rules, _ bool) (env.Encoder, error) {
+func newEncoder(rules env.Rules, _ env.EncoderOptions) (env.Encoder, error) {
 	return &encoder{cards: rules.(*Rules).Cards}, nil
 }
 

@@ -21,7 +21,7 @@ func StrategyOf(p *policy.Policy) (Strategy, error) {
 	if err != nil {
 		return nil, err
 	}
-	encoder, err := encoding.New(p.Rules, p.Symmetry)
+	encoder, err := encoding.New(p.Rules, env.EncoderOptions{Symmetry: p.Symmetry})
 	if err != nil {
 		return nil, err
 	}

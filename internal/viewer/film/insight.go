@@ -99,7 +99,7 @@ func newMind(take Take, seat int) (*mind, error) {
 		return nil, err
 	}
 	m := &mind{Insight: insight}
-	if m.encoder, err = encoding.New(record.Rules, insight.Symmetry); err != nil {
+	if m.encoder, err = encoding.New(record.Rules, env.EncoderOptions{Symmetry: insight.Symmetry}); err != nil {
 		return nil, err
 	}
 	m.Layout = m.encoder.Layout()

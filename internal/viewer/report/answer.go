@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/salvo/salvo/internal/runfolder"
 )
 
 // Trend says whether a run is still improving, and on what grounds.
@@ -134,7 +136,7 @@ func (r *Report) diagnose(m *metrics) {
 			r.Warnings = append(r.Warnings, fmt.Sprintf(format, args...))
 		}
 	}
-	warn(m.damaged > 0, "Lines of %s that are damaged or out of order, and left out: %d.", metricsFile, m.damaged)
+	warn(m.damaged > 0, "Lines of %s that are damaged or out of order, and left out: %d.", runfolder.Metrics, m.damaged)
 	warn(m.skipped > 0, "Gradients that were NaN or infinite, and skipped: %d.", m.skipped)
 	warn(r.League.Best != "" && r.League.Best != learnerName, "A past self, %s, is stronger than the learner, and is the run's policy.", r.League.Best)
 	for _, latest := range r.Latest {

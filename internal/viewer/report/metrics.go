@@ -12,12 +12,13 @@ import (
 	"slices"
 	"time"
 
+	"github.com/salvo/salvo/internal/release"
+	"github.com/salvo/salvo/internal/runfolder"
 	"github.com/salvo/salvo/internal/textfile"
 	"github.com/salvo/salvo/train"
 )
 
 const (
-	metricsVersion = 1
 	// mostPoints bounds a curve. Beyond it, each point is the mean of twice as many updates.
 	mostPoints = 600
 	maxLine    = 1 << 20
@@ -98,8 +99,10 @@ func (m *metrics) catchUp(path string) error {
 
 func (m *metrics) add(text []byte) error {
 	l, ok := parseLine(text)
-	if version := l.numbers[versionKey]; version > metricsVersion {
-		return fmt.Errorf("it has version %v, and this salvo reads up to %d: update salvo", version, metricsVersion)
+	if version := l.numbers[versionKey]; version >= 1 {
+		if err := release.CheckFormat(int(min(version, math.MaxInt32)), runfolder.MetricsVersion); err != nil {
+			return err
+		}
 	}
 	one := span{updates: 1, steps: l.numbers[stepsKey], time: zeroIfNaN(l.numbers[secondsKey])}
 	if inOrder := one.steps >= m.last().steps; !ok || !inOrder {

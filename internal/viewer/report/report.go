@@ -3,28 +3,15 @@
 package report
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"sync"
 	"time"
 
-	"github.com/pelletier/go-toml/v2"
-
-	"github.com/salvo/salvo/internal/runnotes"
-	"github.com/salvo/salvo/internal/textfile"
-)
-
-const (
-	metricsFile   = "metrics.jsonl"
-	leagueFile    = "league.json"
-	configFile    = "config.toml"
-	leagueVersion = 1
-	maxFile       = 64 << 20
+	"github.com/salvo/salvo/internal/runfolder"
 )
 
 // Report is a run as it stands.
@@ -43,23 +30,9 @@ type Report struct {
 	Ratings  []Rating              `json:"ratings"`
 	Curves   map[string][]*float64 `json:"curves"`
 	Averaged int                   `json:"averaged"` // updates in a point of a curve
-	League   League                `json:"league"`
-	Exploits []runnotes.Note       `json:"exploits"`
+	League   runfolder.League      `json:"league"`
+	Exploits []runfolder.Note      `json:"exploits"`
 	Settings map[string]string     `json:"settings"`
-}
-
-// League is the contents of league.json.
-type League struct {
-	Version int    `json:"version"`
-	Best    string `json:"best"`
-	Rows    []struct {
-		Name    string `json:"name"`
-		Results []struct {
-			Against string  `json:"against"`
-			Games   float64 `json:"games"`
-			Score   float64 `json:"score"`
-		} `json:"results"`
-	} `json:"rows"`
 }
 
 // Run follows one run folder, which it only reads. It is safe for concurrent use.
@@ -67,12 +40,6 @@ type Run struct {
 	dir     string
 	mutex   sync.Mutex
 	metrics metrics
-}
-
-// IsRun reports whether a folder is that of a run.
-func IsRun(dir string) bool {
-	_, err := os.Stat(filepath.Join(dir, metricsFile))
-	return err == nil
 }
 
 // Follow reads nothing yet.
@@ -84,17 +51,17 @@ func (r *Run) Report() (*Report, error) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	m := &r.metrics
-	if err := m.catchUp(filepath.Join(r.dir, metricsFile)); err != nil {
+	if err := m.catchUp(filepath.Join(r.dir, runfolder.Metrics)); err != nil {
 		return nil, err
 	}
 	if len(m.spans) == 0 && m.damaged > 0 {
-		return nil, fmt.Errorf("%s has no line with an update's metrics", filepath.Join(r.dir, metricsFile))
+		return nil, fmt.Errorf("%s has no line with an update's metrics", filepath.Join(r.dir, runfolder.Metrics))
 	}
 	report := &Report{
 		Name: filepath.Clean(r.dir), Training: time.Since(m.modified) < m.patience(),
 		Steps: m.last().steps, Episodes: m.episodes, Seconds: m.last().time,
 		Latest: m.latest(), Ratings: append([]Rating{}, m.ratings...), Curves: m.curves(), Averaged: 1 << m.doublings,
-		Warnings: []string{}, Exploits: []runnotes.Note{}, Settings: map[string]string{},
+		Warnings: []string{}, Exploits: []runfolder.Note{},
 	}
 	for _, read := range []func(string) error{report.readNotes, report.readLeague, report.readConfig} {
 		if err := read(r.dir); err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -114,7 +81,7 @@ func (m *metrics) patience() time.Duration {
 }
 
 func (r *Report) readNotes(dir string) error {
-	notes, err := runnotes.Read(dir)
+	notes, err := runfolder.ReadNotes(dir)
 	said := map[string]bool{"": true} // a resume may repeat itself
 	for _, note := range notes {
 		if note.Exploit != nil {
@@ -123,51 +90,17 @@ func (r *Report) readNotes(dir string) error {
 			said[note.Warning], r.Warnings = true, append(r.Warnings, note.Warning)
 		}
 	}
-	slices.SortStableFunc(r.Exploits, func(a, b runnotes.Note) int { return a.Steps - b.Steps })
+	slices.SortStableFunc(r.Exploits, func(a, b runfolder.Note) int { return a.Steps - b.Steps })
 	return err
 }
 
-func (r *Report) readLeague(dir string) error {
-	path := filepath.Join(dir, leagueFile)
-	text, err := textfile.Read(path, maxFile)
-	if err != nil {
-		return err
-	}
-	var league League
-	if err = json.Unmarshal(text, &league); league.Version > leagueVersion {
-		return fmt.Errorf("%s has version %d, and this salvo reads up to %d: update salvo", path, league.Version, leagueVersion)
-	} else if err != nil {
-		return fmt.Errorf("%s: %w", path, err)
-	}
-	r.League = league
-	return nil
+func (r *Report) readLeague(dir string) (err error) {
+	r.League, err = runfolder.ReadLeague(dir)
+	return err
 }
 
-func (r *Report) readConfig(dir string) error {
-	path := filepath.Join(dir, configFile)
-	text, err := textfile.Read(path, maxFile)
-	if err != nil {
-		return err
-	}
-	var config map[string]any
-	if err := toml.Unmarshal(text, &config); err != nil {
-		return fmt.Errorf("%s: %w", path, err)
-	}
-	r.addSettings("", config)
+func (r *Report) readConfig(dir string) (err error) {
+	r.Settings, err = runfolder.ReadSettings(dir)
 	r.Game = r.Settings["game"]
-	return nil
-}
-
-func (r *Report) addSettings(prefix string, table map[string]any) {
-	for key, value := range table {
-		switch value := value.(type) {
-		case map[string]any:
-			r.addSettings(prefix+key+".", value)
-		case []any:
-			text, _ := json.Marshal(value)
-			r.Settings[prefix+key] = string(text)
-		default:
-			r.Settings[prefix+key] = fmt.Sprint(value)
-		}
-	}
+	return err
 }

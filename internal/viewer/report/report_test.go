@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/salvo/salvo/internal/runnotes"
+	"github.com/salvo/salvo/internal/runfolder"
 	"github.com/salvo/salvo/train"
 )
 
@@ -50,7 +50,7 @@ func mustReport(t testing.TB, run *Run) *Report {
 
 func reportOf(t *testing.T, metrics string) *Report {
 	t.Helper()
-	return mustReport(t, Follow(write(t, t.TempDir(), metricsFile, metrics)))
+	return mustReport(t, Follow(write(t, t.TempDir(), runfolder.Metrics, metrics)))
 }
 
 func TestALongRunIsDrawnAsMeans(t *testing.T) {
@@ -69,7 +69,7 @@ func TestFollowingGivesWhatReadingAfreshDoes(t *testing.T) {
 	run := Follow(dir)
 	resumed := lines(1, 300, nil) + lines(301, 800, func(u *train.Update) { u.Seconds += 9 })
 	for i, text := range []string{"", whole[:5000], whole, resumed, lines(1, 5, nil)} {
-		write(t, dir, metricsFile, text)
+		write(t, dir, runfolder.Metrics, text)
 		got, _ := json.Marshal(mustReport(t, run))
 		if want, _ := json.Marshal(mustReport(t, Follow(dir))); string(got) != string(want) {
 			t.Errorf("the reports of version %d of the file differ", i)
@@ -106,8 +106,8 @@ func TestTheTrendAgainstTheHardestBot(t *testing.T) {
 }
 
 func TestTheLeagueShowsGainsThatBotsCannot(t *testing.T) {
-	dir := write(t, t.TempDir(), metricsFile, lines(1, 100, scored(100, func(int) float64 { return 0.6 })))
-	write(t, dir, leagueFile, `{"version":1,"best":"learner","rows":[{"name":"learner","results":[
+	dir := write(t, t.TempDir(), runfolder.Metrics, lines(1, 100, scored(100, func(int) float64 { return 0.6 })))
+	write(t, dir, runfolder.LeagueFile, `{"version":1,"best":"learner","rows":[{"name":"learner","results":[
 		{"against":"self@1000","games":500,"score":1},{"against":"self@50000","games":200,"score":0.6},{"against":"hard","games":50,"score":0}]}]}`)
 	if trend := mustReport(t, Follow(dir)).Trend; trend.Verdict != improving || !strings.Contains(trend.Evidence, "0.60 in 200 games") {
 		t.Errorf("got %+v", trend)
@@ -132,9 +132,9 @@ func TestEachKindOfTroubleHasItsWarning(t *testing.T) {
 }
 
 func TestNotesSurviveACutLineAndAreNotRepeated(t *testing.T) {
-	dir := write(t, write(t, t.TempDir(), metricsFile, ""), runnotes.File, `{"version":1,"ste`)
-	for _, note := range []runnotes.Note{{Steps: 5, Exploit: &runnotes.Exploit{Score: 0.7}}, {Warning: "oh"}, {Warning: "oh"}} {
-		if err := runnotes.Add(dir, note); err != nil {
+	dir := write(t, write(t, t.TempDir(), runfolder.Metrics, ""), runfolder.Notes, `{"version":1,"ste`)
+	for _, note := range []runfolder.Note{{Steps: 5, Exploit: &runfolder.Exploit{Score: 0.7}}, {Warning: "oh"}, {Warning: "oh"}} {
+		if err := runfolder.AddNote(dir, note); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -144,8 +144,8 @@ func TestNotesSurviveACutLineAndAreNotRepeated(t *testing.T) {
 }
 
 func TestNewerFilesAreRefusedByName(t *testing.T) {
-	for _, name := range []string{metricsFile, leagueFile, runnotes.File} {
-		r, err := Follow(write(t, write(t, t.TempDir(), metricsFile, ""), name, `{"version":2}`+"\n")).Report()
+	for _, name := range []string{runfolder.Metrics, runfolder.LeagueFile, runfolder.Notes} {
+		r, err := Follow(write(t, write(t, t.TempDir(), runfolder.Metrics, ""), name, `{"version":2}`+"\n")).Report()
 		said := fmt.Sprint(err)
 		if err == nil {
 			said = strings.Join(r.Warnings, "")
@@ -176,7 +176,7 @@ func FuzzFlatLinesParseAsAnyOther(f *testing.F) {
 // BenchmarkANight reads eight hours at five updates a second.
 func BenchmarkANight(b *testing.B) {
 	text := lines(1, 144_000, nil)
-	dir := write(b, b.TempDir(), metricsFile, text)
+	dir := write(b, b.TempDir(), runfolder.Metrics, text)
 	b.SetBytes(int64(len(text)))
 	for b.Loop() {
 		mustReport(b, Follow(dir))

@@ -36,6 +36,8 @@ class Dataset:
     `len` counts the episodes, and iterating yields each as an `Episode`.
     """
 
+    path: Path
+
     def __init__(self, path: StrPath) -> None:
         self.path = Path(path).expanduser().absolute()
         check_spelling(self.path)

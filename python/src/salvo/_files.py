@@ -24,9 +24,9 @@ LARGEST_GZIPPED = 256 << 20
 VALUES_AT_ONCE = 1 << 20
 
 
-def check_version(path: Path, found: int) -> None:
-    if found != VERSION:
-        raise SalvoError(f"{path} has format version {found}, and this salvo reads version {VERSION}: upgrade salvo-rl")
+def check_version(path: Path, found: int, newest: int = VERSION) -> None:
+    if not 1 <= found <= newest:
+        raise SalvoError(f"{path} has format version {found}, and this salvo reads up to {newest}: upgrade salvo-rl")
 
 
 def gunzip(path: Path, limit: int) -> bytes:

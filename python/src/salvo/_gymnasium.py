@@ -11,7 +11,7 @@ from gymnasium.vector import AutoresetMode
 from gymnasium.vector.utils import batch_space
 
 from ._child import Array, StrPath
-from ._games import RENDERING, ROW_INFOS, Games, Observation, Settings
+from ._games import RENDERING, ROW_INFOS, Games, Layout, Observation, Settings
 
 Opponents = StrPath | Sequence[StrPath]
 
@@ -20,6 +20,8 @@ class GymEnv(gymnasium.Env[Observation, Array]):
     """One seat of a game. An episode ends when that seat's game does."""
 
     metadata = RENDERING
+    layout: Layout
+    rules: dict[str, Any]
 
     def __init__(
         self, game: str, opponents: Opponents = "random", *, seat: int | None = None, **settings: Unpack[Settings]
@@ -57,6 +59,9 @@ class GymEnv(gymnasium.Env[Observation, Array]):
 
 class VectorEnv(gymnasium.vector.VectorEnv[Observation, Array, Array]):
     """One seat in each of many games. The step after a game's last ignores its actions and starts a new one."""
+
+    layout: Layout
+    rules: dict[str, Any]
 
     def __init__(
         self,

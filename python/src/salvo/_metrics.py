@@ -10,6 +10,8 @@ import pyarrow as pa
 from ._child import SalvoError
 from ._files import LARGEST_GZIPPED, check_version, gunzip, is_gzipped
 
+METRICS_VERSION = 1
+
 
 def read_metrics(path: Path) -> pa.Table:
     """Gives each score against an agent the column score_NAME. It is null in the updates that measured none."""
@@ -32,7 +34,7 @@ def read_metrics(path: Path) -> pa.Table:
 
 def parse(path: Path, line: str) -> dict[str, Any]:
     row = dict(json.loads(line))
-    check_version(path, row.pop("version"))
+    check_version(path, row.pop("version"), METRICS_VERSION)
     for score in row.get("scores", ()):
         row[f"score_{score['against']}"] = score["score"]
     return row

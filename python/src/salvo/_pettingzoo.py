@@ -7,13 +7,16 @@ import pettingzoo
 from gymnasium import spaces
 
 from ._child import Array, SalvoError
-from ._games import RENDERING, Games, Observation, Settings
+from ._games import RENDERING, Games, Layout, Observation, Settings
 
 Infos = dict[str, dict[str, Any]]
 
 
 class ParallelEnv(pettingzoo.ParallelEnv[str, Observation, Array]):
     """A game whose agents are "seat_0", "seat_1" and so on. A seat leaves `agents` when it drops out."""
+
+    layout: Layout
+    rules: dict[str, Any]
 
     def __init__(self, game: str, **settings: Unpack[Settings]) -> None:
         self._games = games = Games(game, settings, games=1)

@@ -8,7 +8,9 @@ import (
 	"strings"
 
 	"github.com/salvo/salvo/agents"
+	"github.com/salvo/salvo/internal/runfolder"
 	"github.com/salvo/salvo/internal/settings"
+	"github.com/salvo/salvo/internal/workdir"
 )
 
 // expandAgents replaces each folder of policy files, and each pattern that the
@@ -47,11 +49,11 @@ func pathsFor(game, name string) ([]string, error) {
 	info, err := os.Stat(name)
 	switch {
 	case isRegisteredAgent(game, name):
-	case err == nil && info.IsDir() && !fileExists(filepath.Join(name, agents.RunPolicy)):
+	case err == nil && info.IsDir() && !runfolder.IsRun(name) && !fileExists(runfolder.PolicyPath(name)):
 		return policiesIn(name)
 	case err != nil && strings.ContainsAny(name, "*?["):
 		paths, err := filepath.Glob(name)
-		if paths = slices.DeleteFunc(paths, isHidden); err != nil || len(paths) == 0 {
+		if paths = slices.DeleteFunc(paths, workdir.IsHidden); err != nil || len(paths) == 0 {
 			return nil, wrongCallf("no file matches the pattern %q", name)
 		}
 		return paths, nil
@@ -71,7 +73,7 @@ func policiesIn(folder string) ([]string, error) {
 	entries, err := os.ReadDir(folder)
 	var paths []string
 	for _, entry := range entries {
-		if strings.EqualFold(filepath.Ext(entry.Name()), filepath.Ext(agents.RunPolicy)) && !isHidden(entry.Name()) {
+		if _, isPolicy := runfolder.CutPolicyExtension(entry.Name()); isPolicy && !workdir.IsHidden(entry.Name()) {
 			paths = append(paths, filepath.Join(folder, entry.Name()))
 		}
 	}
@@ -80,6 +82,3 @@ func policiesIn(folder string) ([]string, error) {
 	}
 	return paths, err
 }
-
-// isHidden picks out files that are still being written, among others.
-func isHidden(path string) bool { return strings.HasPrefix(filepath.Base(path), ".") }

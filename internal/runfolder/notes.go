@@ -1,7 +1,4 @@
-// Package runnotes keeps what is learned about a run besides its metrics: the
-// trainer's warnings, and how well exploiters did against its policy. Notes are
-// only ever added, by any process, and a resume leaves them alone.
-package runnotes
+package runfolder
 
 import (
 	"bytes"
@@ -12,18 +9,17 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/salvo/salvo/internal/release"
 	"github.com/salvo/salvo/internal/textfile"
 )
 
-// File is the notes' name in a run folder.
-const File = "notes.jsonl"
-
 const (
-	version  = 1
-	maxBytes = 64 << 20
+	notesVersion = 1
+	largestNotes = 64 << 20
 )
 
-// Note is one line of the file. It has a warning or an exploit.
+// Note is one line of Notes, with a warning or an exploit. Notes are only ever
+// added, by any process, and a resume leaves them alone.
 type Note struct {
 	Version int      `json:"version"`
 	Steps   int      `json:"steps"` // of the run, at the point that the note is about
@@ -40,14 +36,14 @@ type Exploit struct {
 	High  float64 `json:"high"`
 }
 
-// Add appends a note in one write, so that those of two processes do not mix.
-func Add(dir string, note Note) error {
-	note.Version = version
+// AddNote appends a note in one write, so that those of two processes do not mix.
+func AddNote(dir string, note Note) error {
+	note.Version = notesVersion
 	line, err := json.Marshal(note)
 	if err != nil {
 		return err
 	}
-	path := filepath.Join(dir, File)
+	path := filepath.Join(dir, Notes)
 	if err := textfile.MakePlain(path); err != nil {
 		return err
 	}
@@ -72,10 +68,10 @@ func endsInMidLine(file *os.File) bool {
 	return err == nil && last[0] != '\n'
 }
 
-// Read returns a run's notes, the oldest first, without any that a crash cut short.
-func Read(dir string) ([]Note, error) {
-	path := filepath.Join(dir, File)
-	text, err := textfile.Read(path, maxBytes)
+// ReadNotes returns a run's notes, the oldest first, without any that a crash cut short.
+func ReadNotes(dir string) ([]Note, error) {
+	path := filepath.Join(dir, Notes)
+	text, err := textfile.Read(path, largestNotes)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
@@ -83,8 +79,8 @@ func Read(dir string) ([]Note, error) {
 	for line := range bytes.Lines(text) {
 		var note Note
 		whole := json.Unmarshal(line, &note) == nil
-		if note.Version > version {
-			return nil, fmt.Errorf("%s has version %d, and this salvo reads up to %d: update salvo", path, note.Version, version)
+		if err := release.CheckFormat(max(note.Version, 1), notesVersion); err != nil {
+			return nil, fmt.Errorf("%s: %w", path, err)
 		}
 		if whole && note.Version > 0 {
 			notes = append(notes, note)

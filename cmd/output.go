@@ -1,0 +1,57 @@
+package cmd
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/salvo/salvo/internal/atomicfile"
+)
+
+func printJSON(w io.Writer, value any) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
+}
+
+// writeWhole leaves no file, or the old one, if anything fails.
+func writeWhole(path string, write func(io.Writer) error) error {
+	var contents bytes.Buffer
+	if err := write(&contents); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	return atomicfile.Write(path, contents.Bytes())
+}
+
+func isHTMLName(path string) bool {
+	return slices.Contains([]string{".html", ".htm"}, strings.ToLower(filepath.Ext(path)))
+}
+
+// checkOutFile says at once why a file could not be written when the work is done.
+func checkOutFile(path string, mayReplace bool) error {
+	switch info, err := os.Stat(path); {
+	case err == nil && info.IsDir():
+		return fmt.Errorf("%s is a folder: choose another name", path)
+	case err == nil && !mayReplace:
+		return fmt.Errorf("%s is there already: choose another name, or give --force to replace it", path)
+	}
+	folder := filepath.Dir(path)
+	for !fileExists(folder) && folder != filepath.Dir(folder) {
+		folder = filepath.Dir(folder)
+	}
+	trial, err := os.CreateTemp(folder, ".salvo")
+	if err != nil {
+		return fmt.Errorf("%s cannot be written (%w): choose another place", path, errors.Unwrap(err))
+	}
+	return errors.Join(trial.Close(), os.Remove(trial.Name()))
+}

@@ -1,0 +1,112 @@
+package cmd
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"math"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/salvo/salvo/agents"
+	"github.com/salvo/salvo/agents/policy"
+	"github.com/salvo/salvo/train"
+)
+
+// defaultRunTime applies to a new run with neither --steps nor --for.
+const defaultRunTime = 10 * time.Minute
+
+// runFlags are shared by the commands that train.
+type runFlags struct {
+	*settingsFlags
+	steps, workers        *int
+	seed                  *uint64
+	duration              span
+	out, resume, encoding string
+	asJSON                bool
+	cluster               *clusterFlags
+}
+
+func addRunFlags(c *cobra.Command) *runFlags {
+	f := &runFlags{settingsFlags: addSettingsFlags(c), workers: workersFlag(c), seed: seedFlag(c)}
+	f.steps = countFlag(c, "steps", 0, 1, math.MaxInt, "stop when the run has this many steps in all, such as 10M")
+	c.Flags().Var(&f.duration, "for", "stop after this long awake, such as 8h (default 10m, without --steps)")
+	c.Flags().StringVar(&f.out, "out", "", "the run's `FOLDER` (default: a fresh runs/GAME-N)")
+	return f
+}
+
+// runSources adds --seed, which beats a seed in the config only if it is given.
+func (f *runFlags) runSources(c *cobra.Command, start *policy.Policy) train.Sources {
+	sources := f.sources()
+	sources.Init = start
+	if f.encoding != "" {
+		sources.Set = append(sources.Set, "encoding.name="+f.encoding)
+	}
+	if c.Flags().Changed("seed") {
+		sources.Set = append(sources.Set, fmt.Sprint("seed=", *f.seed))
+	}
+	return sources
+}
+
+func (f *runFlags) options(c *cobra.Command) (train.Options, *trainingDisplay) {
+	// A reader of the progress that goes away must not take the run with it.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	display := newTrainingDisplay(c.ErrOrStderr())
+	options := train.Options{
+		Dir: cmp.Or(f.resume, f.out), Steps: *f.steps, For: time.Duration(f.duration), Workers: *f.workers, OnUpdate: display.update, OnWarning: display.warn,
+		Cluster: f.cluster.joined,
+	}
+	if !c.Flags().Changed("resume") && options.Steps == 0 && options.For == 0 {
+		options.For = defaultRunTime
+	}
+	return options, display
+}
+
+func initialPolicy(c *cobra.Command, game, name string) (*policy.Policy, error) {
+	if !c.Flags().Changed("init") {
+		return nil, nil
+	}
+	agent, err := lookUpAgent(game, name)
+	if err != nil {
+		return nil, fmt.Errorf("--init: %w", err)
+	}
+	if agent.Policy == nil {
+		return nil, wrongCallf("--init %s has no weights: name a policy file, a run folder or %s", name, agents.Champion)
+	}
+	return agent.Policy, nil
+}
+
+// ensureFolder fills in an empty name with a fresh runs/STEM-N. It makes that folder, so
+// that no other command can take the same; tidy removes it if the work never began.
+func ensureFolder(dir *string, stem string) (tidy func(), err error) {
+	const parent = "runs"
+	if *dir != "" {
+		return func() {}, nil
+	}
+	if err := os.MkdirAll(parent, 0o777); err != nil {
+		return nil, err
+	}
+	for n := 1; ; n++ {
+		*dir = filepath.Join(parent, fmt.Sprint(stem, "-", n))
+		if err := os.Mkdir(*dir, 0o777); !errors.Is(err, fs.ErrExist) {
+			return func() { _ = os.Remove(*dir) }, err
+		}
+	}
+}
+
+// checkResume refuses what a resumed run takes from its folder.
+func (f *runFlags) checkResume(c *cobra.Command, args []string) error {
+	if len(args) > 0 {
+		return wrongCallf("a resumed run knows its game: leave out %q", args[0])
+	}
+	if fixed := firstOf(c.Flags().Changed, "set", "config", "seed", "init", "encoding", "out"); fixed != "" {
+		return wrongCallf("a resumed run keeps its folder and settings, so --%s cannot be used: to change them, start a new run with 'salvo train --init %s'", fixed, f.resume)
+	}
+	return nil
+}

@@ -1,0 +1,63 @@
+// Package runfolder describes the files of a training run, for the trainer that
+// writes them and for all that read them.
+package runfolder
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+)
+
+// The contents of a run folder, besides TensorBoard's event files.
+const (
+	Policy       = "policy" + policyExtension
+	Latest       = "latest" + policyExtension
+	Config       = "config.toml"
+	Metrics      = "metrics.jsonl"
+	LeagueFile   = "league.json"
+	Notes        = "notes.jsonl"
+	Imitation    = "imitation.json"
+	Checkpoints  = "checkpoints"
+	Snapshots    = "snapshots"
+	Trajectories = "trajectories"
+)
+
+// MetricsVersion is that of each line of Metrics.
+const MetricsVersion = 1
+
+const policyExtension = ".safetensors"
+
+// IsRun reports whether a folder is that of a run.
+func IsRun(dir string) bool { return exists(filepath.Join(dir, Metrics)) }
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// PolicyPath is the file that stands for a run as an agent. It may have been gzipped.
+func PolicyPath(dir string) string {
+	path := filepath.Join(dir, Policy)
+	if !exists(path) && exists(path+".gz") {
+		return path + ".gz"
+	}
+	return path
+}
+
+// CutPolicyExtension reports whether a name is that of a policy file, plain or
+// gzipped, and returns the rest of it in lower case.
+func CutPolicyExtension(name string) (stem string, found bool) {
+	return strings.CutSuffix(strings.TrimSuffix(strings.ToLower(name), ".gz"), policyExtension)
+}
+
+// SnapshotName is the file in Snapshots for a number of steps.
+func SnapshotName(steps int) string { return fmt.Sprintf("%012d%s", steps, policyExtension) }
+
+// SnapshotSteps undoes SnapshotName.
+func SnapshotSteps(name string) (steps int, ok bool) {
+	stem, isPolicy := CutPolicyExtension(name)
+	steps, err := strconv.Atoi(stem)
+	return steps, isPolicy && err == nil
+}
