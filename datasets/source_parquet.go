@@ -1,6 +1,7 @@
 package datasets
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,7 +17,10 @@ import (
 	"github.com/apache/arrow/go/v15/parquet/pqarrow"
 )
 
-type parquetSource struct{ reader *pqarrow.FileReader }
+type parquetSource struct {
+	reader *pqarrow.FileReader
+	file   contents
+}
 
 func openParquet(f contents, allocator *budget) (source, error) {
 	properties := parquet.NewReaderProperties(allocator)
@@ -34,7 +38,7 @@ func openParquet(f contents, allocator *budget) (source, error) {
 	// such as string views, that this library cannot restore.
 	raw.MetaData().FileMetaData.KeyValueMetadata = nil
 	reader, err := pqarrow.NewFileReader(raw, pqarrow.ArrowReadProperties{}, allocator)
-	return parquetSource{reader}, err
+	return parquetSource{reader, f}, err
 }
 
 func (s parquetSource) chunks() int { return s.reader.ParquetReader().NumRowGroups() }
@@ -50,7 +54,7 @@ func (s parquetSource) read(chunk int, wanted func(string) bool) (batches, error
 			return nil, err
 		}
 		if name := column.PathInSchema()[0]; wanted(name) {
-			if err := checkReadable(column); err != nil {
+			if err := cmp.Or(checkReadable(column), checkPages(s.file, column)); err != nil {
 				return nil, fmt.Errorf("column %s: %w", name, err)
 			}
 		}

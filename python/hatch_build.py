@@ -41,7 +41,7 @@ class GoProgram(BuildHookInterface):  # type: ignore[type-arg]
 
         self.scratch = tempfile.TemporaryDirectory()
         program = Path(self.scratch.name, "salvo.exe" if system == "windows" else "salvo")
-        go(checkout, "build", "-ldflags=-s -w", "-o", str(program), "./cmd/salvo")
+        go(checkout, "build", "-trimpath", "-ldflags=-s -w", "-o", str(program), "./cmd/salvo")
         build_data["shared_scripts"][str(program)] = program.name
         build_data["extra_metadata"][str(checkout / "LICENSE")] = "LICENSE"
         build_data.update(pure_python=False, tag=f"py3-none-{platform}")
