@@ -96,7 +96,7 @@ func TestPythonLibrariesReadTheSameValues(t *testing.T) {
 		succeed(t, unfinished.Close())
 
 		kept := slices.Delete(episodes, 1, 2)
-		for _, library := range []string{"pyarrow", "polars", "pandas", "duckdb"} {
+		for _, library := range []string{"pyarrow", "polars", "pandas", "duckdb", "pages"} {
 			t.Run(string(format)+" rewritten by "+library, func(t *testing.T) {
 				holds(t, filepath.Join(rewritten, library), kept)
 				for _, want := range kept {

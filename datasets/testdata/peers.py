@@ -15,6 +15,7 @@ import duckdb
 import pandas as pd
 import polars as pl
 import pyarrow.dataset as ds
+import pyarrow.parquet as pq
 
 Rows = list[dict[str, Any]]
 
@@ -48,6 +49,15 @@ def rewrite(folder: Path, kind: str, out: Path) -> None:
         preserve_order=True,
     )
     duckdb.from_arrow(table).write_parquet(str(target("duckdb", "parquet")))
+    codec = "none" if kind == "arrow" else "snappy"
+    pq.write_table(
+        table,
+        target("pages", "parquet"),
+        data_page_version="2.0",
+        data_page_size=64,
+        write_batch_size=8,
+        compression=codec,
+    )
     frame = pl.DataFrame(table).with_row_index()
     pandas: pd.DataFrame = table.to_pandas()
     if kind == "arrow":

@@ -102,7 +102,8 @@ export class Transport {
       "-": () => shiftSpeed(-1),
     };
     const action = keys[event.key];
-    if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
+    const togglesBox = event.key === " " && event.target instanceof HTMLInputElement && event.target.type === "checkbox";
+    if (!action || togglesBox || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();
     action();
   }
