@@ -49,7 +49,7 @@ func pathsFor(game, name string) ([]string, error) {
 	info, err := os.Stat(name)
 	switch {
 	case isRegisteredAgent(game, name):
-	case err == nil && info.IsDir() && !runfolder.IsRun(name) && !fileExists(runfolder.PolicyPath(name)):
+	case err == nil && info.IsDir() && !fileExists(runfolder.PolicyPath(name)) && !fileExists(filepath.Join(name, runfolder.Latest)):
 		return policiesIn(name)
 	case err != nil && strings.ContainsAny(name, "*?["):
 		paths, err := filepath.Glob(name)
@@ -69,12 +69,15 @@ func isRegisteredAgent(game, name string) bool {
 }
 
 // policiesIn leaves a folder without any to agents.Find, which says what is missing.
+// It passes over the gzipped copy of a file that is there too.
 func policiesIn(folder string) ([]string, error) {
 	entries, err := os.ReadDir(folder)
 	var paths []string
 	for _, entry := range entries {
-		if _, isPolicy := runfolder.CutPolicyExtension(entry.Name()); isPolicy && !workdir.IsHidden(entry.Name()) {
-			paths = append(paths, filepath.Join(folder, entry.Name()))
+		path := filepath.Join(folder, entry.Name())
+		plain, packed := strings.CutSuffix(path, ".gz")
+		if _, isPolicy := runfolder.CutPolicyExtension(path); isPolicy && !workdir.IsHidden(entry.Name()) && (!packed || !fileExists(plain)) {
+			paths = append(paths, path)
 		}
 	}
 	if len(paths) == 0 {

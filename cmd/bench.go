@@ -69,7 +69,7 @@ A turn is one of the whole game, and a step is one seat's turn.`,
 func measureGames(c *cobra.Command, flags *settingsFlags, games []string, least time.Duration) (benchReport, error) {
 	report := benchReport{Kernels: kernels.Name(), System: runtime.GOOS + "/" + runtime.GOARCH}
 	for _, game := range games {
-		settings, err := loadSettings(flags.sources(), game, train.Sources.Settings)
+		settings, err := loadSettings(flags.sources(c), game, train.Sources.Settings)
 		if err != nil {
 			return report, err
 		}

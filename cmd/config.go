@@ -20,7 +20,7 @@ func newConfigCommand() *cobra.Command {
 	}
 	flags := addSettingsFlags(c)
 	c.RunE = func(c *cobra.Command, args []string) error {
-		settings, err := loadSettings(flags.sources(), args[0], train.Sources.Settings)
+		settings, err := loadSettings(flags.sources(c), args[0], train.Sources.Settings)
 		if err != nil {
 			return err
 		}

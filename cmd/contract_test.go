@@ -11,6 +11,7 @@ import (
 	"github.com/salvo/salvo/agents"
 	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/internal/contract"
+	"github.com/salvo/salvo/internal/settings"
 	"github.com/salvo/salvo/train"
 )
 
@@ -44,6 +45,9 @@ func TestTheCommandLineOnlyGrows(t *testing.T) {
 	})
 	for _, name := range builtInGames {
 		lines = append(lines, namesIn(t, name)...)
+	}
+	for _, setting := range settings.Of("imitate", &train.ImitationSettings{}) {
+		lines = append(lines, "setting "+setting.Key)
 	}
 	contract.Hold(t, "../api/command-line.txt", lines)
 }

@@ -23,7 +23,7 @@ func planEvalPage(c *cobra.Command, path string, force bool, options *eval.Optio
 	}
 	sampler := viewer.NewSampler(options)
 	return func(result *eval.Result) error {
-		if err := writeWhole(path, sampler.Tournament(c.Context(), result).WriteHTML); err != nil {
+		if err := renderTo(path, sampler.Tournament(c.Context(), result).WriteHTML); err != nil {
 			return fmt.Errorf("--html: %w", err)
 		}
 		fmt.Fprintln(c.ErrOrStderr(), "Wrote", path)

@@ -1,10 +1,8 @@
 package cmd
 
 import (
-	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -13,7 +11,6 @@ import (
 	"github.com/salvo/salvo/agents"
 	"github.com/salvo/salvo/agents/policy"
 	"github.com/salvo/salvo/env"
-	"github.com/salvo/salvo/internal/atomicfile"
 	"github.com/salvo/salvo/internal/runfolder"
 	"github.com/salvo/salvo/internal/settings"
 )
@@ -70,7 +67,7 @@ func (f *exportFlags) run(c *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(os.MkdirAll(filepath.Dir(f.out), 0o777), atomicfile.Write(f.out, model)); err != nil {
+	if err := writeWhole(f.out, model); err != nil {
 		return err
 	}
 	_, err = fmt.Fprintf(c.OutOrStdout(), "Wrote %s: %s in encoding %s, %.1f MB.\n", f.out, rules.Spec().Game, p.Encoding, float64(len(model))/1e6)

@@ -34,9 +34,8 @@ func TestMissingAndMisplacedFilesAreNamed(t *testing.T) {
 	t.Chdir(t.TempDir())
 	succeeds(t, "train", "tiles", "--steps", "1", "--out", "run", "--set", "trajectories.keep=none")
 	succeeds(t, "record", "tiles", "greedy", "random", "--games", "1", "--out", "data")
-	if err := os.WriteFile("bot.js", []byte("function main() {}"), 0o666); err != nil {
-		t.Fatal(err)
-	}
+	save(t, "bot.js", "function main() {}")
+	save(t, "rivals.toml", `league.opponents = ["none*"]`)
 	for call, message := range map[string]string{
 		"eval tiles greedy runs/none":                   "runs/none: file does not exist",
 		"eval tiles greedy none.safetensors":            "none.safetensors: file does not exist",
@@ -47,6 +46,10 @@ func TestMissingAndMisplacedFilesAreNamed(t *testing.T) {
 		"record tiles greedy random --out run":          "holds a training run",
 		"dataset convert data --out data/steps":         "a table of another dataset",
 		"export run --out data --force":                 "is a folder",
+		"export run --out new/":                         "is a folder",
+		"dataset convert data --out data/steps/.":       "a table of another dataset",
+		"train tiles --set league.opponents=runs/none":  "file does not exist",
+		"train tiles --config rivals.toml":              "rivals.toml: league.opponents: no file matches",
 		"exploit --resume run":                          "not an exploiter",
 	} {
 		fails(t, 1, message, strings.Fields(call)...)
@@ -87,9 +90,7 @@ func TestGzippedPoliciesKeepTheirPlaces(t *testing.T) {
 
 func TestOneConfigServesSelfPlayAndImitation(t *testing.T) {
 	t.Chdir(t.TempDir())
-	if err := os.WriteFile("mine.toml", []byte(succeeds(t, "config", "tiles", "--set", "net.width=16")), 0o666); err != nil {
-		t.Fatal(err)
-	}
+	save(t, "mine.toml", succeeds(t, "config", "tiles", "--set", "net.width=16"))
 	succeeds(t, "record", "tiles", "greedy", "random", "--games", "4", "--out", "data")
 	succeeds(t, "imitate", "data", "--config", "mine.toml", "--epochs", "1", "--out", "clone")
 	fails(t, 2, "ppo.clip", "imitate", "data", "--set", "ppo.clip=0.1")
@@ -99,15 +100,55 @@ func TestOneConfigServesSelfPlayAndImitation(t *testing.T) {
 		t.Errorf("got %s, %v", printed, err)
 	}
 	mentionsAll(t, succeeds(t, "config", "tiles", "--config", filepath.Join("run", "config.toml")), "width = 16")
+	mentionsAll(t, salvo(t, "exploit", "tiles", "greedy", "--config", filepath.Join("run", "config.toml"), "--set", "net.width=192", "--steps", "1", "--games", "2").stderr,
+		"changes how an exploiter searches", "ppo.entropy is 0.03, not 0.01")
 }
 
-func TestAResumedExploiterIsRatedAgain(t *testing.T) {
+func TestAResumedExploiterIsRatedAgainstItsFrozenTarget(t *testing.T) {
 	t.Chdir(t.TempDir())
 	succeeds(t, "train", "tiles", "--steps", "1", "--out", "run")
 	succeeds(t, "exploit", "tiles", "run", "--steps", "1", "--games", "2", "--out", "exploiter")
-	mentionsAll(t, succeeds(t, "exploit", "--resume", "exploiter", "--steps", "5000", "--games", "2"), "exploiter", "score")
+	resume := strings.Fields("exploit --resume exploiter --steps 5000 --games 40")
+	before := succeeds(t, resume...)
+	succeeds(t, "train", "--resume", "run", "--steps", "40k")
+	if after := succeeds(t, resume...); after != before {
+		t.Errorf("its target's run went on, and\n%s\nbecame\n%s", before, after)
+	}
 	if notes, _ := os.ReadFile(filepath.Join("run", "notes.jsonl")); bytes.Count(notes, []byte(`"exploit"`)) != 2 {
 		t.Errorf("the run's notes are %s", notes)
+	}
+}
+
+func save(t *testing.T, path, text string) {
+	t.Helper()
+	if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestStrayFilesChangeNothing(t *testing.T) {
+	t.Chdir(t.TempDir())
+	succeeds(t, "record", "tiles", "greedy", "random", "--games", "2", "--out", "data")
+	save(t, filepath.Join("data", "metrics.jsonl"), "{}")
+	succeeds(t, "dataset", "verify", "data")
+
+	succeeds(t, "train", "tiles", "--steps", "1", "--out", "run")
+	folder := filepath.Join("run", "snapshots")
+	snapshots, _ := filepath.Glob(filepath.Join(folder, "*"))
+	plain, _ := os.ReadFile(snapshots[0])
+	gzipInPlace(t, snapshots[0])
+	save(t, snapshots[0], string(plain))
+	save(t, filepath.Join(folder, "metrics.jsonl"), "{}")
+	if got := evalJSON(t, "tiles", folder, "random", "--games", "2").Agents; len(got) != 2 || got[0].Name != snapshots[0] {
+		t.Errorf("the agents are %+v", got)
+	}
+}
+
+func TestAGroupPrintsOneJSONValue(t *testing.T) {
+	var results []train.Result
+	printed := succeeds(t, "train", "tiles", "--steps", "1", "--seeds", "1,2", "--json", "--out", t.TempDir())
+	if err := json.Unmarshal([]byte(printed), &results); err != nil || len(results) != 2 {
+		t.Errorf("got %s, %v", printed, err)
 	}
 }
 

@@ -21,16 +21,24 @@ func printJSON(w io.Writer, value any) error {
 	return encoder.Encode(value)
 }
 
-// writeWhole leaves no file, or the old one, if anything fails.
-func writeWhole(path string, write func(io.Writer) error) error {
-	var contents bytes.Buffer
-	if err := write(&contents); err != nil {
-		return err
+// writeWhole leaves no file, or the old one, if anything fails. It writes through a link.
+func writeWhole(path string, contents []byte) error {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
-	return atomicfile.Write(path, contents.Bytes())
+	return atomicfile.Write(path, contents)
+}
+
+// renderTo is writeWhole for contents that have yet to be made.
+func renderTo(path string, render func(io.Writer) error) error {
+	var contents bytes.Buffer
+	if err := render(&contents); err != nil {
+		return err
+	}
+	return writeWhole(path, contents.Bytes())
 }
 
 func isHTMLName(path string) bool {
@@ -40,8 +48,10 @@ func isHTMLName(path string) bool {
 // checkOutFile says at once why a file could not be written when the work is done.
 func checkOutFile(path string, mayReplace bool) error {
 	switch info, err := os.Stat(path); {
-	case err == nil && info.IsDir():
+	case err == nil && info.IsDir() || os.IsPathSeparator(path[len(path)-1]):
 		return fmt.Errorf("%s is a folder: choose another name", path)
+	case err == nil && !info.Mode().IsRegular():
+		return fmt.Errorf("%s is a pipe or a device: name an ordinary file", path)
 	case err == nil && !mayReplace:
 		return fmt.Errorf("%s is there already: choose another name, or give --force to replace it", path)
 	}

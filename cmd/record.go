@@ -48,7 +48,7 @@ func (f *recordFlags) run(c *cobra.Command, args []string) error {
 	if err := f.check(c); err != nil {
 		return err
 	}
-	config, err := f.envConfig(args[0], nil)
+	config, err := f.envConfig(c, args[0], nil)
 	if err != nil {
 		return err
 	}
@@ -80,7 +80,7 @@ func (f *recordFlags) followPolicies(c *cobra.Command, config env.Config, seated
 	if len(learned) == 0 {
 		return config, nil
 	}
-	config, err := f.envConfig(config.Rules.Spec().Game, learned[0].Policy)
+	config, err := f.envConfig(c, config.Rules.Spec().Game, learned[0].Policy)
 	if err != nil {
 		return config, err
 	}

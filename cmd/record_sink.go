@@ -51,8 +51,8 @@ func (f *datasetFlags) check(c *cobra.Command) error {
 }
 
 // envConfig takes the default encoding and symmetry from a policy, if it has one.
-func (f *datasetFlags) envConfig(game string, follow *policy.Policy) (env.Config, error) {
-	sources := f.settings.sources()
+func (f *datasetFlags) envConfig(c *cobra.Command, game string, follow *policy.Policy) (env.Config, error) {
+	sources := f.settings.sources(c)
 	if f.encoding != "" {
 		sources.Set = append(slices.Clone(sources.Set), "encoding.name="+f.encoding)
 	}

@@ -53,7 +53,7 @@ or one of another game, is reported and skipped.
 // cannot be read again.
 func importReplays(f *datasetFlags, tally *replayTally, first *env.Record, files []replays.File) error {
 	c := tally.command
-	config, err := f.envConfig(first.Rules.Spec().Game, nil)
+	config, err := f.envConfig(c, first.Rules.Spec().Game, nil)
 	if err != nil {
 		return err
 	}

@@ -43,7 +43,7 @@ func addRunFlags(c *cobra.Command) *runFlags {
 
 // runSources adds --seed, which beats a seed in the config only if it is given.
 func (f *runFlags) runSources(c *cobra.Command, start *policy.Policy) train.Sources {
-	sources := f.sources()
+	sources := f.sources(c)
 	sources.Init = start
 	if f.encoding != "" {
 		sources.Set = append(sources.Set, "encoding.name="+f.encoding)

@@ -1,7 +1,9 @@
 package cmd
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"slices"
 	"strings"
@@ -26,13 +28,13 @@ func addSettingsFlags(c *cobra.Command) *settingsFlags {
 	return f
 }
 
-func (f *settingsFlags) sources() train.Sources {
-	return train.Sources{File: f.file, Set: f.assignments}
+func (f *settingsFlags) sources(c *cobra.Command) train.Sources {
+	return train.Sources{File: f.file, Set: f.assignments, OnWarning: func(message string) { warnf(c, "%s", message) }}
 }
 
 // rules returns those that the flags ask for.
 func (f *settingsFlags) rules(c *cobra.Command, game string) (env.Rules, error) {
-	loaded, err := loadSettings(f.sources(), game, train.Sources.Settings)
+	loaded, err := loadSettings(f.sources(c), game, train.Sources.Settings)
 	if err != nil {
 		return nil, err
 	}
@@ -80,13 +82,18 @@ func loadSettings[S any](sources train.Sources, game string, load func(train.Sou
 	}
 	file := sources.File
 	sources.File = ""
-	if _, typed := load(sources, game); typed != nil && typed.Error() == err.Error() {
+	switch _, typed := load(sources, game); {
+	case typed == nil || typed.Error() != err.Error():
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, err
+	default:
 		return nil, wrongCall(err)
 	}
-	if !strings.Contains(err.Error(), file) {
-		err = fmt.Errorf("%s: %w", file, err)
+	message := err.Error() // as text, since the same words in a flag would be a wrong call
+	if !strings.Contains(message, file) {
+		message = file + ": " + message
 	}
-	return nil, err
+	return nil, errors.New(message)
 }
 
 func fileExists(path string) bool {

@@ -1,7 +1,6 @@
 package cmd
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 
@@ -43,13 +42,13 @@ func (l *seedList) Type() string   { return "LIST" }
 // trainGroup starts a group with the settings or, if they are nil, resumes one.
 func (f *trainFlags) trainGroup(c *cobra.Command, settings *train.Settings, options train.Options, display *trainingDisplay) (err error) {
 	out := c.OutOrStdout()
-	var printErr error
+	results := []*train.Result{}
 	group := train.GroupOptions{
 		Options: options, Seeds: f.seeds,
 		OnStart: func(p train.GroupProgress) { display.println(fmt.Sprintf("Run %d of %d: %s", p.Run, p.Runs, p.Dir)) },
 		OnStop: func(result *train.Result) {
 			if display.close(); f.asJSON {
-				printErr = cmp.Or(printErr, printJSON(out, result))
+				results = append(results, result)
 			} else {
 				printRun(out, result)
 			}
@@ -61,8 +60,11 @@ func (f *trainFlags) trainGroup(c *cobra.Command, settings *train.Settings, opti
 	} else {
 		stop, err = train.StartGroup(c.Context(), settings, group)
 	}
-	if display.close(); err != nil || f.asJSON {
-		return cmp.Or(err, printErr)
+	if display.close(); err != nil {
+		return err
+	}
+	if f.asJSON {
+		return printJSON(out, results)
 	}
 	if quoted := quoteForShell(options.Dir); stop == train.Interrupted {
 		fmt.Fprintf(out, "To go on: salvo train --resume %s\n", quoted)

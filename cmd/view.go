@@ -81,9 +81,9 @@ func (f *viewFlags) run(c *cobra.Command, args []string) error {
 	case f.out == "":
 		return f.serve(c, site)
 	case !f.wantsGIF():
-		err = writeWhole(f.out, site.WriteHTML)
+		err = renderTo(f.out, site.WriteHTML)
 	case site.HasGames():
-		err = writeWhole(f.out, site.WriteGIF)
+		err = renderTo(f.out, site.WriteGIF)
 	default:
 		return wrongCallf("a run's report cannot be animated: write an .html file, or pick a game with --episode")
 	}

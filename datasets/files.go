@@ -31,6 +31,10 @@ func tableFiles(dir, table string) ([]string, error) {
 	}
 }
 
+func hasTable(dir, table string) bool {
+	return isFolder(filepath.Join(dir, table)) || len(wholeTables(dir, table)) > 0
+}
+
 func wholeTables(dir, table string) (paths []string) {
 	entries, _ := os.ReadDir(dir) // no folder, no tables
 	for _, entry := range entries {

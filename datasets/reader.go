@@ -29,7 +29,7 @@ func Open(dir string) (*Reader, error) {
 	switch kept := filepath.Join(dir, runfolder.Trajectories); {
 	case isFolder(filepath.Join(kept, episodesTable)):
 		dir = kept
-	case runfolder.IsRun(dir):
+	case runfolder.IsRun(dir) && !hasTable(dir, episodesTable):
 		return nil, fmt.Errorf("%s is a run that has kept no games: train it for longer, or with trajectories.keep=all", dir)
 	}
 	if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {

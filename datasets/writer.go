@@ -58,7 +58,7 @@ func Create(dir string, options Options) (*Writer, error) {
 	if runfolder.IsRun(dir) {
 		return nil, fmt.Errorf("%s holds a training run, which has a dataset of its own: choose another folder", dir)
 	}
-	if name := filepath.Base(dir); (name == stepsTable || name == episodesTable) && isFolder(filepath.Join(dir, "..", episodesTable)) {
+	if name := filepath.Base(filepath.Clean(dir)); (name == stepsTable || name == episodesTable) && isFolder(filepath.Join(dir, "..", episodesTable)) {
 		return nil, fmt.Errorf("%s is a table of another dataset: choose another folder", dir)
 	}
 	if err := os.MkdirAll(dir, 0o777); err != nil {

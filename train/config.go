@@ -18,6 +18,15 @@ type Sources struct {
 	Init *policy.Policy
 	File string   // a TOML config file
 	Set  []string // each as key=value
+
+	// OnWarning is told of keys in File that are passed over, or may be there by mistake.
+	OnWarning func(message string)
+}
+
+func (s Sources) warnf(format string, args ...any) {
+	if s.OnWarning != nil {
+		s.OnWarning(fmt.Sprintf(format, args...))
+	}
 }
 
 // initDefaults skip the stages that only a new policy needs.
@@ -64,10 +73,28 @@ func (s Sources) changes(game string, foreign func(key string) bool) (changes []
 		if changes, err = withoutGame(changes, game); err != nil {
 			return nil, err
 		}
+		if changes, err = s.withoutExtras(changes, game); err != nil {
+			return nil, err
+		}
 		changes = slices.DeleteFunc(changes, func(change settings.Change) bool { return foreign(change.Key) })
 	}
 	typed, err := settings.ParseAssignments("", s.Set)
 	return append(changes, typed...), err
+}
+
+// withoutExtras drops the keys that a user keeps in a file for their own ends. One
+// that may be a slip for a setting stays, to be refused.
+func (s Sources) withoutExtras(changes []settings.Change, name string) ([]settings.Change, error) {
+	game, err := env.Lookup(name)
+	if err != nil {
+		return nil, err
+	}
+	known := append(defaultSettings(game, "").table(), settings.Of("imitate", &ImitationSettings{})...)
+	kept, extras := known.SplitExtras(changes)
+	if len(extras) > 0 {
+		s.warnf("%s has keys that are no settings, and have no effect: %.200q. 'salvo config %s' lists the settings", s.File, strings.Join(extras, ", "), name)
+	}
+	return kept, nil
 }
 
 func settingsOf(p *policy.Policy) []string {

@@ -34,11 +34,29 @@ func TestSetBeatsTheFile(t *testing.T) {
 	}
 }
 
+func TestAUsersOwnKeysArePassedOverAloud(t *testing.T) {
+	var warning string
+	file := configFileOf(t, "name = 'night'\ncomment = 'wider'\n[notes]\nwho = 'me'\n[net]\nwidth = 32")
+	got, err := Sources{File: file, OnWarning: func(message string) { warning = message }}.Settings(toygame.Name)
+	want, _ := NewSettings(toygame.Name, "net.width=32")
+	if err != nil || !reflect.DeepEqual(got, want) || !strings.Contains(warning, "comment, name, notes.who") {
+		t.Errorf("got %+v, %v, with the warning %q", got, err, warning)
+	}
+	if _, err := NewSettings(toygame.Name, "comment=wider"); err == nil {
+		t.Error("a typed key that is no setting was let through")
+	}
+}
+
 func TestBadConfigsAreExplained(t *testing.T) {
 	for text, want := range map[string]string{
 		"version = 2":                  "mine.toml: it has format version 2",
 		`game = "chess"`:               `settings for "chess"`,
 		"[net]\nwidht = 3":             `mine.toml: unknown setting "net.widht": did you mean "net.width"`,
+		"[nte]\nsize = 3":              `unknown setting "nte.size"`,
+		"[leauge]\nrivals = 3":         `unknown setting "leauge.rivals"`,
+		"[ppo]\nlr = 0.1":              `unknown setting "ppo.lr"`,
+		"[model]\nwidth = 3":           `did you mean "net.width"`,
+		"sede = 3":                     `did you mean "seed"`,
 		"[net]\nwidth = 0":             "net.width is 0, and must be from 1 to",
 		"[net]\nwidth = = 3":           "mine.toml: line 2",
 		"[ppo]\ngamma = nan":           "ppo.gamma",

@@ -10,6 +10,8 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+
+	"github.com/salvo/salvo/cluster"
 )
 
 func TestTheGoAPIOnlyGrows(t *testing.T) {
@@ -30,6 +32,10 @@ func TestTheGoAPIOnlyGrows(t *testing.T) {
 			api.pkg = name
 			api.addFile(file)
 		}
+	}
+	api.pkg = "cluster" // whose Cluster is declared in an internal package
+	for method := range reflect.TypeFor[*cluster.Cluster]().Methods() {
+		api.addf("method (*Cluster) %s %s", method.Name, method.Type)
 	}
 	Hold(t, "../../api/go.txt", api.lines)
 }
