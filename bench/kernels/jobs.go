@@ -10,7 +10,8 @@ import (
 
 func jobs() []job {
 	var all []job
-	for _, layer := range [][2]int{{128, 128}, {128, 99}, {176, 256}, {256, 256}, {384, 384}} {
+	// The defaults and champions are 128 or 192 wide.
+	for _, layer := range [][2]int{{128, 128}, {128, 99}, {176, 192}, {192, 192}, {256, 256}, {384, 384}} {
 		all = append(all, product{"forward", 48, layer[0], layer[1]})
 		for _, pass := range []string{"forward", "inputs", "weights"} {
 			all = append(all, product{pass, 192, layer[0], layer[1]})
