@@ -9,7 +9,7 @@ export default [
   { files: ["**/*.js"], languageOptions: { sourceType: "commonjs", globals: globals.node } },
   // The game calls a contest script's main.
   { files: ["agents/tiles/**/*.js"], languageOptions: { globals: globals.worker }, rules: { "no-unused-vars": ["error", { varsIgnorePattern: "^main$" }] } },
-  { files: ["internal/viewer/assets/*.js"], languageOptions: { sourceType: "module", globals: browserOnly } },
+  { files: ["cmd/internal/viewer/assets/*.js"], languageOptions: { sourceType: "module", globals: browserOnly } },
   // These tests run some of their functions in a page.
-  { files: ["internal/viewer/testdata/browser/*.js"], languageOptions: { globals: globals.browser } },
+  { files: ["cmd/internal/viewer/testdata/browser/*.js"], languageOptions: { globals: globals.browser } },
 ];

@@ -14,9 +14,9 @@ import (
 	"github.com/salvo/salvo/agents"
 	_ "github.com/salvo/salvo/builtin"
 	"github.com/salvo/salvo/env"
+	"github.com/salvo/salvo/env/envtest/toygame"
 	"github.com/salvo/salvo/internal/settings"
 	"github.com/salvo/salvo/internal/suggest"
-	"github.com/salvo/salvo/internal/toygame"
 )
 
 type knobs struct {

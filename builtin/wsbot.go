@@ -1,3 +1,3 @@
 package builtin
 
-import _ "github.com/salvo/salvo/agents/wsbot" // exec:COMMAND for Space Tyckiting
+import _ "github.com/salvo/salvo/agents/tyckiting/wsbot" // exec:COMMAND for Space Tyckiting

@@ -39,7 +39,7 @@ func noteOpponentsMet(c *cobra.Command, players []agents.Agent) {
 				break
 			}
 			name := agents.BareName(learned.Policy.Rules.Spec().Game, rival.Name)
-			note := fmt.Sprintf("note: %s met %s in training\n", printable(learned.Name), name)
+			note := fmt.Sprintf("note: %s met %s in training\n", cellText(learned.Name), name)
 			if slices.Contains(learned.Policy.Opponents, name) && !said[note] {
 				said[note] = true
 				fmt.Fprint(c.ErrOrStderr(), note)

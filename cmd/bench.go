@@ -12,8 +12,8 @@ import (
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 
+	"github.com/salvo/salvo/cmd/internal/bench"
 	"github.com/salvo/salvo/env"
-	"github.com/salvo/salvo/internal/bench"
 	"github.com/salvo/salvo/internal/kernels"
 	"github.com/salvo/salvo/train"
 )

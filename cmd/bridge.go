@@ -4,8 +4,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/salvo/salvo/agents"
+	"github.com/salvo/salvo/cmd/internal/bridge"
 	"github.com/salvo/salvo/env"
-	"github.com/salvo/salvo/internal/bridge"
 )
 
 func init() { commands = append(commands, newBridgeCommand) }

@@ -90,12 +90,12 @@ func (f *compareFlags) run(c *cobra.Command, args []string) error {
 func printComparison(w io.Writer, r *compare.Result) error {
 	var text bytes.Buffer
 	page := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	names := [2]string{printable(r.Groups[0].Name), printable(r.Groups[1].Name)}
+	names := [2]string{cellText(r.Groups[0].Name), cellText(r.Groups[1].Name)}
 	heading := names[0] + "\t" + names[1]
 	fmt.Fprintf(page, "%s, %s for each score of each run\n\nsetting\t%s\n", r.Game, countOfGames(r.Games), heading)
 	fmt.Fprintf(page, "seeds\t%s\t%s\n", seedsOf(r.Groups[0]), seedsOf(r.Groups[1]))
 	for _, s := range r.Settings {
-		fmt.Fprintf(page, "%s\t%s\t%s\n", printable(s.Key), printable(s.Values[0]), printable(s.Values[1]))
+		fmt.Fprintf(page, "%s\t%s\t%s\n", cellText(s.Key), cellText(s.Values[0]), cellText(s.Values[1]))
 	}
 	if len(r.Settings) == 0 {
 		fmt.Fprintln(page, "No other setting differs.")
@@ -103,7 +103,7 @@ func printComparison(w io.Writer, r *compare.Result) error {
 	fmt.Fprintf(page, "\nsteps\tagainst\t%s\n", heading)
 	for _, s := range r.Scores {
 		met := map[bool]string{true: " *"}[s.Met[0] || s.Met[1]]
-		fmt.Fprintf(page, "%s\t%s%s\t%s\n", shortCount(float64(s.Steps[0]+s.Steps[1])/2), printable(cmp.Or(s.Against, "nobody")), met, estimateCells(s.Groups))
+		fmt.Fprintf(page, "%s\t%s%s\t%s\n", shortCount(float64(s.Steps[0]+s.Steps[1])/2), cellText(cmp.Or(s.Against, "nobody")), met, estimateCells(s.Groups))
 	}
 	fmt.Fprintln(page, "Each 95% interval is across seeds, and holds on its own: among many, some lie apart by luck.")
 	if slices.ContainsFunc(r.Scores, func(s compare.Score) bool { return s.Met[0] || s.Met[1] }) {
@@ -119,7 +119,7 @@ func printComparison(w io.Writer, r *compare.Result) error {
 	}
 	fmt.Fprintf(page, "\n%s\n", describeVerdict(r, names))
 	for _, note := range r.Notes {
-		fmt.Fprintln(page, printable(note))
+		fmt.Fprintln(page, cellText(note))
 	}
 	_ = page.Flush() // a buffer cannot fail
 	_, err := text.WriteTo(w)

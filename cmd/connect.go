@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/salvo/salvo/agents"
+	"github.com/salvo/salvo/agents/tyckiting/client"
 	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/env/tyckiting"
-	"github.com/salvo/salvo/internal/client"
 	"github.com/salvo/salvo/internal/settings"
 )
 

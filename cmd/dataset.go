@@ -55,7 +55,7 @@ func verifyDataset(c *cobra.Command, path string, workers int) error {
 		if difference != nil {
 			if differing++; differing <= mostNamed {
 				_ = bar.Clear()
-				fmt.Fprintln(c.OutOrStdout(), printable(difference.Error()))
+				fmt.Fprintln(c.OutOrStdout(), cellText(difference.Error()))
 			}
 		}
 		_ = bar.Add(1)

@@ -123,12 +123,12 @@ func (s *datasetSummary) print(w io.Writer) error {
 		shapes = append(shapes, fmt.Sprintf("and %d more", more))
 	}
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	fmt.Fprintf(table, "game\t%s\nencoding\t%s, symmetry %t\n", printable(s.Game), printable(s.Encoding), s.Symmetry)
+	fmt.Fprintf(table, "game\t%s\nencoding\t%s, symmetry %t\n", cellText(s.Game), cellText(s.Encoding), s.Symmetry)
 	fmt.Fprintf(table, "features\t%s\nepisodes\t%d, of which %d were cut short\n", strings.Join(shapes, ", "), s.Episodes, s.Truncated)
 	fmt.Fprintf(table, "turns\t%d\nrows\t%d\nsize\t%.1f MB in %d files\n", s.Turns, s.Rows, float64(s.Bytes)/1e6, s.Files)
 	fmt.Fprint(table, "\nagent\tseats\tscore\tunexpressed orders\n")
 	for _, agent := range s.Agents[:min(len(s.Agents), mostListed)] {
-		fmt.Fprintf(table, "%s\t%d\t%.3f\t%d\n", printable(agent.Name), agent.Seats, agent.Score, agent.Unexpressed)
+		fmt.Fprintf(table, "%s\t%d\t%.3f\t%d\n", cellText(agent.Name), agent.Seats, agent.Score, agent.Unexpressed)
 	}
 	if more := len(s.Agents) - mostListed; more > 0 {
 		fmt.Fprintf(table, "and %d more, which --json lists\n", more)

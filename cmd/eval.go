@@ -112,7 +112,7 @@ func (f *evalFlags) run(c *cobra.Command, args []string) error {
 		return err
 	}
 	if first := result.Agents[0]; first.Score < f.minScore {
-		return fmt.Errorf("%s scored %.6g, which is below --min-score %v", printable(first.Name), first.Score, f.minScore)
+		return fmt.Errorf("%s scored %.6g, which is below --min-score %v", cellText(first.Name), first.Score, f.minScore)
 	}
 	return nil
 }

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/salvo/salvo/cmd/internal/viewer"
 	"github.com/salvo/salvo/eval"
-	"github.com/salvo/salvo/internal/viewer"
 )
 
 // planEvalPage returns what writes the page of --html once the games are over.

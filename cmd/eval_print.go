@@ -13,7 +13,7 @@ import (
 
 	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/eval"
-	"github.com/salvo/salvo/internal/child"
+	"github.com/salvo/salvo/internal/printable"
 )
 
 const (
@@ -71,7 +71,7 @@ func (r *resultPage) rank() {
 
 // label numbers the agents if a cross table refers to them, or a name repeats.
 func (r *resultPage) label(agent int) string {
-	name := printable(r.Agents[agent].Name)
+	name := cellText(r.Agents[agent].Name)
 	if len(r.Agents) == 1 || len(r.Agents) == 2 && r.Agents[0].Name != r.Agents[1].Name {
 		return name
 	}
@@ -165,7 +165,7 @@ func (r *resultPage) cycles() {
 	for _, ring := range r.Cycles {
 		var names []string
 		for _, agent := range slices.Concat(ring, ring[:1]) {
-			names = append(names, printable(r.Agents[agent].Name))
+			names = append(names, cellText(r.Agents[agent].Name))
 		}
 		fmt.Fprintf(&r.text, "Cycle: %s\n", strings.Join(names, " beats "))
 	}
@@ -183,10 +183,10 @@ func (r *resultPage) faults() {
 func (r *resultPage) differences() {
 	control := r.Contenders - 1
 	fmt.Fprintf(&r.text, "\nDifference in score from %s, in %s each on the same seeds and seats:\n",
-		printable(r.Agents[control].Name), countOfGames(r.Difference.Pairs))
+		cellText(r.Agents[control].Name), countOfGames(r.Difference.Pairs))
 	for _, agent := range r.order {
 		if a := r.Agents[agent]; a.Difference != nil {
-			fmt.Fprintf(&r.text, "  %s: %s\n", printable(a.Name), describeDifference(*a.Difference))
+			fmt.Fprintf(&r.text, "  %s: %s\n", cellText(a.Name), describeDifference(*a.Difference))
 		}
 	}
 }
@@ -232,15 +232,15 @@ func countOfGames(games int) string {
 // describeFault adds the last lines that the program wrote, unless the fault
 // quotes them already.
 func describeFault(fault env.Fault, stderr string) string {
-	lines := strings.Split(child.Printable(strings.TrimSpace(fault.Error())), "\n")
-	if stderr = child.Printable(strings.TrimSpace(stderr)); len(lines) == 1 && stderr != "" {
+	lines := strings.Split(printable.Text(strings.TrimSpace(fault.Error())), "\n")
+	if stderr = printable.Text(strings.TrimSpace(stderr)); len(lines) == 1 && stderr != "" {
 		said := strings.Split(stderr, "\n")
 		lines = append([]string{lines[0] + "; its stderr ends:"}, said[max(0, len(said)-stderrLinesShown):]...)
 	}
 	return strings.Join(lines, "\n  | ")
 }
 
-// printable keeps a name within its cell, and from acting on the terminal.
-func printable(name string) string {
-	return strings.NewReplacer("\n", " ", "\t", " ").Replace(child.Printable(name))
+// cellText keeps a name within its cell, and from acting on the terminal.
+func cellText(name string) string {
+	return strings.NewReplacer("\n", " ", "\t", " ").Replace(printable.Text(name))
 }

@@ -76,7 +76,7 @@ func (w *evalWatcher) warnOfFaults(game eval.Game) {
 		if seat.Fault != nil && !w.faulty[seat.Agent] {
 			w.faulty[seat.Agent] = true
 			w.finish()
-			warnf(w.command, "%s had a fault in game %d: %s", printable(seat.Name), game.Index, describeFault(*seat.Fault, seat.Stderr))
+			warnf(w.command, "%s had a fault in game %d: %s", cellText(seat.Name), game.Index, describeFault(*seat.Fault, seat.Stderr))
 		}
 	}
 }
@@ -109,14 +109,14 @@ func (w *evalWatcher) printHints(out io.Writer, result *eval.Result) error {
 	}
 	which := fmt.Sprintf("game %d", w.example.Index)
 	if w.example.Lost(w.subject) {
-		which += ", the first loss of " + printable(w.options.Agents[w.subject].Name)
+		which += ", the first loss of " + cellText(w.options.Agents[w.subject].Name)
 	}
 	if w.example.Replay != "" {
 		which += fmt.Sprintf(" (%s)", filepath.Join(w.options.Folder.Dir, w.example.Replay))
 	}
 	subject := result.Agents[w.subject]
 	_, err = fmt.Fprintf(out, "\nThe slowest move of %s took %v.\nEach game has a row in %s.\nTo play %s again:\n  %s\n",
-		printable(subject.Name), subject.Slowest.Round(time.Microsecond), filepath.Join(w.options.Folder.Dir, "games.jsonl"), which, again)
+		cellText(subject.Name), subject.Slowest.Round(time.Microsecond), filepath.Join(w.options.Folder.Dir, "games.jsonl"), which, again)
 	return err
 }
 

@@ -108,7 +108,7 @@ func policyToExport(args []string) (*policy.Policy, error) {
 	}
 	agent, err := lookUpAgent(games[0], name)
 	if err == nil && agent.Policy == nil {
-		err = wrongCallf("%s has no network: export takes champion, a policy file or a run folder", printable(name))
+		err = wrongCallf("%s has no network: export takes champion, a policy file or a run folder", cellText(name))
 	}
 	return agent.Policy, err
 }

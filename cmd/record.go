@@ -87,7 +87,7 @@ func (f *recordFlags) followPolicies(c *cobra.Command, config env.Config, seated
 	for _, agent := range slices.CompactFunc(learned, func(a, b agents.Agent) bool { return a.Name == b.Name }) {
 		if p := agent.Policy; p.Encoding != config.Encoding || p.Symmetry != config.Symmetry {
 			warnf(c, "%s plays in encoding %s with symmetry %t, and the dataset does not: its log_prob and value will be 0",
-				printable(agent.Name), p.Encoding, p.Symmetry)
+				cellText(agent.Name), p.Encoding, p.Symmetry)
 		}
 	}
 	return config, nil

@@ -181,7 +181,7 @@ func (s *datasetSink) describeUnexpressed() string {
 	for i, agent := range agents {
 		total += s.unexpressed[agent]
 		if i < mostNamed {
-			named = append(named, fmt.Sprintf("%s %d", printable(agent), s.unexpressed[agent]))
+			named = append(named, fmt.Sprintf("%s %d", cellText(agent), s.unexpressed[agent]))
 		} else if i == mostNamed {
 			named = append(named, "...")
 		}

@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/salvo/salvo/env"
+	"github.com/salvo/salvo/env/replays"
 	"github.com/salvo/salvo/internal/ordered"
-	"github.com/salvo/salvo/internal/replays"
 )
 
 func init() { commands = append(commands, newReplayCommand) }
@@ -71,10 +71,10 @@ func (t *replayTally) note(err error) {
 	case err == nil:
 		t.good++
 	case errors.Is(err, errOtherJSON):
-		warnf(t.command, "%s", printable(err.Error()))
+		warnf(t.command, "%s", cellText(err.Error()))
 	default:
 		t.bad++
-		fmt.Fprintln(t.command.ErrOrStderr(), printable(err.Error()))
+		fmt.Fprintln(t.command.ErrOrStderr(), cellText(err.Error()))
 	}
 }
 
@@ -95,7 +95,7 @@ func verifyReplays(c *cobra.Command, files []replays.File, workers int) error {
 			if err != nil {
 				return verdict{err: err}
 			}
-			return verdict{line: fmt.Sprintf("ok %s: %s, %d turns\n", printable(file.Path), record.Rules.Spec().Game, len(record.Turns))}
+			return verdict{line: fmt.Sprintf("ok %s: %s, %d turns\n", cellText(file.Path), record.Rules.Spec().Game, len(record.Turns))}
 		}) != nil {
 			break
 		}

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/salvo/salvo/env"
-	"github.com/salvo/salvo/internal/replays"
+	"github.com/salvo/salvo/env/replays"
 )
 
 var errNothingImported = errors.New("no file could be imported")

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/salvo/salvo/env"
-	"github.com/salvo/salvo/internal/replays"
+	"github.com/salvo/salvo/env/replays"
 	"github.com/salvo/salvo/internal/textfile"
 )
 

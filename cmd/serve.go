@@ -10,11 +10,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/salvo/salvo/agents/tyckiting/server"
+	"github.com/salvo/salvo/agents/tyckiting/wire"
+	"github.com/salvo/salvo/cmd/internal/viewer"
 	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/env/tyckiting"
-	"github.com/salvo/salvo/internal/server"
-	"github.com/salvo/salvo/internal/viewer"
-	"github.com/salvo/salvo/internal/wire"
 )
 
 const originalPort = 3000

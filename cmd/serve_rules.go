@@ -8,9 +8,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/salvo/salvo/env"
+	"github.com/salvo/salvo/env/replays"
 	"github.com/salvo/salvo/env/tyckiting"
 	"github.com/salvo/salvo/internal/jsondiff"
-	"github.com/salvo/salvo/internal/replays"
 	"github.com/salvo/salvo/internal/settings"
 	"github.com/salvo/salvo/internal/textfile"
 )

@@ -88,7 +88,7 @@ func printTuned(w io.Writer, result *tune.Result, dir string) error {
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "\tgames\tscore\t95% interval\tagent")
 	row := func(role string, e tune.Entry) {
-		name := printable(e.Name)
+		name := cellText(e.Name)
 		if e.Faults > 0 {
 			name += " (a fault in " + countOfGames(e.Faults) + ")"
 		}

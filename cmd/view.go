@@ -15,8 +15,8 @@ import (
 	"github.com/pkg/browser"
 	"github.com/spf13/cobra"
 
+	"github.com/salvo/salvo/cmd/internal/viewer"
 	"github.com/salvo/salvo/env"
-	"github.com/salvo/salvo/internal/viewer"
 )
 
 func init() { commands = append(commands, newViewCommand) }

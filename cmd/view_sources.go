@@ -11,12 +11,12 @@ import (
 
 	"github.com/salvo/salvo/agents"
 	"github.com/salvo/salvo/agents/policy"
+	"github.com/salvo/salvo/cmd/internal/viewer"
+	"github.com/salvo/salvo/cmd/internal/viewer/film"
 	"github.com/salvo/salvo/datasets"
 	"github.com/salvo/salvo/env"
-	"github.com/salvo/salvo/internal/replays"
+	"github.com/salvo/salvo/env/replays"
 	"github.com/salvo/salvo/internal/runfolder"
-	"github.com/salvo/salvo/internal/viewer"
-	"github.com/salvo/salvo/internal/viewer/film"
 )
 
 // playGame seats agents as the first game of an evaluation does.
@@ -42,7 +42,7 @@ func (f *viewFlags) playGame(c *cobra.Command, args []string) (*viewer.Site, err
 	take, outcome, err := viewer.Play(c.Context(), rules, seated, *f.seed)
 	for seat, own := range outcome.Seats {
 		if own.Fault != nil {
-			warnf(c, "%s had a fault: %s", printable(names[seat]), describeFault(*own.Fault, ""))
+			warnf(c, "%s had a fault: %s", cellText(names[seat]), describeFault(*own.Fault, ""))
 		}
 	}
 	return viewer.Game(take), err
@@ -129,7 +129,7 @@ func (f *viewFlags) openReplays(c *cobra.Command, paths []string) (*viewer.Site,
 	if len(paths) == 1 {
 		title = filepath.Clean(paths[0])
 	}
-	return viewer.Replays(title, files, f.cast, func(err error) { warnf(c, "left out %s", printable(err.Error())) }), nil
+	return viewer.Replays(title, files, f.cast, func(err error) { warnf(c, "left out %s", cellText(err.Error())) }), nil
 }
 
 // cast puts the network of --policy in every seat.

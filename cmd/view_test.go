@@ -13,8 +13,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/salvo/salvo/internal/replays"
-	"github.com/salvo/salvo/internal/viewer/report"
+	"github.com/salvo/salvo/cmd/internal/viewer/report"
+	"github.com/salvo/salvo/env/replays"
 )
 
 var viewedReplays = map[string]string{

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/salvo/salvo/agents"
-	"github.com/salvo/salvo/internal/toygame"
+	"github.com/salvo/salvo/env/envtest/toygame"
 	"github.com/salvo/salvo/train"
 )
 

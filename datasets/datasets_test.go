@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"github.com/salvo/salvo/env"
+	"github.com/salvo/salvo/env/envtest/toygame"
 	"github.com/salvo/salvo/internal/rng"
-	"github.com/salvo/salvo/internal/toygame"
 )
 
 var formats = []Format{Arrow, Parquet}

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/salvo/salvo/env"
-	"github.com/salvo/salvo/internal/toygame"
+	"github.com/salvo/salvo/env/envtest/toygame"
 )
 
 // Seat 1 is out from the start. Seat 0 hits once, which fells seat 2. Seat 3

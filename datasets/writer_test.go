@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/salvo/salvo/env/envtest/toygame"
 	"github.com/salvo/salvo/internal/atomicfile"
-	"github.com/salvo/salvo/internal/toygame"
 )
 
 func filesIn(dir string) (paths []string, size int64) {

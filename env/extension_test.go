@@ -7,7 +7,7 @@ import (
 
 	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/env/envtest"
-	"github.com/salvo/salvo/internal/toygame"
+	"github.com/salvo/salvo/env/envtest/toygame"
 )
 
 // The additions go to a copy of the toy game, so that other tests do not see them.

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/salvo/salvo/env"
-	"github.com/salvo/salvo/internal/toygame"
+	"github.com/salvo/salvo/env/envtest/toygame"
 )
 
 // midGame has a random player in the last of three seats.

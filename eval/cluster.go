@@ -8,8 +8,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/salvo/salvo/agents"
 	"github.com/salvo/salvo/env"
-	"github.com/salvo/salvo/internal/child"
+	"github.com/salvo/salvo/internal/printable"
 	"github.com/salvo/salvo/internal/remote"
 )
 
@@ -73,7 +74,7 @@ func (o Options) offer() (offer remote.Offer, err error) {
 	if spec.Rules, err = json.Marshal(o.Rules); err != nil {
 		return offer, err
 	}
-	if spec.Agents, offer.Programs, err = remote.PackAgents(game.Name, o.Agents); err != nil {
+	if spec.Agents, offer.Programs, err = agents.Pack(game.Name, o.Agents); err != nil {
 		return offer, err
 	}
 	offer.Spec, err = remote.Encode(spec)
@@ -112,7 +113,7 @@ func (o Options) await(ctx context.Context, job remote.Job, t task) batch {
 		b.games = append(b.games, o.finish(o.unpack(sent), sent.Stderr))
 	}
 	if answer.Failure != "" {
-		b.games = append(b.games, played{err: fmt.Errorf("on a worker: %s", child.Printable(answer.Failure))})
+		b.games = append(b.games, played{err: fmt.Errorf("on a worker: %s", printable.Text(answer.Failure))})
 	}
 	return b
 }
@@ -131,7 +132,7 @@ func (o Options) readAnswer(t task, message []byte) (answer taskAnswer, err erro
 		if sent.Turns < 0 || len(sent.Stderr) != len(sent.Seats) || o.needsRecords() && len(sent.Moves) != sent.Turns {
 			return answer, fmt.Errorf("the parts of game %d do not fit one another", sent.Index)
 		}
-		if err := remote.CheckTurns(sent.Moves, o.Rules); err != nil {
+		if err := env.CheckTurns(sent.Moves, o.Rules); err != nil {
 			return answer, err
 		}
 	}

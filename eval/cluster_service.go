@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/salvo/salvo/agents"
 	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/internal/remote"
 )
@@ -19,7 +20,7 @@ func init() { remote.Register(gamesKind, openGameService) }
 type gamesSpec struct {
 	Game              string
 	Rules             []byte
-	Agents            []remote.Agent
+	Agents            []agents.Packed
 	Contenders, Games int
 	Seed              uint64
 	Unpaired          bool
@@ -65,7 +66,7 @@ func openGameService(host *remote.Host, message []byte) (_ remote.Service, err e
 	if options.Rules, err = v.game.ParseRules(spec.Rules); err != nil {
 		return nil, err
 	}
-	if options.Agents, err = host.UnpackAgents(spec.Game, spec.Agents); err != nil {
+	if options.Agents, err = agents.Unpack(spec.Game, spec.Agents, host.Programs()); err != nil {
 		return nil, err
 	}
 	if err := options.Check(); err != nil {

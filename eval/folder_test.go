@@ -11,7 +11,7 @@ import (
 
 	"github.com/salvo/salvo/agents/policy"
 	"github.com/salvo/salvo/env"
-	"github.com/salvo/salvo/internal/toygame"
+	"github.com/salvo/salvo/env/envtest/toygame"
 )
 
 func inFolder(path string, options Options) Options {

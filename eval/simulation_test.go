@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/salvo/salvo/agents"
+	"github.com/salvo/salvo/env/envtest/toygame"
 	"github.com/salvo/salvo/internal/rng"
-	"github.com/salvo/salvo/internal/toygame"
 )
 
 // luck says how results come about, beyond the true score.

@@ -54,7 +54,7 @@ func (t *trainer) offer() (offer remote.Offer, err error) {
 	if t.teacher != nil {
 		others = append(others, t.teacher.agent)
 	}
-	packed, programs, err := remote.PackAgents(s.game(), others)
+	packed, programs, err := agents.Pack(s.game(), others)
 	if err != nil {
 		return offer, err
 	}

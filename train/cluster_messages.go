@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/salvo/salvo/agents"
 	"github.com/salvo/salvo/agents/policy"
 	"github.com/salvo/salvo/env"
-	"github.com/salvo/salvo/internal/child"
-	"github.com/salvo/salvo/internal/remote"
+	"github.com/salvo/salvo/internal/printable"
 )
 
 // On a cluster, an update is one exchange with each worker for the play, and one
@@ -25,8 +25,8 @@ const (
 // trainingSpec is what a worker is told once.
 type trainingSpec struct {
 	Game, Settings string
-	Opponents      []remote.Agent
-	Teacher        []remote.Agent // at most one
+	Opponents      []agents.Packed
+	Teacher        []agents.Packed // at most one
 }
 
 // order asks a worker for one step of some bundles. Its vectors are the learner's
@@ -137,7 +137,7 @@ func (p *playedShard) harvest(members map[int]*member) harvest {
 		h.finished = append(h.finished, finishedGame{members[game.Rival], game.Turns, game.Rated, game.Score})
 	}
 	for _, fault := range p.Faults {
-		h.faults = append(h.faults, errors.New(child.Printable(fault)))
+		h.faults = append(h.faults, errors.New(printable.Text(fault)))
 	}
 	return h
 }
@@ -155,7 +155,7 @@ func (p *playedShard) check(s *Settings, variants []env.Config, shard int, membe
 		if game.Table < 0 || game.Table >= s.PPO.Games {
 			return fmt.Errorf("it has no table %d", game.Table)
 		}
-		if err := remote.CheckTurns(game.Turns, s.tableConfig(variants, shard, game.Table).Rules); err != nil {
+		if err := env.CheckTurns(game.Turns, s.tableConfig(variants, shard, game.Table).Rules); err != nil {
 			return err
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/salvo/salvo/agents"
 	"github.com/salvo/salvo/agents/policy"
 	"github.com/salvo/salvo/internal/kernels"
 	"github.com/salvo/salvo/internal/remote"
@@ -49,7 +50,7 @@ func openShardService(host *remote.Host, message []byte) (remote.Service, error)
 	if err != nil {
 		return nil, err
 	}
-	others, err := host.UnpackAgents(spec.Game, slices.Concat(spec.Opponents, spec.Teacher))
+	others, err := agents.Unpack(spec.Game, slices.Concat(spec.Opponents, spec.Teacher), host.Programs())
 	if err != nil {
 		return nil, err
 	}

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/salvo/salvo/internal/toygame"
+	"github.com/salvo/salvo/env/envtest/toygame"
 )
 
 func configFileOf(t *testing.T, text string) string {

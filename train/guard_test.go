@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/salvo/salvo/env"
-	"github.com/salvo/salvo/internal/toygame"
+	"github.com/salvo/salvo/env/envtest/toygame"
 )
 
 // poisoned is the toy encoding with a NaN for a feature while a switch is on.

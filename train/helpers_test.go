@@ -11,8 +11,8 @@ import (
 
 	"github.com/salvo/salvo/agents"
 	"github.com/salvo/salvo/datasets"
+	"github.com/salvo/salvo/env/envtest/toygame"
 	"github.com/salvo/salvo/internal/runfolder"
-	"github.com/salvo/salvo/internal/toygame"
 )
 
 func init() {

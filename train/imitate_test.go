@@ -14,9 +14,9 @@ import (
 	"github.com/salvo/salvo/agents/policy"
 	"github.com/salvo/salvo/datasets"
 	"github.com/salvo/salvo/env"
+	"github.com/salvo/salvo/env/envtest/toygame"
 	"github.com/salvo/salvo/eval"
 	"github.com/salvo/salvo/internal/rng"
-	"github.com/salvo/salvo/internal/toygame"
 )
 
 // toyEpisodes are games of sharp against random.

@@ -13,9 +13,9 @@ import (
 
 	"github.com/salvo/salvo/agents"
 	"github.com/salvo/salvo/agents/policy"
+	"github.com/salvo/salvo/env/envtest/toygame"
 	"github.com/salvo/salvo/eval"
 	"github.com/salvo/salvo/internal/runfolder"
-	"github.com/salvo/salvo/internal/toygame"
 )
 
 func scoreAgainstRandom(t *testing.T, p *policy.Policy) float64 {

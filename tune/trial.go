@@ -10,7 +10,7 @@ import (
 	"github.com/salvo/salvo/agents"
 	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/eval"
-	"github.com/salvo/salvo/internal/child"
+	"github.com/salvo/salvo/internal/printable"
 )
 
 // Unless the options say otherwise, a search does about usualWork, which takes a
@@ -85,5 +85,5 @@ func describe(report eval.FaultReport) string {
 	if !strings.Contains(text, "\n") {
 		text += "\n" + report.Stderr
 	}
-	return child.Printable(strings.TrimSpace(text))
+	return printable.Text(strings.TrimSpace(text))
 }

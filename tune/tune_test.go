@@ -13,8 +13,8 @@ import (
 
 	"github.com/salvo/salvo/agents"
 	"github.com/salvo/salvo/env"
+	"github.com/salvo/salvo/env/envtest/toygame"
 	"github.com/salvo/salvo/internal/rng"
-	"github.com/salvo/salvo/internal/toygame"
 )
 
 type sights struct {

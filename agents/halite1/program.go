@@ -6,19 +6,19 @@ import (
 	"math"
 	"time"
 
+	"github.com/salvo/salvo/agents/internal/host"
 	"github.com/salvo/salvo/env"
 	game "github.com/salvo/salvo/env/halite1"
-	"github.com/salvo/salvo/internal/child"
 )
 
 // program plays through a contest bot. The protocol has no end of game, so each
 // game gets a process of its own, which is killed afterwards.
 type program struct {
-	command               child.Command
+	command               host.Command
 	startLimit, turnLimit time.Duration
 
-	process *child.Lines // nil until the game's first turn
-	failure error        // what ended the process in this game
+	process *host.Lines // nil until the game's first turn
+	failure error       // what ended the process in this game
 	took    time.Duration
 	text    []byte
 	numbers []int
@@ -26,7 +26,7 @@ type program struct {
 }
 
 func openProgram(line string) (func(env.Rules) (env.Player, error), error) {
-	command, err := child.Parse(line)
+	command, err := host.Parse(line)
 	if err != nil {
 		return nil, err
 	}

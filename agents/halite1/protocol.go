@@ -6,8 +6,8 @@ import (
 	"math"
 	"strconv"
 
+	"github.com/salvo/salvo/agents/internal/host"
 	game "github.com/salvo/salvo/env/halite1"
-	"github.com/salvo/salvo/internal/child"
 )
 
 // maxLine bounds a line in either direction: some five times the longest that
@@ -83,7 +83,7 @@ func parseNumbers(line []byte, numbers []int) ([]int, error) {
 		case char == ' ':
 		case char < '0' || char > '9':
 			word := line[bytes.LastIndexByte(line[:i], ' ')+1:]
-			return numbers, fmt.Errorf("only digits and spaces are allowed, and column %d has %s", len(line)-len(word)+1, child.Excerpt(word))
+			return numbers, fmt.Errorf("only digits and spaces are allowed, and column %d has %s", len(line)-len(word)+1, host.Excerpt(word))
 		case i == 0 || line[i-1] == ' ':
 			numbers = append(numbers, int(char-'0'))
 		default:

@@ -13,9 +13,10 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/salvo/salvo/agents/internal/host"
 	"github.com/salvo/salvo/env"
 	game "github.com/salvo/salvo/env/halite4"
-	"github.com/salvo/salvo/internal/child"
+	"github.com/salvo/salvo/internal/printable"
 	"github.com/salvo/salvo/internal/textfile"
 )
 
@@ -33,7 +34,7 @@ const (
 // submission is a Kaggle bot and the way to run it.
 type submission struct {
 	path, source string
-	python       child.Command
+	python       host.Command
 }
 
 func openSubmission(path string) (func(env.Rules) (env.Player, error), error) {
@@ -45,7 +46,7 @@ func openSubmission(path string) (func(env.Rules) (env.Player, error), error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.python, err = child.New(python, "-c", hostScript); err != nil {
+	if s.python, err = host.New(python, "-c", hostScript); err != nil {
 		return nil, fmt.Errorf("%w: set %s to the path of a Python 3", err, pythonVariable)
 	}
 	// The safe path keeps a bot called random.py from hiding the standard module.
@@ -101,7 +102,7 @@ type submissionPlayer struct {
 	rules game.Rules
 
 	seed    uint64
-	process *child.Lines
+	process *host.Lines
 	reserve float64 // seconds
 	took    time.Duration
 	orders  game.Orders
@@ -132,7 +133,7 @@ func (p *submissionPlayer) Act(ctx context.Context, given env.View) (env.Orders,
 	}
 	p.reserve = max(0, p.reserve-max(0, p.took.Seconds()-p.rules.ActTimeout))
 	if err := p.orders.UnmarshalJSON(line); err != nil {
-		return nil, p.process.Fail(env.FaultNonsense, "%s", child.Printable(err.Error()))
+		return nil, p.process.Fail(env.FaultNonsense, "%s", printable.Text(err.Error()))
 	}
 	return &p.orders, nil
 }
@@ -160,7 +161,7 @@ func (p *submissionPlayer) start(ctx context.Context, boardSeed uint32) error {
 	}
 	line, err := p.process.Exchange(ctx, append(setup, '\n'), startLimit)
 	if err == nil && string(line) != "ready" {
-		err = p.process.Fail(env.FaultStart, "it wrote %s", child.Excerpt(line))
+		err = p.process.Fail(env.FaultStart, "it wrote %s", host.Excerpt(line))
 	}
 	if fault, ok := errors.AsType[*env.Fault](err); ok {
 		return &env.Fault{Kind: env.FaultStart, Detail: "Python did not start: " + fault.Detail}

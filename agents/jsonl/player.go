@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/salvo/salvo/agents"
+	"github.com/salvo/salvo/agents/internal/host"
 	"github.com/salvo/salvo/env"
-	"github.com/salvo/salvo/internal/child"
 )
 
 const (
@@ -29,11 +29,11 @@ func init() {
 }
 
 func open(line string) (func(env.Rules) (env.Player, error), error) {
-	command, err := child.Parse(line)
+	command, err := host.Parse(line)
 	if err != nil {
 		return nil, err
 	}
-	startup := child.NewStartup()
+	startup := host.NewStartup()
 	return func(rules env.Rules) (env.Player, error) {
 		game, err := env.Lookup(rules.Spec().Game)
 		if err != nil {
@@ -46,13 +46,13 @@ func open(line string) (func(env.Rules) (env.Player, error), error) {
 // player starts its process when it is first asked to act. After a fault it
 // gives that fault for the rest of the game, and starts afresh in the next.
 type player struct {
-	command   child.Command
-	startup   *child.Startup
+	command   host.Command
+	startup   *host.Startup
 	turnLimit time.Duration
 	game      *env.Game
 	rules     env.Rules
 
-	process *child.Lines // nil until the first Act, and after a Reset that finds it ended
+	process *host.Lines // nil until the first Act, and after a Reset that finds it ended
 	seed    uint64
 	turn    int
 	fault   *env.Fault
@@ -110,7 +110,7 @@ func (p *player) ask(ctx context.Context, view env.View) (env.Orders, error) {
 	}
 	orders, err := parseOrders(p.game, p.turn, line)
 	if err != nil {
-		return nil, p.process.Fail(env.FaultNonsense, "it answered turn %d with %s: %v", p.turn, child.Excerpt(line), err)
+		return nil, p.process.Fail(env.FaultNonsense, "it answered turn %d with %s: %v", p.turn, host.Excerpt(line), err)
 	}
 	return orders, nil
 }
@@ -133,7 +133,7 @@ func (p *player) launch(ctx context.Context) error {
 		return err
 	}
 	if err := checkGreeting(line); err != nil {
-		return p.process.Fail(env.FaultStart, "it answered hello with %s: %v", child.Excerpt(line), err)
+		return p.process.Fail(env.FaultStart, "it answered hello with %s: %v", host.Excerpt(line), err)
 	}
 	p.startup.Succeeded()
 	return nil

@@ -9,7 +9,7 @@ import (
 
 	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/env/envtest"
-	"github.com/salvo/salvo/internal/toygame"
+	"github.com/salvo/salvo/env/envtest/toygame"
 )
 
 func ExampleCheck() {

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/salvo/salvo/internal/original"
+	"github.com/salvo/salvo/env/tyckiting/original"
 	"github.com/salvo/salvo/internal/suggest"
 )
 

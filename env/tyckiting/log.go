@@ -3,7 +3,7 @@ package tyckiting
 import (
 	"encoding/json"
 
-	"github.com/salvo/salvo/internal/original"
+	"github.com/salvo/salvo/env/tyckiting/original"
 )
 
 // The original's log is a JSON list: a start entry, an entry for each round,

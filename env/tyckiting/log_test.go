@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/salvo/salvo/env"
-	"github.com/salvo/salvo/internal/original"
+	"github.com/salvo/salvo/env/tyckiting/original"
 	"github.com/salvo/salvo/internal/rng"
 )
 

@@ -9,8 +9,8 @@ import (
 	"slices"
 
 	"github.com/salvo/salvo/env"
+	"github.com/salvo/salvo/env/tyckiting/original"
 	"github.com/salvo/salvo/internal/jsondiff"
-	"github.com/salvo/salvo/internal/original"
 )
 
 var replayFormat = env.ReplayFormat{

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/salvo/salvo/internal/original"
+	"github.com/salvo/salvo/env/tyckiting/original"
 	"github.com/salvo/salvo/internal/rng"
 )
 

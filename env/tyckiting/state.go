@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/salvo/salvo/env"
-	"github.com/salvo/salvo/internal/original"
+	"github.com/salvo/salvo/env/tyckiting/original"
 )
 
 // State is a game in progress. It is an [env.Fogged] and an [env.Loader]. The

@@ -13,11 +13,11 @@ import (
 
 	"github.com/nats-io/nats.go"
 
-	"github.com/salvo/salvo/internal/child"
+	"github.com/salvo/salvo/internal/remote"
 )
 
 // TokenVariable is the environment variable from which the commands take a token.
-const TokenVariable = child.TokenVariable
+const TokenVariable = remote.TokenVariable
 
 // Access is described in the public package cluster.
 type Access struct{ Token, Creds, Cert, Key, CA string }

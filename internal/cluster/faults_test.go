@@ -14,12 +14,12 @@ import (
 
 	"github.com/salvo/salvo/agents"
 	"github.com/salvo/salvo/env"
+	"github.com/salvo/salvo/env/envtest/toygame"
 	"github.com/salvo/salvo/eval"
 	"github.com/salvo/salvo/internal/cluster"
 	"github.com/salvo/salvo/internal/cluster/rig"
 	"github.com/salvo/salvo/internal/remote"
 	"github.com/salvo/salvo/internal/rng"
-	"github.com/salvo/salvo/internal/toygame"
 )
 
 // The runs here have no end of their own. Each fault is followed by a wait for

@@ -13,10 +13,10 @@ import (
 
 	"github.com/salvo/salvo/agents"
 	"github.com/salvo/salvo/env"
+	"github.com/salvo/salvo/env/envtest/toygame"
 	"github.com/salvo/salvo/eval"
 	"github.com/salvo/salvo/internal/cluster"
 	"github.com/salvo/salvo/internal/remote"
-	"github.com/salvo/salvo/internal/toygame"
 	"github.com/salvo/salvo/train"
 )
 

@@ -21,11 +21,11 @@ import (
 	_ "github.com/salvo/salvo/builtin"
 	"github.com/salvo/salvo/cmd"
 	"github.com/salvo/salvo/datasets"
+	"github.com/salvo/salvo/env/envtest/toygame"
 	"github.com/salvo/salvo/eval"
 	"github.com/salvo/salvo/internal/cluster"
 	"github.com/salvo/salvo/internal/cluster/rig"
 	"github.com/salvo/salvo/internal/runfolder"
-	"github.com/salvo/salvo/internal/toygame"
 	"github.com/salvo/salvo/train"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"golang.org/x/time/rate"
 
-	"github.com/salvo/salvo/internal/child"
+	"github.com/salvo/salvo/internal/printable"
 )
 
 // logger writes one line at a time. Much of what it quotes comes off the wire.
@@ -47,7 +47,7 @@ func oneLine(text string) string {
 	if len(text) > longest {
 		text = text[:longest] + "..."
 	}
-	return strings.ReplaceAll(child.Printable(text), "\n", " ")
+	return strings.ReplaceAll(printable.Text(text), "\n", " ")
 }
 
 func plural(count int, noun string) string {

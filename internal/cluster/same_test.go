@@ -14,10 +14,10 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/salvo/salvo/env/envtest/toygame"
 	"github.com/salvo/salvo/internal/cluster"
 	"github.com/salvo/salvo/internal/cluster/rig"
 	"github.com/salvo/salvo/internal/remote"
-	"github.com/salvo/salvo/internal/toygame"
 	"github.com/salvo/salvo/train"
 )
 

@@ -31,6 +31,9 @@ func (h *Host) Open(offer Offer) (service Service, err error) {
 	return service, err
 }
 
+// Programs lists the outside programs that may be run.
+func (h *Host) Programs() []string { return h.programs }
+
 // Cores is the number that all jobs share.
 func (h *Host) Cores() int { return h.cores.count }
 

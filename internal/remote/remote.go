@@ -4,6 +4,9 @@ package remote
 
 import "context"
 
+// TokenVariable names the environment variable that holds a cluster's token.
+const TokenVariable = "SALVO_CLUSTER_TOKEN"
+
 // Link finds workers for jobs.
 type Link interface {
 	Open(ctx context.Context, offer Offer) (Job, error)

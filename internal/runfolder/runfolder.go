@@ -19,6 +19,7 @@ const (
 	LeagueFile   = "league.json"
 	Notes        = "notes.jsonl"
 	Imitation    = "imitation.json"
+	Result       = "result.json" // train.Result, as the run last stopped
 	Checkpoints  = "checkpoints"
 	Snapshots    = "snapshots"
 	Trajectories = "trajectories"

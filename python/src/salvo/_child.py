@@ -1,4 +1,4 @@
-"""The salvo program as a child process. The Go package internal/bridge describes the protocol."""
+"""The salvo program as a child process. The Go package cmd/internal/bridge describes the protocol."""
 
 import contextlib
 import functools

@@ -15,8 +15,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/salvo/salvo/agents/internal/host"
 	"github.com/salvo/salvo/env"
-	"github.com/salvo/salvo/internal/child"
+	"github.com/salvo/salvo/internal/printable"
 )
 
 const (
@@ -57,7 +58,7 @@ type answer struct {
 type Sandbox struct {
 	script Script
 	limit  time.Duration
-	worker *child.Lines
+	worker *host.Lines
 	log    []byte
 }
 
@@ -87,7 +88,7 @@ func (s *Sandbox) start() error {
 	if err != nil {
 		return err
 	}
-	command, err := child.New(self, workerArgument)
+	command, err := host.New(self, workerArgument)
 	if err != nil {
 		return err
 	}
@@ -131,7 +132,7 @@ func (s *Sandbox) exchange(ctx context.Context, asked request) ([]string, error)
 	} else if err != nil {
 		return nil, err
 	}
-	given.Fault.Detail = child.Printable(given.Fault.Detail)
+	given.Fault.Detail = printable.Text(given.Fault.Detail)
 	return nil, given.Fault
 }
 
@@ -147,7 +148,7 @@ func appendLog(log []byte, text string) []byte {
 // Log returns the end of what the script has logged since Load, made safe for a
 // terminal.
 func (s *Sandbox) Log() []byte {
-	return []byte(child.Printable(string(s.log[max(0, len(s.log)-keptLog):])))
+	return []byte(printable.Text(string(s.log[max(0, len(s.log)-keptLog):])))
 }
 
 // Close ends the process.

@@ -1,0 +1,63 @@
+package host
+
+import (
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/salvo/salvo/internal/printable"
+)
+
+const (
+	tailBytes = 64 << 10
+
+	// What a fault quotes: enough to reach the message above a stack trace.
+	faultLines   = 24
+	faultBytes   = 2400
+	excerptBytes = 120
+)
+
+// tail keeps the end of what is written to it.
+type tail struct {
+	mutex sync.Mutex
+	kept  []byte
+}
+
+func (t *tail) Write(data []byte) (int, error) {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	t.kept = append(t.kept, data...)
+	if len(t.kept) > 2*tailBytes {
+		t.kept = append(t.kept[:0], t.kept[len(t.kept)-tailBytes:]...)
+	}
+	return len(data), nil
+}
+
+func (t *tail) text() []byte {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	return []byte(printable.Text(string(t.kept[max(0, len(t.kept)-tailBytes):])))
+}
+
+func (t *tail) clear() {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	t.kept = t.kept[:0]
+}
+
+// Excerpt quotes the start of something that a program said, for a message.
+func Excerpt(text []byte) string {
+	if len(text) > excerptBytes {
+		return Excerpt(text[:excerptBytes]) + "..."
+	}
+	if strconv.CanBackquote(string(text)) && printable.Text(string(text)) == string(text) {
+		return "`" + string(text) + "`"
+	}
+	return strconv.Quote(string(text))
+}
+
+func lastLines(text string) string {
+	text = strings.TrimSpace(text)
+	lines := strings.Split(strings.ToValidUTF8(text[max(0, len(text)-faultBytes):], ""), "\n")
+	return strings.Join(lines[max(0, len(lines)-faultLines):], "\n")
+}

@@ -1,0 +1,31 @@
+package cmd
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/spf13/cobra"
+)
+
+func eachCommand(visit func(c *cobra.Command)) {
+	var walk func(c *cobra.Command)
+	walk = func(c *cobra.Command) {
+		if !c.Hidden {
+			visit(c)
+		}
+		for _, child := range c.Commands() {
+			walk(child)
+		}
+	}
+	for _, newCommand := range commands {
+		walk(newCommand())
+	}
+}
+
+func TestEveryCommandsHelpHasAnExample(t *testing.T) {
+	eachCommand(func(c *cobra.Command) {
+		if !strings.Contains(c.Example, "salvo "+c.CommandPath()) {
+			t.Errorf("%s has the examples %q", c.CommandPath(), c.Example)
+		}
+	})
+}

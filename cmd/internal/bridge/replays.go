@@ -1,0 +1,148 @@
+package bridge
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+
+	"github.com/apache/arrow/go/v15/arrow"
+	"github.com/apache/arrow/go/v15/arrow/array"
+	"github.com/apache/arrow/go/v15/arrow/ipc"
+	arrowmemory "github.com/apache/arrow/go/v15/arrow/memory"
+
+	"github.com/salvo/salvo/cmd/internal/facts"
+	"github.com/salvo/salvo/datasets"
+	"github.com/salvo/salvo/env"
+	"github.com/salvo/salvo/internal/suggest"
+)
+
+const rowsPerBatch = 1 << 16
+
+type tableOptions struct {
+	Path     string `json:"path"`
+	Game     string `json:"game"`
+	Table    string `json:"table"`    // "units" or "events"
+	Episodes []int  `json:"episodes"` // in rising order
+}
+
+// factStream writes the facts of replayed games as an Arrow stream.
+type factStream struct {
+	describer facts.Describer
+	events    bool
+	builder   *array.RecordBuilder
+	writer    *ipc.Writer
+}
+
+func (l *link) serveTable(ctx context.Context, asked tableOptions) error {
+	if asked.Table != "units" && asked.Table != "events" {
+		return suggest.Unknown("table", asked.Table, []string{"units", "events"})
+	}
+	describer, err := facts.For(asked.Game)
+	if err != nil {
+		return err
+	}
+	reader, err := datasets.Open(asked.Path)
+	if err != nil {
+		return err
+	}
+	s, out := &factStream{describer: describer, events: asked.Table == "events"}, bufio.NewWriter(l.out)
+	s.builder = array.NewRecordBuilder(arrowmemory.DefaultAllocator, s.schema())
+	s.writer = ipc.NewWriter(out, ipc.WithSchema(s.builder.Schema()))
+	for episode, err := range choose(reader, asked.Episodes) {
+		if err = errors.Join(err, ctx.Err()); err == nil {
+			err = s.replay(episode)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return errors.Join(s.flush(), s.writer.Close(), out.Flush())
+}
+
+// choose seeks episodes that lie far apart, and otherwise reads straight through.
+func choose(reader *datasets.Reader, numbers []int) iter.Seq2[*datasets.Episode, error] {
+	const readsPerSeek = 50
+	return func(yield func(*datasets.Episode, error) bool) {
+		if len(numbers) > 0 && numbers[len(numbers)-1] < readsPerSeek*len(numbers) {
+			for episode, err := range reader.Episodes() {
+				if err == nil && episode.Number != numbers[0] {
+					continue
+				}
+				if numbers = numbers[1:]; !yield(episode, err) || len(numbers) == 0 {
+					return
+				}
+			}
+		}
+		for _, number := range numbers {
+			if !yield(reader.Episode(number)) {
+				return
+			}
+		}
+	}
+}
+
+func (s *factStream) schema() *arrow.Schema {
+	small, large := arrow.PrimitiveTypes.Int32, arrow.PrimitiveTypes.Int64
+	fields := []arrow.Field{
+		{Name: "episode", Type: large}, {Name: "step", Type: small}, {Name: "seat", Type: small}, {Name: "unit", Type: large},
+		{Name: "kind", Type: arrow.BinaryTypes.String}, {Name: "x", Type: small}, {Name: "y", Type: small},
+		{Name: s.describer.Amount, Type: arrow.PrimitiveTypes.Float64},
+	}
+	if s.events {
+		fields[len(fields)-1].Name = "amount"
+		fields = append(fields, arrow.Field{Name: "target", Type: large})
+	}
+	return arrow.NewSchema(fields, nil)
+}
+
+func (s *factStream) replay(episode *datasets.Episode) error {
+	record, err := episode.Record()
+	if err != nil {
+		return err
+	}
+	if episode.Game != s.describer.Game {
+		return fmt.Errorf("episode %d is of %s, and the dataset of %s", episode.Number, episode.Game, s.describer.Game)
+	}
+	step, follower := 0, s.describer.Follow(record.Rules)
+	_, err = record.Replay(func(state env.State, orders []env.Orders) error {
+		units, events := follower.Next(state, orders)
+		if s.events {
+			s.add(episode.Number, step-1, events)
+		} else {
+			s.add(episode.Number, step, units)
+		}
+		if step++; s.builder.Field(0).Len() >= rowsPerBatch {
+			return s.flush()
+		}
+		return nil
+	})
+	if err != nil {
+		return fmt.Errorf("episode %d: %w", episode.Number, err)
+	}
+	return nil
+}
+
+func (s *factStream) add(episode, step int, rows []facts.Fact) {
+	columns := s.builder.Fields()
+	for _, row := range rows {
+		columns[0].(*array.Int64Builder).Append(int64(episode))
+		columns[1].(*array.Int32Builder).Append(int32(step))
+		columns[2].(*array.Int32Builder).Append(int32(row.Seat))
+		columns[3].(*array.Int64Builder).Append(int64(row.Unit))
+		columns[4].(*array.StringBuilder).Append(row.Kind)
+		columns[5].(*array.Int32Builder).Append(int32(row.X))
+		columns[6].(*array.Int32Builder).Append(int32(row.Y))
+		columns[7].(*array.Float64Builder).Append(row.Amount)
+		if s.events {
+			columns[8].(*array.Int64Builder).Append(int64(row.Target))
+		}
+	}
+}
+
+func (s *factStream) flush() error {
+	batch := s.builder.NewRecord()
+	defer batch.Release()
+	return s.writer.Write(batch)
+}

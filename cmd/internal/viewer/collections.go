@@ -1,0 +1,73 @@
+package viewer
+
+import (
+	"fmt"
+	"path/filepath"
+
+	"github.com/salvo/salvo/cmd/internal/viewer/film"
+	"github.com/salvo/salvo/datasets"
+	"github.com/salvo/salvo/env"
+	"github.com/salvo/salvo/env/replays"
+)
+
+// mostListed bounds the list of a dataset. Any other episode is opened by its number.
+const mostListed = 2000
+
+// Cast makes a record a take, by choosing the networks whose thoughts are shown.
+type Cast func(*env.Record) (film.Take, error)
+
+// Episode finds one game of a dataset.
+func Episode(reader *datasets.Reader, number int, cast Cast) (film.Take, error) {
+	episode, err := reader.Episode(number)
+	if err != nil {
+		return film.Take{}, err
+	}
+	record, err := episode.Record()
+	if err != nil {
+		return film.Take{}, err
+	}
+	return cast(record)
+}
+
+// Dataset shows a list of episodes.
+func Dataset(dir string, reader *datasets.Reader, cast Cast) (*Site, error) {
+	index, every := index{Kind: "list", Title: filepath.Clean(dir)}, 1
+	for info, err := range reader.Infos() {
+		if err != nil {
+			return nil, err
+		}
+		if len(index.Games) == mostListed {
+			for i := range mostListed / 2 {
+				index.Games[i] = index.Games[2*i]
+			}
+			index.Games, every = index.Games[:mostListed/2], 2*every
+		}
+		if index.Total%every == 0 {
+			index.Games = append(index.Games, listing{Number: info.Number, Agents: info.Agents, Scores: info.Scores, Updates: info.Updates, Turns: info.Turns})
+		}
+		index.Total++
+	}
+	if index.Total == 0 {
+		return nil, fmt.Errorf("%s has no episodes", dir)
+	}
+	return &Site{index: index, take: func(number int) (film.Take, error) { return Episode(reader, number, cast) }}, nil
+}
+
+// Replays shows a list of files, each of which is read when it is opened. A page
+// that is written to a file goes on without a bad one, and tells skipped.
+func Replays(title string, paths []string, cast Cast, skipped func(error)) *Site {
+	index := index{Kind: "list", Title: title, Total: len(paths)}
+	for number, path := range paths {
+		index.Games = append(index.Games, listing{Number: number, File: path})
+	}
+	return &Site{index: index, skipped: skipped, take: func(number int) (film.Take, error) {
+		if number >= len(paths) {
+			return film.Take{}, errNoSuchGame
+		}
+		record, err := replays.Read(paths[number])
+		if err != nil {
+			return film.Take{}, err
+		}
+		return cast(record)
+	}}
+}

@@ -1,0 +1,172 @@
+// Package viewer shows games, runs and tournaments as web pages.
+//
+// A page is one script and some documents. The main document says what kind of
+// page it is, and each game to watch is one more. A file holds all of them; a
+// server makes them when they are asked for.
+package viewer
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/salvo/salvo/cmd/internal/viewer/animation"
+	"github.com/salvo/salvo/cmd/internal/viewer/film"
+	"github.com/salvo/salvo/cmd/internal/viewer/report"
+	"github.com/salvo/salvo/eval"
+)
+
+const mainDocument = "main"
+
+// A file stays small enough to mail: it takes no further game once it has this many, or this much.
+const (
+	mostGamesInFile = 12
+	mostBytesInFile = 8 << 20
+)
+
+// Site is what one page shows.
+type Site struct {
+	index index
+	runs  []*report.Run
+	// take finds a game by its number. It is nil if there are none.
+	take    func(number int) (film.Take, error)
+	skipped func(error) // nil if every game must open
+}
+
+// index is the main document.
+type index struct {
+	Kind   string           `json:"kind"`
+	Title  string           `json:"title,omitempty"`
+	Served bool             `json:"served"`
+	Total  int              `json:"total"` // of the games, of which not all may be listed
+	Games  []listing        `json:"games"`
+	Result *eval.Result     `json:"result,omitempty"`
+	Runs   []*report.Report `json:"runs,omitempty"`
+	Groups []report.Group   `json:"groups,omitempty"`
+}
+
+// listing describes a game that can be watched, as far as it is known without playing it.
+type listing struct {
+	Number  int       `json:"number"`
+	File    string    `json:"file,omitempty"`
+	Agents  []string  `json:"agents,omitempty"`
+	Scores  []float64 `json:"scores,omitempty"`
+	Updates []int     `json:"updates,omitempty"`
+	Turns   int       `json:"turns,omitempty"`
+}
+
+// Game shows one game.
+func Game(take film.Take) *Site {
+	return &Site{index: index{Kind: "game", Total: 1, Games: []listing{{}}}, take: func(number int) (film.Take, error) {
+		if number != 0 {
+			return film.Take{}, errNoSuchGame
+		}
+		return take, nil
+	}}
+}
+
+var errNoSuchGame = errors.New("there is no game with this number")
+
+// Runs shows run folders side by side.
+func Runs(dirs []string) *Site {
+	s := &Site{index: index{Kind: "runs"}}
+	for _, dir := range dirs {
+		s.runs = append(s.runs, report.Follow(dir))
+	}
+	return s
+}
+
+// Spectator shows the games of the Space Tyckiting server that serves it.
+func Spectator() *Site { return &Site{index: index{Kind: "live"}} }
+
+func (s *Site) packIndex(index index) ([]byte, error) {
+	for _, run := range s.runs {
+		report, err := run.Report()
+		if err != nil {
+			return nil, err
+		}
+		index.Runs = append(index.Runs, report)
+	}
+	index.Groups = report.Groups(index.Runs)
+	return pack(index, nil)
+}
+
+func (s *Site) packGame(number int) ([]byte, error) {
+	if s.take == nil {
+		return nil, errNoSuchGame
+	}
+	take, err := s.take(number)
+	if err != nil {
+		return nil, err
+	}
+	shot, err := film.Shoot(take)
+	if err != nil {
+		return nil, err
+	}
+	return pack(shot, shot.Blob)
+}
+
+// WriteHTML writes a page that needs no server. Of many games, it holds some
+// from all along the list.
+func (s *Site) WriteHTML(w io.Writer) error {
+	page, index := bytes.NewBuffer(slices.Clone(shell())), s.index
+	index.Games = nil
+	for _, game := range spread(s.index.Games, mostGamesInFile) {
+		if page.Len() > mostBytesInFile {
+			break
+		}
+		packed, err := s.packGame(game.Number)
+		if err != nil && s.skipped != nil {
+			s.skipped(err)
+			continue
+		} else if err != nil {
+			return err
+		}
+		index.Games = append(index.Games, game)
+		writeDocument(page, fmt.Sprint(game.Number), packed)
+	}
+	if s.HasGames() && len(index.Games) == 0 {
+		return errors.New("none of the games can be shown")
+	}
+	packed, err := s.packIndex(index)
+	if err != nil {
+		return err
+	}
+	writeDocument(page, mainDocument, packed)
+	_, err = page.WriteTo(w)
+	return err
+}
+
+// spread picks items at even steps, the first and the last among them.
+func spread[T any](all []T, most int) []T {
+	if len(all) <= most {
+		return all
+	}
+	picked := make([]T, most)
+	for i := range picked {
+		picked[i] = all[i*(len(all)-1)/(most-1)]
+	}
+	return picked
+}
+
+// HasGames is false for a page of runs.
+func (s *Site) HasGames() bool { return len(s.index.Games) > 0 }
+
+// FirstGame finds the first that is listed.
+func (s *Site) FirstGame() (film.Take, error) {
+	if !s.HasGames() {
+		return film.Take{}, errNoSuchGame
+	}
+	return s.take(s.index.Games[0].Number)
+}
+
+// WriteGIF animates the first game.
+func (s *Site) WriteGIF(w io.Writer) error {
+	take, err := s.FirstGame()
+	if err != nil {
+		return err
+	}
+	return animation.Write(w, take)
+}
