@@ -9,10 +9,11 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"fmt"
-	"io/fs"
 	"os"
-	"regexp"
+	"path"
 	"sync"
+
+	esbuild "github.com/evanw/esbuild/pkg/api"
 )
 
 //go:embed assets
@@ -27,17 +28,27 @@ func asset(name string) []byte {
 	return bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
 }
 
-var moduleSyntax = regexp.MustCompile(`(?m)^import .*;$|^export `)
-
-// script joins the modules into one, in which their top-level names share a
-// scope. That spares the build a bundler.
+// script bundles the modules when a page is first made, so that building salvo needs no Node.
 var script = sync.OnceValue(func() []byte {
-	joined := fmt.Appendf(nil, "/*\n%s*/\n%s", asset("vendor/uPlot.LICENSE"), asset("vendor/uPlot.iife.min.js"))
-	paths, _ := fs.Glob(assets, "assets/*.js")
-	for _, path := range paths {
-		joined = append(joined, moduleSyntax.ReplaceAll(asset(path[len("assets/"):]), nil)...)
+	embedded := esbuild.Plugin{Name: "embedded", Setup: func(build esbuild.PluginBuild) {
+		build.OnResolve(esbuild.OnResolveOptions{Filter: "."}, func(args esbuild.OnResolveArgs) (esbuild.OnResolveResult, error) {
+			return esbuild.OnResolveResult{Path: path.Clean(args.Path), Namespace: "assets"}, nil
+		})
+		build.OnLoad(esbuild.OnLoadOptions{Filter: "."}, func(args esbuild.OnLoadArgs) (esbuild.OnLoadResult, error) {
+			if args.Path == "uplot" {
+				return esbuild.OnLoadResult{Contents: new(string(asset("vendor/uPlot.iife.min.js")) + "\nexport default uPlot;")}, nil
+			}
+			return esbuild.OnLoadResult{Contents: new(string(asset(args.Path)))}, nil
+		})
+	}}
+	result := esbuild.Build(esbuild.BuildOptions{
+		EntryPoints: []string{"main.js"}, Bundle: true, Format: esbuild.FormatESModule, MinifyWhitespace: true, Plugins: []esbuild.Plugin{embedded},
+		Banner: map[string]string{"js": fmt.Sprintf("/*\n%s*/", asset("vendor/uPlot.LICENSE"))},
+	})
+	if len(result.Errors) > 0 {
+		panic(esbuild.FormatMessages(result.Errors, esbuild.FormatMessagesOptions{})[0])
 	}
-	return append(joined, "start();\n"...)
+	return result.OutputFiles[0].Contents
 })
 
 // shell is a page up to its documents. Its policy lets it run nothing but its
@@ -54,7 +65,8 @@ var shell = sync.OnceValue(func() []byte {
 // IsPage reports whether a file begins as one that this package wrote.
 func IsPage(path string) bool {
 	const signatureEnd = `content="salvo">`
-	signature := shell()[:bytes.Index(shell(), []byte(signatureEnd))+len(signatureEnd)]
+	template := asset("page.html")
+	signature := template[:bytes.Index(template, []byte(signatureEnd))+len(signatureEnd)]
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return false
 	}

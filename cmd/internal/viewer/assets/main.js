@@ -9,7 +9,7 @@ import { tournamentPage } from "./tournament.js";
 /** @typedef {import("./types.js").Index} Index */
 
 /** Shows the page that the address asks for, and again whenever that or the theme changes. */
-export function start() {
+function start() {
   const main = /** @type {HTMLElement} */ (document.querySelector("main"));
   const index = loadDocument("main");
   let shown = new AbortController();
@@ -45,3 +45,5 @@ async function choosePage(loading, signal) {
 function problemPage(error) {
   return [heading("Nothing to show"), card("This could not be opened", el("p", "problem", error.message))];
 }
+
+start();
