@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/salvo/salvo/internal/atomicfile"
 	"github.com/salvo/salvo/internal/runfolder"
 )
 
@@ -82,10 +83,16 @@ func (r *run) train(ctx context.Context) (*Result, error) {
 	}
 	best := r.best()
 	scores := r.prober.final(ctx, best, r.Elapsed-r.earlier)
-	return &Result{
+	result := &Result{
 		Version: resultVersion, Dir: r.options.Dir, Stop: stop, Policy: best, Updates: r.Update, Steps: r.Steps, Episodes: r.Episodes,
 		Seconds: r.Elapsed.Round(time.Millisecond).Seconds(), Scores: append([]Score{}, scores...),
-	}, nil
+	}
+	if r.folder != nil {
+		if err := atomicfile.WriteJSON(r.folder.path(runfolder.Result), result); err != nil {
+			return nil, r.resumable(err)
+		}
+	}
+	return result, nil
 }
 
 func (r *run) stop(ctx context.Context) Stop {
