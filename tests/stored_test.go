@@ -80,7 +80,13 @@ func firstGame(t *testing.T, dir string) []any {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return []any{episode.Steps.Features, episode.Steps.Action, episode.Steps.LogProb, episode.Steps.Value}
+	steps := episode.Steps
+	for row := range steps.Value { // 0.1.0 had no value where no unit had a choice
+		if slices.Min(steps.LogProb[row*episode.Units:][:episode.Units]) == 0 {
+			steps.Value[row] = 0
+		}
+	}
+	return []any{steps.Features, steps.Action, steps.LogProb, steps.Value}
 }
 
 func TestWhatAnyReleaseStoredStillOpens(t *testing.T) {

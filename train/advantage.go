@@ -19,6 +19,7 @@ const (
 type step struct {
 	row           int32 // the seat's row in its shard
 	reward, value float32
+	result        float32 // the part of the reward that is for the result
 	end           ending
 	finalValue    float32 // of the last observation, if truncated
 }

@@ -108,8 +108,11 @@ func (l *ledger) estimate(steps []step, by discounts, advantages, returns []floa
 		for _, credit := range l.creditsOf(i) {
 			advantage[credit.Unit] += float32(by.own*credit.Reward) + float32(by.gamma*credit.Share*after.of(credit.Heir, by.lambda))
 		}
+		var units float32
+		l.eachUnit(i, func(int32) { units++ })
+		shared := float32(by.team*s.reward) + s.result/units
 		l.eachUnit(i, func(unit int32) {
-			target[unit] = advantage[unit] + float32(by.team*s.reward)
+			target[unit] = advantage[unit] + shared
 			advantage[unit] = target[unit] - values[unit]
 		})
 		l.after[s.row] = outlook{values, advantage}

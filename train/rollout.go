@@ -65,6 +65,7 @@ func (s *shard) settle(w *worker, r *round, first int) error {
 	for i := first; i < len(s.steps); i++ {
 		taken := &s.steps[i]
 		taken.reward = s.reward(taken.row, r.Shaping)
+		taken.result = float32(s.settings.Reward[0].Weight) * s.live.RowTerms(int(taken.row))[0]
 		s.noteUnits(i)
 		switch {
 		case s.live.Terminated[taken.row]:

@@ -61,3 +61,12 @@ func TestStagesThatCannotWorkAreExplained(t *testing.T) {
 		}
 	}
 }
+
+func TestTheResultReachesUnitsThatAreCreditedApart(t *testing.T) {
+	weights := func(result string) []float32 {
+		return mustStart(t, tiny(t, "credit.units=true", "reward.result="+result), Options{Steps: 1000}).Policy.Weights
+	}
+	if slices.Equal(weights("0"), weights("5")) {
+		t.Error("reward.result has no effect")
+	}
+}

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math/bits"
+	"slices"
 	"unsafe"
 
 	"github.com/salvo/salvo/env"
@@ -17,8 +18,8 @@ const (
 	hasNone   = -2
 )
 
-// gather makes the listed rows the graph's batch. Only units that have a choice
-// get a row in it.
+// gather makes the listed rows the graph's batch. Where any unit has a choice,
+// only those that do get a row in it.
 func (n *Network) gather(obs *env.Buffers, rows []int32) error {
 	l := &n.layout
 	features, scalars, mask := l.Features(), l.Scalars(), l.Units*l.Actions
@@ -48,15 +49,28 @@ func (n *Network) gatherSeat(seat int, obs env.Observation) error {
 			return fmt.Errorf("unit %d has no legal action: the mask must allow at least action 0", unit)
 		}
 	}
-	if l.Form == env.Rows {
-		return nil
+	if len(n.graph.Units) == before {
+		n.gatherForValue(seat, obs)
 	}
-	if len(n.graph.Units) == before { // a board has a value even when nothing on it can act
+	if l.Form != env.Rows {
+		n.features.SetBoard(seat, obs.Features)
+		copy(n.scalars.Row(seat), obs.Scalars)
+	}
+	return nil
+}
+
+// gatherForValue gives a value to a position in which no unit has a choice. It comes
+// from the units whose rows show anything, or else from unit 0.
+func (n *Network) gatherForValue(seat int, obs env.Observation) {
+	before, width := len(n.graph.Units), n.plan.features()
+	for unit := 0; n.layout.Form == env.Rows && unit < n.layout.Units; unit++ {
+		if slices.ContainsFunc(obs.Features[unit*width:][:width], func(feature float32) bool { return feature != 0 }) {
+			n.gatherUnit(nn.Unit{Seat: seat, Index: unit}, obs)
+		}
+	}
+	if len(n.graph.Units) == before {
 		n.gatherUnit(nn.Unit{Seat: seat}, obs)
 	}
-	n.features.SetBoard(seat, obs.Features)
-	copy(n.scalars.Row(seat), obs.Scalars)
-	return nil
 }
 
 func (n *Network) gatherUnit(unit nn.Unit, obs env.Observation) {

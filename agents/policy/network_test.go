@@ -78,12 +78,26 @@ func TestGradientStartsFromARatioOfExactlyOne(t *testing.T) {
 	})
 }
 
-func TestBatchesWithNothingToDo(t *testing.T) {
-	tr := newTrial(t, testNetworks[0].rules, testNetworks[0].arch, 2, 0)
-	for _, tr.rows = range [][]int32{{0, 1}, nil} {
-		if grad, stats := tr.gradient(tr.network); stats.Units != 0 || slices.Min(grad) != 0 || slices.Max(grad) != 0 {
-			t.Errorf("rows %v give %+v and a gradient up to %g", tr.rows, stats, slices.Max(grad))
+func TestAPositionWithNoChoiceHasAValueThatIsTrained(t *testing.T) {
+	tr := newTrial(t, testNetworks[0].rules, testNetworks[0].arch, 3, 0)
+	clear(tr.samples.Obs.Observation(1).Features[:tr.layout.Shape[1]]) // its first unit is absent
+	clear(tr.samples.Obs.Observation(2).Features)
+	o := oracle{tr.network.plan, widen(tr.Weights)}
+	for row, got := range must(tr.act(tr.network, tr.rows)).Values {
+		if _, want := o.seat(tr.samples.Obs.Observation(row)); got == 0 || !near(float64(got), want, 1e-5) {
+			t.Errorf("row %d: value %g, want %g", row, got, want)
 		}
+	}
+	if grad, stats := tr.gradient(tr.network); stats.Units != 0 || stats.Values != 3 || slices.Max(grad) == 0 {
+		t.Errorf("got %+v and a gradient up to %g", stats, slices.Max(grad))
+	}
+}
+
+func TestAnEmptyBatchHasNoGradient(t *testing.T) {
+	tr := newTrial(t, testNetworks[0].rules, testNetworks[0].arch, 2, 1)
+	tr.rows = nil
+	if grad, stats := tr.gradient(tr.network); stats.Units != 0 || slices.Min(grad) != 0 || slices.Max(grad) != 0 {
+		t.Errorf("got %+v and a gradient up to %g", stats, slices.Max(grad))
 	}
 }
 
@@ -163,7 +177,7 @@ func TestAnUnusedNetworkIsCollected(t *testing.T) {
 
 // A change of this digest changes every seeded training run.
 func TestBitsAreTheSameOnEveryProcessor(t *testing.T) {
-	const want = "bb14fcd8af0164ba"
+	const want = "c2db5cda390d77ae"
 	digest := sha256.New()
 	for _, c := range testNetworks {
 		tr := newTrial(t, c.rules, c.arch, 6, 0.8)

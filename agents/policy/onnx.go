@@ -49,21 +49,21 @@ func (p *Policy) ONNX(rules env.Rules) ([]byte, error) {
 type exporter struct {
 	onnx.Graph
 	*plan
-	weights       []float32
-	scalars, mask onnx.Value
+	weights              []float32
+	input, scalars, mask onnx.Value
 }
 
 func (e *exporter) export() {
 	l := e.layout
-	x := e.Input("features", onnx.Float, l.Shape...)
+	e.input = e.Input("features", onnx.Float, l.Shape...)
 	if l.Scalars() > 0 {
 		e.scalars = e.Input("scalars", onnx.Float, l.Scalars())
 	}
 	e.mask = e.Input("mask", onnx.Bool, l.Units, l.Actions)
 
-	x = e.trunk(x)
+	x := e.trunk(e.input)
 	last := e.head().Out - 1
-	logits, values := e.slice(x, 2, 0, last), e.reshape(e.slice(x, 2, last, last+1), -1)
+	logits, values := e.slice(x, 2, 0, last), e.Op("Squeeze", e.slice(x, 2, last, last+1), e.Indices(2))
 	if l.Form == env.CellActions {
 		logits = e.Op("Transpose", e.reshape(logits, e.cells(), l.Units, e.kinds), onnx.Ints("perm", 0, 2, 1, 3))
 		values = e.Op("ReduceMean", values, onnx.Ints("axes", 1), onnx.Int("keepdims", 0))
@@ -131,18 +131,26 @@ func (e *exporter) offset(l layer, from int, means onnx.Value) onnx.Value {
 	return sum
 }
 
-// meanOfLive takes a value for each row or cell. On a board with no live unit it
-// gives that of the first cell.
+// meanOfLive takes a value for each row or cell, and picks among them as
+// [Network.gatherSeat] does. It names every axis and length, since onnxruntime
+// can infer neither in an empty batch.
 func (e *exporter) meanOfLive(values onnx.Value) onnx.Value {
 	floats := func(x onnx.Value) onnx.Value { return e.Op("Cast", x, onnx.Int("to", int(onnx.Float))) }
-	sum := func(x onnx.Value) onnx.Value { return e.Op("ReduceSum", x, e.Indices(-1), onnx.Int("keepdims", 0)) }
-	live := sum(e.reshape(floats(e.Op("Greater", sum(floats(e.mask)), e.scalar(1))), -1, e.slots))
-	count := sum(live)
-	mean := e.Op("Div", sum(e.Op("Mul", live, values)), e.Op("Max", count, e.scalar(1)))
-	if e.layout.Form == env.Rows {
-		return mean
+	sum := func(x onnx.Value, axis int) onnx.Value {
+		return e.Op("ReduceSum", x, e.Indices(axis), onnx.Int("keepdims", 0))
 	}
-	return e.Op("Where", e.Op("Greater", count, e.scalar(0)), mean, sum(e.slice(values, 1, 0, 1)))
+	above := func(x onnx.Value, limit float32) onnx.Value { return e.Op("Greater", x, e.scalar(limit)) }
+	meanOr := func(weights, otherwise onnx.Value) onnx.Value {
+		count := sum(weights, 1)
+		mean := e.Op("Div", sum(e.Op("Mul", weights, values), 1), e.Op("Max", count, e.scalar(1)))
+		return e.Op("Where", above(count, 0), mean, otherwise)
+	}
+	value := sum(e.slice(values, 1, 0, 1), 1)
+	if e.layout.Form == env.Rows {
+		value = meanOr(floats(above(sum(e.Op("Abs", e.input), 2), 0)), value)
+	}
+	live := floats(above(sum(floats(e.mask), 2), 1))
+	return meanOr(sum(e.reshape(live, e.layout.Units/e.slots, e.slots), 2), value)
 }
 
 func (e *exporter) product(x onnx.Value, l layer, from, to int) onnx.Value {

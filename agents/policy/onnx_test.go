@@ -20,8 +20,8 @@ import (
 	"github.com/salvo/salvo/internal/rng"
 )
 
-// runModels runs the model in each folder on the raw arrays beside it, whole and
-// as a batch of one.
+// runModels runs the model in each folder on the raw arrays beside it, whole, as
+// a batch of one and as an empty batch.
 const runModels = `import sys, numpy as np, onnx, onnxruntime
 for folder in sys.argv[1:]:
     onnx.checker.check_model(f"{folder}/model", full_check=True)
@@ -34,6 +34,8 @@ for folder in sys.argv[1:]:
     }
     names = ["logits", "value"]
     alone = session.run(names, {name: array[:1] for name, array in inputs.items()})
+    empty = session.run(names, {name: array[:0] for name, array in inputs.items()})
+    assert [array.shape for array in empty] == [array[:0].shape for array in alone], folder
     for name, first, array in zip(names, alone, session.run(names, inputs)):
         np.testing.assert_allclose(first, array[:1], atol=1e-4)
         array.tofile(f"{folder}/{name}")`

@@ -111,10 +111,19 @@ func (o oracle) seat(obs env.Observation) (logProbs map[int][]float64, value flo
 			logProbs[unit] = append(logProbs[unit], logit-math.Log(total))
 		}
 	}
-	if len(logProbs) == 0 && o.layout.Form != env.Rows {
-		_, value = o.unit(outputs, 0)
+	if len(logProbs) > 0 {
+		return logProbs, value / float64(len(logProbs))
 	}
-	return logProbs, value / float64(max(len(logProbs), 1))
+	var shown [][]float64
+	for unit, row := range slices.Collect(slices.Chunk(obs.Features, o.features())) {
+		if o.layout.Form == env.Rows && (slices.Min(row) != 0 || slices.Max(row) != 0) {
+			shown = append(shown, outputs[unit])
+		}
+	}
+	if _, value = o.unit(outputs, 0); shown != nil {
+		value = means(shown)[o.head().Out-1]
+	}
+	return logProbs, value
 }
 
 func (o oracle) loss(s Samples, rows []int32, loss Loss) (total float64, stats Stats) {

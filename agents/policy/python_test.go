@@ -21,6 +21,8 @@ s.save_file(s.load_file(path), path + "2", safetensors.safe_open(path, "numpy").
 func TestPythonReadsAndWritesPolicies(t *testing.T) {
 	words := peers.Python(t, "policy/play_in_numpy.py", "numpy", "safetensors")
 	tr, path := newTrial(t, testNetworks[0].rules, testNetworks[0].arch, 1, 1), filepath.Join(t.TempDir(), "policy")
+	tr.Temperature = 0.5
+	tr.choices = must(tr.act(must(tr.NewNetwork(tr.layout, 1)), tr.rows))
 	if err := tr.Save(path); err != nil {
 		t.Fatal(err)
 	}

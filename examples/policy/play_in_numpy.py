@@ -16,9 +16,11 @@ from safetensors import safe_open
 Floats = NDArray[np.float64]
 
 
-def run_layers(path: str, rows: Floats) -> Floats:
+def run_layers(path: str, rows: Floats) -> tuple[Floats, Floats]:
+    """Gives each unit's logits, divided by the temperature, and its value."""
     with safe_open(path, framework="numpy") as file:
-        depth = json.loads(file.metadata()["architecture"])["depth"]
+        metadata = file.metadata()
+        depth = json.loads(metadata["architecture"])["depth"]
 
         def dense(name: str, x: Floats) -> Floats:
             weight, bias = (file.get_tensor(f"{name}.{p}") for p in ("weight", "bias"))
@@ -26,20 +28,22 @@ def run_layers(path: str, rows: Floats) -> Floats:
 
         for layer in range(depth):
             rows = np.maximum(dense(f"layers.{layer}", rows), 0)
-        return dense("head", rows)
+        head = dense("head", rows)
+        return head[:, :-1] / float(metadata.get("temperature", 1)), head[:, -1]
 
 
 def main() -> None:
     observation = json.load(sys.stdin)
     features, mask = np.array(observation["features"]), np.array(observation["mask"])
     scalars = np.tile(observation["scalars"], (len(features), 1))
-    outputs = run_layers(sys.argv[1], np.hstack([features, scalars]))
+    logits, values = run_layers(sys.argv[1], np.hstack([features, scalars]))
 
-    logits = np.where(mask, outputs[:, :-1], -np.inf)
+    logits = np.where(mask, logits, -np.inf)
     odds = np.exp(logits - logits.max(axis=1, keepdims=True))
     probabilities = odds / odds.sum(axis=1, keepdims=True)
-    values = outputs[mask.sum(axis=1) > 1, -1]
-    value = values.mean() if len(values) else 0.0
+    # The value is that of the units with a choice, or else of those that are there.
+    groups = (mask.sum(axis=1) > 1, features.any(axis=1), np.arange(len(mask)) == 0)
+    value = next(values[units].mean() for units in groups if units.any())
     print(json.dumps({"probabilities": probabilities.tolist(), "value": value}))
 
 
