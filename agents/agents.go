@@ -18,8 +18,11 @@ type Agent struct {
 	NewPlayer func(rules env.Rules) (env.Player, error)
 	// Policy is the network of a learned agent, and nil for any other.
 	Policy *policy.Policy
-	// Outside marks a program of the user's, whose play may not be repeatable.
+	// Outside marks a program of the user's. Its play may not be repeatable, and
+	// may change unseen, so its old games must never stand for new ones.
 	Outside bool
+
+	argument string // what follows an outside program's prefix
 }
 
 // FromPolicy makes a policy an agent.

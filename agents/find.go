@@ -109,11 +109,12 @@ func findProgram(scheme Scheme, name string, parsed Name) (Agent, error) {
 	if err != nil {
 		return Agent{}, misnamed(name, err)
 	}
-	newPlayer, err := scheme.Open(strings.TrimPrefix(filled, scheme.Prefix+":"))
+	argument := strings.TrimPrefix(filled, scheme.Prefix+":")
+	newPlayer, err := scheme.Open(argument)
 	if err != nil {
 		return Agent{}, fmt.Errorf("agent %q: %w", name, err)
 	}
-	return Agent{Name: name, NewPlayer: onlyFor(scheme.Game, name, newPlayer), Outside: true}, nil
+	return Agent{Name: name, NewPlayer: onlyFor(scheme.Game, name, newPlayer), Outside: true, argument: argument}, nil
 }
 
 func findChampion(game string, file []byte) (Agent, error) {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/salvo/salvo/agents"
 	"github.com/salvo/salvo/env"
+	"github.com/salvo/salvo/internal/settings"
 	"github.com/salvo/salvo/internal/suggest"
 )
 
@@ -27,6 +28,30 @@ func findAgents(c *cobra.Command, rules env.Rules, names ...string) ([]agents.Ag
 		found[i] = known[name]
 	}
 	return found, nil
+}
+
+func expandAgents(game string, names []string) ([]string, error) {
+	names, err := agents.Expand(game, names)
+	if errors.Is(err, suggest.ErrUnknown) {
+		err = wrongCall(err)
+	}
+	return names, err
+}
+
+// expandRivals reads the lists of --against.
+func expandRivals(game string, lists []string) ([]string, error) {
+	var names []string
+	for _, list := range lists {
+		listed := []string{list}
+		if !fileExists(list) {
+			listed = settings.SplitCommas(list)
+		}
+		if len(listed) == 0 {
+			return nil, wrongCallf("--against needs the names of rivals, as in --against X,Y,Z")
+		}
+		names = append(names, listed...)
+	}
+	return expandAgents(game, names)
 }
 
 // noteOpponentsMet says which scores are against a training opponent, as those

@@ -93,7 +93,7 @@ func (f *exportFlags) rules(p *policy.Policy) (env.Rules, error) {
 func policyToExport(args []string) (*policy.Policy, error) {
 	name, games := args[len(args)-1], args[:len(args)-1]
 	if len(games) == 0 {
-		games = slices.DeleteFunc(env.Names(), func(game string) bool { return !isRegisteredAgent(game, name) })
+		games = slices.DeleteFunc(env.Names(), func(game string) bool { return !agents.IsRegistered(game, name) })
 	}
 	switch {
 	case len(games) == 0 && name == agents.Champion && !fileExists(name):
