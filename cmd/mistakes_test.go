@@ -59,7 +59,7 @@ func TestMissingAndMisplacedFilesAreNamed(t *testing.T) {
 }
 
 func TestASettingWithoutEffectBringsAWarning(t *testing.T) {
-	mentionsAll(t, salvo(t, "eval", "tiles", "greedy", "random", "--games", "2", "--set", "ppo.games=3").stderr, "ppo.games has no effect on eval")
+	fails(t, 2, "ppo.games has no effect on eval", "eval", "tiles", "greedy", "random", "--games", "2", "--set", "ppo.games=3")
 	if got := salvo(t, "eval", "tiles", "champion", "random", "--games", "2", "--set", "rules.turn_seconds=9").stderr; got != "" {
 		t.Errorf("a clock is no matter to a policy, but: %s", got)
 	}

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"os/signal"
 	"syscall"
@@ -24,8 +25,9 @@ const (
 // commands holds a constructor for each subcommand; each file adds its own.
 var commands []func() *cobra.Command
 
-// Main runs the command in os.Args and exits. The first Ctrl-C asks the command
-// to stop cleanly, and a second ends the process at once.
+// Main runs the command in os.Args and exits. A signal asks the command to stop
+// cleanly, and a Ctrl-C after that ends the process at once. Other signals never
+// do, since a terminal that closes, or a supervisor, sends more than one.
 func Main() {
 	stopSignals := []os.Signal{os.Interrupt, syscall.SIGTERM}
 	if !signal.Ignored(syscall.SIGHUP) { // listening would undo nohup
@@ -33,6 +35,9 @@ func Main() {
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), stopSignals...)
 	context.AfterFunc(ctx, stop)
+	signal.Notify(make(chan os.Signal, 1), stopSignals[1:]...)
+	// A write to a closed pipe then fails, and does not end the process with its work unsaved.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	os.Exit(Run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }
 
@@ -65,6 +70,9 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	if errors.Is(err, context.Canceled) {
 		fmt.Fprintln(stderr, "salvo: interrupted")
 		return exitFailure
+	}
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok && pathErr.Path == os.Stdout.Name() && errors.Is(err, syscall.EPIPE) {
+		return exitFailure // its reader, such as head, has had enough
 	}
 	fmt.Fprintln(stderr, "salvo:", err)
 	if _, wrong := errors.AsType[wrongCallError](err); wrong || !started {

@@ -10,7 +10,7 @@ import (
 	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/env/replays"
 	"github.com/salvo/salvo/env/tyckiting"
-	"github.com/salvo/salvo/internal/jsondiff"
+	"github.com/salvo/salvo/internal/jsonfile"
 	"github.com/salvo/salvo/internal/settings"
 	"github.com/salvo/salvo/internal/textfile"
 )
@@ -96,7 +96,7 @@ func readServerConfig(path string) (assignments []string, err error) {
 
 func ruleAssignments(object []byte) (assignments []string, err error) {
 	var values map[string]any
-	if err := jsondiff.Unmarshal(object, &values); err != nil {
+	if err := jsonfile.Unmarshal(object, &values); err != nil {
 		return nil, err
 	}
 	if err := settings.ApplyJSON("", tyckiting.DefaultRules(), object); err != nil {

@@ -41,7 +41,7 @@ func (f *settingsFlags) rules(c *cobra.Command, game string) (env.Rules, error) 
 	return loaded.Rules, f.checkUsed(c, "rules")
 }
 
-// checkUsed speaks up about a --set outside the sections that the command reads. A
+// checkUsed refuses a --set outside the sections that the command reads. A
 // config file may hold any, as it also serves training.
 func (f *settingsFlags) checkUsed(c *cobra.Command, sections ...string) error {
 	for _, assignment := range f.assignments {
@@ -51,7 +51,7 @@ func (f *settingsFlags) checkUsed(c *cobra.Command, sections ...string) error {
 		case section == "seed" && c.Flags().Lookup("seed") != nil:
 			return wrongCallf("the setting seed is for training: give %s its seed with --seed", c.Name())
 		default:
-			warnf(c, "--set %s has no effect on %s, which reads only %s.*", key, c.Name(), strings.Join(sections, ".*, "))
+			return wrongCallf("--set %s has no effect on %s, which reads only %s.*: leave it out", key, c.Name(), strings.Join(sections, ".*, "))
 		}
 	}
 	return nil

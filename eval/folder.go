@@ -1,11 +1,10 @@
 package eval
 
 import (
-	"bufio"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -36,9 +35,6 @@ const (
 	stderrDir    = "stderr"
 )
 
-// longestRow is far above any row that is written, stderr included.
-const longestRow = 1 << 20
-
 // attachment is a file that belongs to a game.
 type attachment struct {
 	path string // within the folder, with slashes
@@ -59,14 +55,7 @@ func openArchive(options Options) (*archive, error) {
 	if a.lock, err = workdir.Claim(a.path, manifestFile, "evaluation"); err != nil {
 		return nil, err
 	}
-	err = holdToManifest(a.file(manifestFile), options)
-	if err == nil {
-		err = textfile.MakePlain(a.file(rowsFile))
-	}
-	if err == nil {
-		a.rows, err = os.OpenFile(a.file(rowsFile), os.O_RDWR|os.O_CREATE, 0o666)
-	}
-	if err != nil {
+	if err := holdToManifest(a.file(manifestFile), options); err != nil {
 		return nil, errors.Join(err, a.lock.Unlock())
 	}
 	return a, nil
@@ -76,33 +65,23 @@ func (a *archive) file(name string) string { return filepath.Join(a.path, filepa
 
 // recall delivers the games that are in the folder already, and leaves the file
 // ready for the next. A last row that a crash cut short is dropped.
-func (a *archive) recall(options Options, deliver func(Game) error) error {
-	reader, whole := bufio.NewReaderSize(a.rows, longestRow), int64(0)
-	for index := 0; ; index++ {
-		line, err := reader.ReadSlice('\n')
-		if errors.Is(err, io.EOF) {
-			break
+func (a *archive) recall(options Options, deliver func(Game) error) (err error) {
+	index, stopped := 0, error(nil)
+	a.rows, err = textfile.Append(a.file(rowsFile), func(line []byte) (bool, error) {
+		if stopped != nil {
+			return true, nil
 		}
-		var game Game
-		if err == nil {
-			game, err = parseRow(line, index, options.schedule())
-		}
+		game, err := parseRow(line, index, options.schedule())
 		if err != nil {
-			return fmt.Errorf("%s, line %d: %w. Delete the file's lines from there on to play those games again", a.rows.Name(), index+1, err)
+			return false, fmt.Errorf("%w. Delete the file's lines from there on to play those games again", err)
 		}
-		if index == options.Games {
-			return fmt.Errorf("%s already holds more than %d games: ask for more, or choose another folder", a.path, options.Games)
+		if index++; index > options.Games {
+			return false, fmt.Errorf("%s already holds more than %d games: ask for more, or choose another folder", a.path, options.Games)
 		}
-		if err := deliver(game); err != nil {
-			return err
-		}
-		whole += int64(len(line))
-	}
-	if err := a.rows.Truncate(whole); err != nil {
-		return err
-	}
-	_, err := a.rows.Seek(whole, io.SeekStart)
-	return err
+		stopped = deliver(game)
+		return true, nil
+	})
+	return cmp.Or(err, stopped)
 }
 
 // parseRow accepts only the game that the schedule has in that place.
@@ -136,4 +115,9 @@ func (a *archive) add(game Game, files []attachment) error {
 	return json.NewEncoder(a.rows).Encode(game)
 }
 
-func (a *archive) close() error { return errors.Join(a.rows.Sync(), a.rows.Close(), a.lock.Unlock()) }
+func (a *archive) close() error {
+	if a.rows == nil {
+		return a.lock.Unlock()
+	}
+	return errors.Join(a.rows.Sync(), a.rows.Close(), a.lock.Unlock())
+}

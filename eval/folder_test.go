@@ -47,7 +47,7 @@ func TestResumingFromAnyByteChangesNothing(t *testing.T) {
 		for _, cut := range []int{0, 1, len(rows) / 3, bytes.IndexByte(rows, '\n') + 1, len(rows) - 1, len(rows)} {
 			write(t, rows[:cut], folder, rowsFile)
 			got, games := play(t, inFolder(folder, options))
-			kept := bytes.Count(rows[:cut], []byte("\n"))
+			kept := bytes.Count(rows[:min(cut+1, len(rows))], []byte("\n")) // a whole row needs no line end
 			if asJSON(t, got) != asJSON(t, want) || bytes.Count(read(t, folder, rowsFile), []byte("\n")) != want.Games {
 				t.Errorf("cut at byte %d: got\n%s\nwant\n%s", cut, asJSON(t, got), asJSON(t, want))
 			}

@@ -82,8 +82,7 @@ func (s Sources) changes(game string, foreign func(key string) bool) (changes []
 	return append(changes, typed...), err
 }
 
-// withoutExtras drops the keys that a user keeps in a file for their own ends. One
-// that may be a slip for a setting stays, to be refused.
+// withoutExtras drops the keys that a user keeps in a file for their own ends.
 func (s Sources) withoutExtras(changes []settings.Change, name string) ([]settings.Change, error) {
 	game, err := env.Lookup(name)
 	if err != nil {

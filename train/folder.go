@@ -1,7 +1,6 @@
 package train
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -105,27 +104,10 @@ func (f *folder) writeConfig(s *Settings) (edited bool, err error) {
 // openMetrics drops the lines that were written after a checkpoint, and the
 // rest of a line if someone has cut the file shorter than that.
 func (f *folder) openMetrics(size int64) (err error) {
-	const longestLine = 1 << 16
-	if err := textfile.MakePlain(f.path(runfolder.Metrics)); err != nil {
-		return err
-	}
-	if f.metrics, err = os.OpenFile(f.path(runfolder.Metrics), os.O_RDWR|os.O_CREATE, 0o666); err != nil {
-		return err
-	}
-	end, err := f.metrics.Seek(0, io.SeekEnd)
-	if err != nil {
-		return err
-	}
-	end = min(end, size)
-	tail := make([]byte, min(end, longestLine))
-	if _, err := f.metrics.ReadAt(tail, end-int64(len(tail))); err != nil {
-		return err
-	}
-	end -= int64(len(tail) - 1 - bytes.LastIndexByte(tail, '\n'))
-	if err := f.metrics.Truncate(end); err != nil {
-		return err
-	}
-	_, err = f.metrics.Seek(end, io.SeekStart)
+	f.metrics, err = textfile.Append(f.path(runfolder.Metrics), func(line []byte) (bool, error) {
+		size -= int64(len(line)) + 1
+		return size >= 0, nil
+	})
 	return err
 }
 

@@ -2,7 +2,6 @@ package halite1
 
 import (
 	"bufio"
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -14,6 +13,7 @@ import (
 	"github.com/salvo/salvo/agents"
 	"github.com/salvo/salvo/env"
 	game "github.com/salvo/salvo/env/halite1"
+	"github.com/salvo/salvo/internal/textfile"
 )
 
 // console is a bot's end of the line protocol.
@@ -28,7 +28,7 @@ type console struct {
 // and only the time limits from the rules.
 func playConsole(ctx context.Context, agent agents.Agent, rules env.Rules, seed uint64, in io.Reader, out io.Writer) error {
 	asked := rules.(*game.Rules)
-	c := &console{lines: bufio.NewScanner(in)}
+	c := &console{lines: bufio.NewScanner(textfile.Decode(in))}
 	c.lines.Buffer(nil, maxLine)
 	fitted, err := c.readGreeting()
 	if err != nil {
@@ -90,7 +90,7 @@ func (c *console) readLine() (err error) {
 		}
 		return cmp.Or(c.lines.Err(), io.EOF)
 	}
-	c.numbers, err = parseNumbers(bytes.TrimPrefix(c.lines.Bytes(), []byte("\ufeff")), c.numbers)
+	c.numbers, err = parseNumbers(c.lines.Bytes(), c.numbers)
 	return err
 }
 

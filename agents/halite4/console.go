@@ -13,6 +13,7 @@ import (
 	"github.com/salvo/salvo/agents"
 	"github.com/salvo/salvo/env"
 	game "github.com/salvo/salvo/env/halite4"
+	"github.com/salvo/salvo/internal/textfile"
 )
 
 const longestRequest = 16 << 20
@@ -23,11 +24,11 @@ func console(ctx context.Context, agent agents.Agent, given env.Rules, seed uint
 	rules := given.(*game.Rules)
 	table := &table{agent: agent, rules: *rules, seed: seed, seats: map[int]*seat{}}
 	defer table.close()
-	lines := bufio.NewScanner(in)
+	lines := bufio.NewScanner(textfile.Decode(in))
 	lines.Buffer(nil, longestRequest)
 	number := 1
 	for ; lines.Scan(); number++ {
-		line := bytes.TrimSpace(bytes.TrimPrefix(lines.Bytes(), []byte("\ufeff")))
+		line := bytes.TrimSpace(lines.Bytes())
 		if len(line) == 0 {
 			continue
 		}

@@ -12,7 +12,7 @@ import (
 	"fmt"
 
 	"github.com/salvo/salvo/env"
-	"github.com/salvo/salvo/internal/jsondiff"
+	"github.com/salvo/salvo/internal/jsonfile"
 )
 
 // version rises when a program written for the last one could go wrong. New
@@ -49,7 +49,7 @@ func decodeAnswer(line []byte, answer any) error {
 	if !bytes.HasPrefix(line, []byte("{")) {
 		return errors.New("it is not a JSON object (print diagnostics to stderr)")
 	}
-	return jsondiff.Unmarshal(line, answer)
+	return jsonfile.Unmarshal(line, answer)
 }
 
 func checkGreeting(line []byte) error {
@@ -86,7 +86,7 @@ func parseOrders(game *env.Game, turn int, line []byte) (env.Orders, error) {
 	orders, decoder := game.NewOrders(), json.NewDecoder(bytes.NewReader(answer.Orders))
 	decoder.DisallowUnknownFields() // a misspelt key must not pass for doing nothing
 	if err := decoder.Decode(orders); err != nil {
-		return nil, fmt.Errorf("orders: %w", jsondiff.Explain(answer.Orders, err))
+		return nil, fmt.Errorf("orders: %w", jsonfile.Explain(answer.Orders, err))
 	}
 	return orders, nil
 }

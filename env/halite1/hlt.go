@@ -8,23 +8,24 @@ import (
 	"slices"
 
 	"github.com/salvo/salvo/env"
+	"github.com/salvo/salvo/internal/jsonfile"
 )
 
 const replayVersion = 11
 
-// replayFile is the original's .hlt file, in the order of its keys. The large
-// arrays stay as text, for code that is faster than reflection. The counts are
-// floats because other programs save 30 as 30.0.
+// replayFile is the original's .hlt file, in the order of its keys. Frames and moves
+// are coded one at a time, to bound memory. The counts are floats because other
+// programs save 30 as 30.0.
 type replayFile struct {
-	Frames      json.RawMessage `json:"frames"` // [frame][y][x] = [owner, strength]
-	Height      float64         `json:"height"`
-	Moves       json.RawMessage `json:"moves"` // [turn][y][x]
-	NumFrames   float64         `json:"num_frames"`
-	NumPlayers  float64         `json:"num_players"`
-	PlayerNames []string        `json:"player_names"`
-	Productions json.RawMessage `json:"productions"` // [y][x]
-	Version     float64         `json:"version"`
-	Width       float64         `json:"width"`
+	Frames      jsonfile.List[json.RawMessage] `json:"frames"` // [frame][y][x] = [owner, strength]
+	Height      float64                        `json:"height"`
+	Moves       jsonfile.List[json.RawMessage] `json:"moves"` // [turn][y][x]
+	NumFrames   float64                        `json:"num_frames"`
+	NumPlayers  float64                        `json:"num_players"`
+	PlayerNames jsonfile.List[string]          `json:"player_names"`
+	Productions json.RawMessage                `json:"productions"` // [y][x]
+	Version     float64                        `json:"version"`
+	Width       float64                        `json:"width"`
 }
 
 // failedStartName is the only trace in a file of a bot that never started.
@@ -47,7 +48,7 @@ func writeReplay(w io.Writer, record *env.Record) error {
 	if _, ok := record.Rules.(*Rules); !ok {
 		return fmt.Errorf("only a game of %s can be written as .hlt", Name)
 	}
-	file := replayFile{Frames: []byte("["), Moves: []byte("["), Version: replayVersion}
+	file := replayFile{Moves: []json.RawMessage{}, Version: replayVersion}
 	final, err := record.Replay(func(game env.State, _ []env.Orders) error {
 		file.addFrame(game.(*state))
 		return nil
@@ -72,20 +73,19 @@ func (f *replayFile) addFrame(game *state) {
 	}
 	board := &game.board
 	if game.turn > 0 {
-		f.Moves = appendGrid(f.Moves, board.size(), func(text []byte, site int) []byte {
+		f.Moves = append(f.Moves, gridText(board.size(), func(text []byte, site int) []byte {
 			return appendNumber(text, uint8(game.directions[site]))
-		})
+		}))
 	}
-	f.Frames = appendGrid(f.Frames, board.size(), func(text []byte, site int) []byte {
+	f.Frames = append(f.Frames, gridText(board.size(), func(text []byte, site int) []byte {
 		return appendList(text, []uint8{board.Owner[site], board.Strength[site]})
-	})
+	}))
 	f.NumFrames++
 }
 
 func (f *replayFile) finish(game *state, agents []string) {
-	f.Frames, f.Moves = append(f.Frames, ']'), append(f.Moves, ']')
 	f.Width, f.Height, f.NumPlayers = float64(game.board.Width), float64(game.board.Height), float64(game.rules.Players)
-	f.Productions = appendGrid(nil, game.board.size(), func(text []byte, site int) []byte {
+	f.Productions = gridText(game.board.size(), func(text []byte, site int) []byte {
 		return appendNumber(text, game.board.Production[site])
 	})
 	for seat, standing := range game.standings {
@@ -99,9 +99,9 @@ func (f *replayFile) finish(game *state, agents []string) {
 	}
 }
 
-// appendGrid adds a list of rows to a list that is being written.
-func appendGrid(text []byte, whole size, appendSite func(text []byte, site int) []byte) []byte {
-	text = append(separated(text), '[')
+// gridText writes a list of rows.
+func gridText(whole size, appendSite func(text []byte, site int) []byte) []byte {
+	text := []byte{'['}
 	for y := range whole.height {
 		text = append(separated(text), '[')
 		for x := range whole.width {
@@ -114,7 +114,7 @@ func appendGrid(text []byte, whole size, appendSite func(text []byte, site int) 
 
 // separated adds a comma unless a list has just begun.
 func separated(text []byte) []byte {
-	if len(text) == 0 || text[len(text)-1] == '[' {
+	if text[len(text)-1] == '[' {
 		return text
 	}
 	return append(text, ',')

@@ -7,7 +7,7 @@ import (
 	"math"
 	"strconv"
 
-	"github.com/salvo/salvo/internal/jsondiff"
+	"github.com/salvo/salvo/internal/jsonfile"
 )
 
 // Direction is the order for one piece. As in the original, a piece that is
@@ -83,7 +83,7 @@ func (o *Orders) UnmarshalJSON(text []byte) error {
 	var plain struct {
 		Moves [][]int `json:"moves"`
 	}
-	err := jsondiff.UnmarshalPart(text, &plain)
+	err := jsonfile.UnmarshalPart(text, &plain)
 	if err == nil && plain.Moves == nil {
 		err = checkNoKeys(text)
 	}

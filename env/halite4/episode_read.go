@@ -8,20 +8,20 @@ import (
 	"slices"
 
 	"github.com/salvo/salvo/env"
-	"github.com/salvo/salvo/internal/jsondiff"
+	"github.com/salvo/salvo/internal/jsonfile"
 )
 
 // episode is Kaggle's replay. Steps are parsed one at a time, so that an error
 // can name its place.
 type episode struct {
-	Name          string            `json:"name"`
-	SchemaVersion float64           `json:"schema_version"`
-	Configuration json.RawMessage   `json:"configuration"`
-	Steps         []json.RawMessage `json:"steps"`
-	Rewards       []json.RawMessage `json:"rewards"`
-	Statuses      []status          `json:"statuses"`
+	Name          string                         `json:"name"`
+	SchemaVersion float64                        `json:"schema_version"`
+	Configuration json.RawMessage                `json:"configuration"`
+	Steps         jsonfile.List[json.RawMessage] `json:"steps"`
+	Rewards       jsonfile.List[json.RawMessage] `json:"rewards"`
+	Statuses      jsonfile.List[status]          `json:"statuses"`
 	Info          struct {
-		TeamNames []string
+		TeamNames jsonfile.List[string]
 	} `json:"info"`
 }
 
@@ -48,7 +48,7 @@ type episodeReader struct {
 
 func readEpisode(text []byte) (*env.Record, error) {
 	var file episode
-	if err := jsondiff.Unmarshal(text, &file); err != nil {
+	if err := jsonfile.Unmarshal(text, &file); err != nil {
 		return nil, err
 	}
 	reader, err := file.open()
@@ -153,7 +153,7 @@ func (s *state) openOn(halite []float64) error {
 
 func parseStep(text []byte) ([]entry, error) {
 	var texts []json.RawMessage
-	if err := jsondiff.UnmarshalPart(text, &texts); err != nil {
+	if err := jsonfile.UnmarshalPart(text, &texts); err != nil {
 		return nil, err
 	}
 	if len(texts) > mostPlayers {
@@ -161,7 +161,7 @@ func parseStep(text []byte) ([]entry, error) {
 	}
 	entries := make([]entry, len(texts))
 	for i, text := range texts {
-		if err := jsondiff.UnmarshalPart(text, &entries[i]); err != nil {
+		if err := jsonfile.UnmarshalPart(text, &entries[i]); err != nil {
 			return nil, fmt.Errorf("player %d: %w", i, err)
 		}
 	}

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/salvo/salvo/internal/jsondiff"
+	"github.com/salvo/salvo/internal/jsonfile"
 )
 
 // MarshalJSON writes Kaggle's observation. Units come oldest first, because the
@@ -71,7 +71,7 @@ type observation struct {
 // [View.Check] on one from outside.
 func (v *View) UnmarshalJSON(text []byte) error {
 	var given observation
-	if err := jsondiff.UnmarshalPart(text, &given); err != nil {
+	if err := jsonfile.UnmarshalPart(text, &given); err != nil {
 		return err
 	}
 	view, err := given.view()

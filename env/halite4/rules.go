@@ -2,11 +2,10 @@ package halite4
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 
 	"github.com/salvo/salvo/env"
-	"github.com/salvo/salvo/internal/jsondiff"
+	"github.com/salvo/salvo/internal/jsonfile"
 	"github.com/salvo/salvo/internal/settings"
 )
 
@@ -76,8 +75,8 @@ func (r *Rules) Configuration() map[string]any {
 // It passes over keys that have no bearing on the rules.
 func (r *Rules) Configure(configuration []byte) error {
 	var given map[string]json.RawMessage
-	if err := json.Unmarshal(configuration, &given); err != nil {
-		return errors.New("the configuration is not a JSON object")
+	if err := jsonfile.UnmarshalPart(configuration, &given); err != nil {
+		return fmt.Errorf("the configuration is not a JSON object of settings: %w", err)
 	}
 	table, kaggles := settings.Of("", r), r.Configuration()
 	for _, setting := range table {
@@ -92,4 +91,4 @@ func (r *Rules) Configure(configuration []byte) error {
 	return nil
 }
 
-func excerpt[T ~string | ~[]byte](text T) string { return jsondiff.Shorten(string(text)) }
+func excerpt[T ~string | ~[]byte](text T) string { return jsonfile.Shorten(string(text)) }

@@ -3,15 +3,17 @@ package replays
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"sync"
 
 	"github.com/salvo/salvo/env"
-	"github.com/salvo/salvo/internal/jsondiff"
+	"github.com/salvo/salvo/internal/jsonfile"
 	"github.com/salvo/salvo/internal/textfile"
 )
 
@@ -78,10 +80,10 @@ func detect(text []byte) (*env.Game, error) {
 	case bytes.HasPrefix(text, []byte("PK\x03\x04")):
 		return nil, errors.New("this is a zip archive: unpack it first")
 	}
-	top, err := readOutline(text)
-	if err == nil {
-		err = jsondiff.Unmarshal(text, new(ignored))
+	if !json.Valid(text) { // which also refuses deep nesting
+		return nil, jsonfile.Unmarshal(text, new(any))
 	}
+	top, err := readOutline(text)
 	if err != nil {
 		return nil, err
 	}
@@ -89,7 +91,7 @@ func detect(text []byte) (*env.Game, error) {
 	var names []string
 	for _, game := range gamesWithReplays() {
 		names = append(names, game.Name)
-		if !game.Replays.Detect(env.Outline{List: top.list, Keys: top.keys}) {
+		if !game.Replays.Detect(top) {
 			continue
 		}
 		if found != nil {
@@ -98,12 +100,33 @@ func detect(text []byte) (*env.Game, error) {
 		found = game
 	}
 	if found == nil {
-		return nil, fmt.Errorf("%w of %s: its keys are %.200s", ErrNotAReplay, strings.Join(names, ", "), fmt.Sprintf("%q", top.keys))
+		return nil, fmt.Errorf("%w of %s: its keys are %.200s", ErrNotAReplay, strings.Join(names, ", "), fmt.Sprintf("%q", top.Keys))
 	}
-	if err := top.checkRepeats(); err != nil {
-		return nil, err
+	for i, key := range top.Keys {
+		if slices.Contains(top.Keys[:i], key) {
+			return nil, fmt.Errorf("it has the key %q twice: keep one", jsonfile.Shorten(key))
+		}
 	}
 	return found, nil
+}
+
+// readOutline takes valid JSON. The keys that tell a file's game are among its first.
+func readOutline(text []byte) (top env.Outline, err error) {
+	const mostKeys = 1000
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder.UseNumber()
+	token, err := decoder.Token()
+	if top.List = token == json.Delim('['); top.List {
+		token, err = decoder.Token()
+	}
+	for err == nil && token == json.Delim('{') && decoder.More() && len(top.Keys) < mostKeys {
+		var key json.Token
+		if key, err = decoder.Token(); err == nil {
+			top.Keys = append(top.Keys, fmt.Sprint(key))
+			err = decoder.Decode(new(ignored))
+		}
+	}
+	return top, err
 }
 
 type ignored struct{}

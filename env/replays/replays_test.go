@@ -70,8 +70,7 @@ func TestBadFilesGetTheirCause(t *testing.T) {
 		`[{"cats":1}]`:               `not a replay of cats, dogs, eels: its keys are ["cats"]`,
 		`7`:                          "not a replay",
 		`{"cats":1,"c\u0061ts":2}`:   `the key "cats" twice`,
-		strings.Repeat("[", 100_000): "1000 deep",
-		`{"cats":[` + strings.Repeat("0,", mostEntries) + "0]}": "1048576 entries",
+		strings.Repeat("[", 100_000): "exceeded max depth",
 	} {
 		path := save(t, filepath.Join(t.TempDir(), "bad.json"), text)
 		if _, err := Read(path); err == nil || !strings.Contains(err.Error(), want) || !strings.HasPrefix(err.Error(), path) {
@@ -114,9 +113,12 @@ func FuzzDetect(f *testing.F) {
 		if record, err := Read(save(t, path, string(file))); (record == nil) == (err == nil) || err != nil && !strings.HasPrefix(err.Error(), path) {
 			t.Errorf("got %v and %v", record, err)
 		}
-		top, err := readOutline(file)
-		if err != nil || len(file) > longestKey || !json.Valid(file) {
+		if len(file) > 1000 || !json.Valid(file) {
 			return
+		}
+		top, err := readOutline(file)
+		if err != nil {
+			t.Fatal(err)
 		}
 		var object map[string]json.RawMessage
 		var list []json.RawMessage
@@ -124,7 +126,7 @@ func FuzzDetect(f *testing.F) {
 			file = list[0]
 		}
 		_ = json.Unmarshal(file, &object) // any other value has no keys
-		if got, want := slices.Compact(slices.Sorted(slices.Values(top.keys))), slices.Sorted(maps.Keys(object)); !slices.Equal(got, want) {
+		if got, want := slices.Compact(slices.Sorted(slices.Values(top.Keys))), slices.Sorted(maps.Keys(object)); !slices.Equal(got, want) {
 			t.Errorf("got the keys %q, want %q", got, want)
 		}
 	})

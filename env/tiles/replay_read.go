@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/salvo/salvo/env"
-	"github.com/salvo/salvo/internal/jsondiff"
+	"github.com/salvo/salvo/internal/jsonfile"
 )
 
 // largestReplay is about 20 times the longest game, pretty-printed.
@@ -16,13 +16,13 @@ const largestReplay = 8 << 20
 
 // replayFile holds the inputs of a game decoded, and what follows from them raw.
 type replayFile struct {
-	Board      string          `json:"board"`
-	Players    bySide[string]  `json:"players"`
-	Opening    *opening        `json:"opening"`
-	LoadFailed []Side          `json:"loadFailed"`
-	Turns      []fileTurn      `json:"turns"`
-	Final      json.RawMessage `json:"final"`
-	Result     json.RawMessage `json:"result"`
+	Board      string                         `json:"board"`
+	Players    bySide[string]                 `json:"players"`
+	Opening    *opening                       `json:"opening"`
+	LoadFailed []Side                         `json:"loadFailed"`
+	Turns      jsonfile.List[json.RawMessage] `json:"turns"`
+	Final      json.RawMessage                `json:"final"`
+	Result     json.RawMessage                `json:"result"`
 }
 
 type fileTurn struct {
@@ -42,7 +42,7 @@ func readReplay(text []byte) (*env.Record, error) {
 		return nil, err
 	}
 	var file replayFile
-	if err := jsondiff.Unmarshal(text, &file); err != nil {
+	if err := jsonfile.Unmarshal(text, &file); err != nil {
 		return nil, err
 	}
 	rules, seed, err := file.setting()
@@ -57,10 +57,10 @@ func readReplay(text []byte) (*env.Record, error) {
 		err = file.play(n, record)
 	}
 	if err == nil {
-		err = jsondiff.Compare("final", file.Final, n.Final)
+		err = jsonfile.Compare("final", file.Final, n.Final)
 	}
 	if err == nil {
-		err = jsondiff.Compare("result", file.Result, n.Result)
+		err = jsonfile.Compare("result", file.Result, n.Result)
 	}
 	if err != nil {
 		return nil, err
@@ -76,7 +76,7 @@ func checkFormat(text []byte) error {
 	var head struct {
 		Format string `json:"format"`
 	}
-	switch err := jsondiff.Unmarshal(text, &head); {
+	switch err := jsonfile.Unmarshal(text, &head); {
 	case err != nil || head.Format == formatName:
 		return err
 	case strings.HasPrefix(head.Format, formatFamily):
@@ -120,7 +120,10 @@ func (f *replayFile) failToLoad(n *narrator, record *env.Record) error {
 func (f *replayFile) play(n *narrator, record *env.Record) error {
 	openingTurns := len(n.Turns)
 	for i := range f.Turns {
-		place, given := fmt.Sprintf("turns[%d]", i), &f.Turns[i]
+		place, given := fmt.Sprintf("turns[%d]", i), new(fileTurn)
+		if err := jsonfile.UnmarshalPart(f.Turns[i], given); err != nil {
+			return fmt.Errorf("%s: %w", place, err)
+		}
 		if n.state.Over() {
 			return fmt.Errorf("%s: the file goes on, but by the rules the game is over", place)
 		}
@@ -169,18 +172,18 @@ func (t *fileTurn) orders(place string) ([]env.Orders, error) {
 
 // compareReplies is for opening turns, whose replies follow from the seed.
 func (t *fileTurn) compareReplies(place string, derived *replayTurn) error {
-	if err := jsondiff.Compare(place+".replies.home.value", t.Replies.Home.Value, derived.Replies.Home.Value); err != nil {
+	if err := jsonfile.Compare(place+".replies.home.value", t.Replies.Home.Value, derived.Replies.Home.Value); err != nil {
 		return err
 	}
-	return jsondiff.Compare(place+".replies.away.value", t.Replies.Away.Value, derived.Replies.Away.Value)
+	return jsonfile.Compare(place+".replies.away.value", t.Replies.Away.Value, derived.Replies.Away.Value)
 }
 
 func (t *fileTurn) compare(place string, derived *replayTurn) error {
-	if err := jsondiff.Compare(place+".state", t.State, derived.State); err != nil {
+	if err := jsonfile.Compare(place+".state", t.State, derived.State); err != nil {
 		return err
 	}
-	if err := jsondiff.Compare(place+".landings", t.Landings, derived.Landings); err != nil {
+	if err := jsonfile.Compare(place+".landings", t.Landings, derived.Landings); err != nil {
 		return err
 	}
-	return jsondiff.Compare(place+".moves", t.Moves, derived.Moves)
+	return jsonfile.Compare(place+".moves", t.Moves, derived.Moves)
 }

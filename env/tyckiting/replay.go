@@ -10,7 +10,7 @@ import (
 
 	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/env/tyckiting/original"
-	"github.com/salvo/salvo/internal/jsondiff"
+	"github.com/salvo/salvo/internal/jsonfile"
 )
 
 var replayFormat = env.ReplayFormat{
@@ -25,9 +25,9 @@ var replayFormat = env.ReplayFormat{
 // readLog takes the start entry, round 0's asteroids and each round's actions
 // from the file, and derives every entry from those.
 func readLog(text []byte) (*env.Record, error) {
-	var entries []json.RawMessage
-	if err := json.Unmarshal(text, &entries); err != nil {
-		return nil, jsondiff.Explain(text, err)
+	var entries jsonfile.List[json.RawMessage]
+	if err := jsonfile.Unmarshal(text, &entries); err != nil {
+		return nil, err
 	}
 	if len(entries) < 2 {
 		return nil, errors.New("the log ends before round 0")
@@ -123,8 +123,12 @@ func checkEnd(state *State, rest []json.RawMessage) error {
 // decodeEntry checks the entry's type first, since a wrong one explains any
 // other fault.
 func decodeEntry(entry json.RawMessage, kind string, target any) error {
-	if err := compareEntry(entry, original.Marshal(map[string]string{"type": kind})); err != nil {
+	var head struct{ Type any }
+	if err := jsonfile.UnmarshalPart(entry, &head); err != nil {
 		return err
+	}
+	if head.Type != kind {
+		return jsonfile.Compare("type", original.Marshal(head.Type), kind)
 	}
 	err := json.Unmarshal(entry, target)
 	if plain := new(any); err != nil && json.Unmarshal(entry, plain) == nil {
@@ -137,7 +141,7 @@ func decodeEntry(entry json.RawMessage, kind string, target any) error {
 }
 
 func compareEntry(file, derived json.RawMessage) error {
-	return jsondiff.Compare("", file, derived)
+	return jsonfile.Compare("", file, derived)
 }
 
 // writeLog names the teams after the record's agents, unless it has a start

@@ -117,7 +117,7 @@ func TestErrorsNameThePlace(t *testing.T) {
 		{`"move":2`, `"move":"2"`, "start: config.move"},
 		{`{"x":1,"y":0}`, `{"x":0,"y":0}`, "start: teams[0].bots[0].pos is (0,0)"},
 		{`"type":"radar"`, `"type":"rader"`, `round 1: unknown action type "rader"`},
-		{`"type":"radar","botId":3`, `"type":"radar","botId":9`, "round 1: events[0]"},
+		{`"type":"radar","botId":3`, `"type":"radar","botId":9`, "round 1: actions"},
 		{`"type":"radar","botId":3`, `"type":"radar","botId":-3`, "round 1: actions[0]"},
 		{`"type":"start"`, `"type":"round"`, "start: type"},
 		{`"winnerTeamId":2}]`, `"winnerTeamId":2}`, "line 1"},

@@ -6,8 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
+
+	"github.com/gofrs/flock"
 
 	"github.com/salvo/salvo/internal/release"
 	"github.com/salvo/salvo/internal/textfile"
@@ -36,36 +37,24 @@ type Exploit struct {
 	High  float64 `json:"high"`
 }
 
-// AddNote appends a note in one write, so that those of two processes do not mix.
+// AddNote appends a note. Processes take turns.
 func AddNote(dir string, note Note) error {
 	note.Version = notesVersion
 	line, err := json.Marshal(note)
 	if err != nil {
 		return err
 	}
-	path := filepath.Join(dir, Notes)
-	if err := textfile.MakePlain(path); err != nil {
+	lock := flock.New(filepath.Join(dir, "."+Notes+".lock"))
+	if err := lock.Lock(); err != nil {
 		return err
 	}
-	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o666)
+	defer lock.Close()
+	file, err := textfile.Append(filepath.Join(dir, Notes), nil)
 	if err != nil {
 		return err
-	}
-	if endsInMidLine(file) {
-		line = append([]byte("\n"), line...)
 	}
 	_, err = file.Write(append(line, '\n'))
 	return errors.Join(err, file.Close())
-}
-
-func endsInMidLine(file *os.File) bool {
-	info, err := file.Stat()
-	if err != nil {
-		return false
-	}
-	var last [1]byte
-	_, err = file.ReadAt(last[:], info.Size()-1)
-	return err == nil && last[0] != '\n'
 }
 
 // ReadNotes returns a run's notes, the oldest first, without any that a crash cut short.

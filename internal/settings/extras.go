@@ -3,12 +3,10 @@ package settings
 import (
 	"slices"
 	"strings"
-
-	"github.com/salvo/salvo/internal/suggest"
 )
 
-// SplitExtras takes out the changes that cannot have been meant for the table: their
-// section is not one of its own, nor a slip for one, and no setting has their name.
+// SplitExtras takes out the keys that are the user's own: those that share neither
+// their section nor their name with a setting.
 func (t Table) SplitExtras(changes []Change) (kept []Change, extras []string) {
 	var sections, names []string
 	for _, setting := range t {
@@ -18,10 +16,9 @@ func (t Table) SplitExtras(changes []Change) (kept []Change, extras []string) {
 			names = append(names, name)
 		}
 	}
-	sections = slices.Compact(sections)
 	for _, change := range changes {
 		section, name := ends(change.Key)
-		if slices.Contains(names, name) || slices.ContainsFunc(sections, func(own string) bool { return suggest.IsSlip(section, own) }) {
+		if slices.Contains(names, name) || slices.Contains(sections, section) {
 			kept = append(kept, change)
 		} else {
 			extras = append(extras, change.Key)

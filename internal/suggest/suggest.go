@@ -4,7 +4,6 @@ package suggest
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -30,17 +29,6 @@ func Unknown(kind, name string, valid []string) error {
 		return fmt.Errorf("%w %s %q: did you mean %q? Choose from: %s", ErrUnknown, kind, name, best, choices)
 	}
 	return fmt.Errorf("%w %s %q. Choose from: %s", ErrUnknown, kind, name, choices)
-}
-
-// IsSlip reports whether a word is the meant one, or that with a slip of the fingers:
-// one wrong letter, two in a long word, or the same letters in another order.
-func IsSlip(word, meant string) bool {
-	allowed := 1 + min(1, len(meant)/6)
-	if len(word) > len(meant)+allowed {
-		return false
-	}
-	letters := func(text string) []rune { return slices.Sorted(slices.Values([]rune(text))) }
-	return levenshtein.ComputeDistance(word, meant) <= allowed || slices.Equal(letters(word), letters(meant))
 }
 
 // nearest returns "" if nothing is close. A dotted name also matches by its

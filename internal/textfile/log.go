@@ -1,60 +1,92 @@
 package textfile
 
 import (
+	"bufio"
 	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
 	"io"
+	"io/fs"
 	"os"
 
 	"github.com/salvo/salvo/internal/atomicfile"
 )
 
-// LargestLog limits a log that is no longer plain, as it must be read whole.
-const LargestLog = 4 << 30
+const (
+	// LargestLog limits a log of JSON lines, unpacked.
+	LargestLog  = 16 << 30
+	longestLine = 1 << 20
+)
 
-// IsPlain is false for a log of JSON lines that another program has saved in
-// its own way, so that a byte's offset is no longer the one it was written at.
-// It is true if there is no such file.
-func IsPlain(path string) bool {
-	const longestFirstLine = 1 << 16
-	file, err := os.Open(path)
+// Lines calls visit with each line of a log of JSON lines, without the line's end.
+// It skips blank lines, and a last line that a crash cut short. The line is valid
+// only during the call. Errors name the file and the line.
+func Lines(path string, visit func(line []byte) error) error {
+	file, err := Open(path, LargestLog)
 	if err != nil {
-		return true
+		return err
 	}
 	defer file.Close()
-	head, _ := io.ReadAll(io.LimitReader(file, longestFirstLine)) // whoever reads it next reports an error
-	for _, mark := range []string{gzipMagic, utf8Mark, "\xff\xfe", "\xfe\xff", "{\x00\"\x00", "\x00{"} {
-		if bytes.HasPrefix(head, []byte(mark)) {
-			return false
+	reader := bufio.NewReaderSize(file, longestLine)
+	for number, last := 1, false; !last; number++ {
+		line, err := reader.ReadSlice('\n')
+		if errors.Is(err, bufio.ErrBufferFull) {
+			return fmt.Errorf("%s, line %d: longer than the limit of %d MB", path, number, longestLine>>20)
+		}
+		if last = errors.Is(err, io.EOF); err != nil && !last {
+			return err
+		}
+		if line = bytes.TrimSpace(line); len(line) == 0 || last && !json.Valid(line) {
+			continue
+		}
+		if err := visit(line); err != nil {
+			return fmt.Errorf("%s, line %d: %w", path, number, err)
 		}
 	}
-	return !bytes.Contains(head, []byte("\r\n"))
+	return nil
 }
 
-// MakePlain puts such a log back as it was written, so that lines can be added.
-func MakePlain(path string) error {
-	if IsPlain(path) {
-		return nil
-	}
+// Append opens a log of JSON lines for more, and creates it if need be. Another
+// program may have saved it in its own way, so the [Lines] that keep accepts, or all
+// if keep is nil, are first written again as plain UTF-8. After an error the log is
+// as it was. No one else may be writing to it.
+func Append(path string, keep func(line []byte) (bool, error)) (*os.File, error) {
 	plain, err := atomicfile.Create(path)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer plain.Discard()
-	text, err := Open(path, LargestLog)
-	if err != nil {
-		return err
+	out := bufio.NewWriter(plain) // it keeps the first error for Flush
+	err = Lines(path, func(line []byte) error {
+		if keep != nil {
+			if kept, err := keep(line); !kept || err != nil {
+				return err
+			}
+		}
+		_, _ = out.Write(line)
+		return out.WriteByte('\n')
+	})
+	if err != nil && (!errors.Is(err, fs.ErrNotExist) || exists(path)) {
+		return nil, err
 	}
-	_, err = io.Copy(withoutReturns{plain}, text)
-	_ = text.Close() // Windows cannot replace an open file
-	if err != nil {
-		return err
+	if err := out.Flush(); err != nil {
+		return nil, err
 	}
-	return plain.Commit()
+	if err := plain.Commit(); err != nil {
+		return nil, err
+	}
+	file, err := os.OpenFile(path, os.O_RDWR|os.O_APPEND, 0)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := file.Seek(0, io.SeekEnd); err != nil { // so that the offset is the size
+		return nil, errors.Join(err, file.Close())
+	}
+	return file, nil
 }
 
-type withoutReturns struct{ to io.Writer }
-
-func (w withoutReturns) Write(data []byte) (int, error) {
-	_, err := w.to.Write(bytes.ReplaceAll(data, []byte("\r"), nil))
-	return len(data), err
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
 }

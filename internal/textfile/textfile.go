@@ -1,10 +1,9 @@
-// Package textfile reads text as people really save it: gzipped whatever the
-// name says, with a byte order mark, or in UTF-16.
+// Package textfile reads text as people really save it: with a byte order mark,
+// in UTF-16, or gzipped whatever the name says.
 package textfile
 
 import (
 	"bufio"
-	"bytes"
 	"compress/gzip"
 	"errors"
 	"fmt"
@@ -13,12 +12,15 @@ import (
 	"os"
 
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
-const (
-	gzipMagic = "\x1f\x8b\x08"
-	utf8Mark  = "\xef\xbb\xbf"
-)
+const gzipMagic = "\x1f\x8b\x08"
+
+// Decode gives a stream as UTF-8 without a byte order mark.
+func Decode(text io.Reader) io.Reader {
+	return transform.NewReader(text, unicode.BOMOverride(transform.Nop))
+}
 
 // Read returns a file as plain UTF-8. It refuses one that holds, or unpacks to,
 // more than limit bytes. Errors name the file.
@@ -45,15 +47,10 @@ func Open(path string, limit int64) (io.ReadCloser, error) {
 	if err != nil {
 		return nil, err
 	}
-	text, err := toUTF8(bufio.NewReader(file))
-	if err != nil {
-		_ = file.Close() // it was only read
-		return nil, named(path, err)
-	}
 	return struct {
 		io.Reader
 		io.Closer
-	}{text, file}, nil
+	}{Decode(file), file}, nil
 }
 
 // unpacked is the contents of a file, up to a limit.
@@ -62,7 +59,6 @@ type unpacked struct {
 	source      io.Reader
 	gzipped     bool
 	read, limit int64
-	err         error // it stays, since a look ahead drops it
 }
 
 func openBinary(path string, limit int64) (*unpacked, error) {
@@ -70,46 +66,40 @@ func openBinary(path string, limit int64) (*unpacked, error) {
 	if err != nil {
 		return nil, named(path, err)
 	}
-	buffered := bufio.NewReader(file)
+	buffered := bufio.NewReaderSize(file, 1<<16)
 	u := &unpacked{file: file, source: buffered, limit: limit}
-	if info, err := file.Stat(); err == nil && info.Size() > limit {
-		u.fail(u.tooLarge())
+	if info, statErr := file.Stat(); statErr == nil && info.Size() > limit {
+		err = u.tooLarge()
 	} else if magic, _ := buffered.Peek(len(gzipMagic)); string(magic) == gzipMagic { // a read error comes up again
 		u.gzipped = true
 		u.source, err = gzip.NewReader(buffered)
-		u.fail(u.explain(err))
+		err = u.explain(err)
+	}
+	if err != nil {
+		_ = file.Close() // it was only read
+		return nil, err
 	}
 	return u, nil
 }
 
-func (u *unpacked) Read(data []byte) (n int, err error) {
-	if u.err != nil {
-		return 0, u.err
-	}
-	n, err = u.source.Read(data)
+func (u *unpacked) Read(data []byte) (int, error) {
+	n, err := u.source.Read(data)
 	if u.read += int64(n); u.read > u.limit {
-		u.fail(u.tooLarge())
-	} else if errors.Is(err, io.EOF) {
-		u.err = io.EOF
-	} else {
-		u.fail(u.explain(err))
+		return 0, u.tooLarge()
 	}
-	return n, u.err
+	return n, u.explain(err)
 }
 
 func (u *unpacked) Close() error { return u.file.Close() }
 
-func (u *unpacked) fail(err error) {
-	if err != nil {
-		u.err = named(u.file.Name(), err)
-	}
-}
-
 func (u *unpacked) explain(err error) error {
-	if err != nil && u.gzipped {
-		return fmt.Errorf("damaged or incomplete gzip data: %w", err)
+	if err == nil || errors.Is(err, io.EOF) {
+		return err
 	}
-	return err
+	if u.gzipped {
+		err = fmt.Errorf("damaged or incomplete gzip data: %w", err)
+	}
+	return named(u.file.Name(), err)
 }
 
 func (u *unpacked) tooLarge() error {
@@ -118,9 +108,9 @@ func (u *unpacked) tooLarge() error {
 		limit = fmt.Sprintf("%d KB", u.limit>>10)
 	}
 	if u.gzipped {
-		return fmt.Errorf("unpacked, it is larger than the limit of %s", limit)
+		return fmt.Errorf("%s: unpacked, it is larger than the limit of %s", u.file.Name(), limit)
 	}
-	return fmt.Errorf("larger than the limit of %s", limit)
+	return fmt.Errorf("%s: larger than the limit of %s", u.file.Name(), limit)
 }
 
 func named(path string, err error) error {
@@ -128,26 +118,4 @@ func named(path string, err error) error {
 		err = pathErr.Err
 	}
 	return fmt.Errorf("%s: %w", path, err)
-}
-
-// toUTF8 knows UTF-16 by its mark, or by the zero half of a first character
-// that is ASCII, as it is in every format that we read.
-func toUTF8(text *bufio.Reader) (io.Reader, error) {
-	head, _ := text.Peek(4) // a read error comes up again
-	starts := func(prefix string) bool { return bytes.HasPrefix(head, []byte(prefix)) }
-	var order unicode.Endianness
-	switch {
-	case starts("\xff\xfe\x00\x00"), starts("\x00\x00\xfe\xff"):
-		return nil, errors.New("the text is in UTF-32: save it as UTF-8")
-	case starts("\xff\xfe"), len(head) > 1 && head[0] != 0 && head[1] == 0:
-		order = unicode.LittleEndian
-	case starts("\xfe\xff"), len(head) > 1 && head[0] == 0 && head[1] != 0:
-		order = unicode.BigEndian
-	case starts(utf8Mark):
-		_, err := text.Discard(len(utf8Mark))
-		return text, err
-	default:
-		return text, nil
-	}
-	return unicode.UTF16(order, unicode.UseBOM).NewDecoder().Reader(text), nil
 }

@@ -17,7 +17,7 @@ import (
 	"github.com/salvo/salvo/agents/tyckiting/wire"
 	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/env/tyckiting"
-	"github.com/salvo/salvo/internal/jsondiff"
+	"github.com/salvo/salvo/internal/jsonfile"
 	"github.com/salvo/salvo/internal/printable"
 )
 
@@ -119,7 +119,7 @@ func (s *session) read(ctx context.Context) (*message, error) {
 		return nil, fmt.Errorf("the connection ended before the game did: %s", printable.Text(err.Error()))
 	}
 	m := &message{Config: s.Rules}
-	if err := jsondiff.Unmarshal(text, m); err != nil {
+	if err := jsonfile.Unmarshal(text, m); err != nil {
 		return nil, fmt.Errorf("cannot read the message %s: %w", host.Excerpt(text), err)
 	}
 	return m, nil

@@ -59,7 +59,7 @@ func parseLine(text []byte) (line, bool) {
 func parseAnyLine(text []byte) (line, bool) {
 	l := emptyLine()
 	var fields map[string]json.RawMessage
-	if json.Unmarshal(bytes.TrimPrefix(text, []byte("\uFEFF")), &fields) != nil {
+	if json.Unmarshal(text, &fields) != nil {
 		return l, false
 	}
 	for key, value := range fields {

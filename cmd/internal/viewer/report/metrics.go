@@ -46,9 +46,9 @@ func (s *span) absorb(later span) {
 
 // metrics is a digest of metrics.jsonl, which grows with the file.
 type metrics struct {
-	read     int64
-	lastLine []byte
-	modified time.Time
+	read, size int64 // of the text, and of the file
+	lastLine   []byte
+	modified   time.Time
 
 	spans            []span
 	doublings        int
@@ -59,31 +59,27 @@ type metrics struct {
 
 // catchUp reads the lines that are new, or all of them if a resume has replaced some.
 func (m *metrics) catchUp(path string) error {
-	file, err := os.Open(path)
+	info, err := os.Stat(path)
+	if err != nil || info.Size() == m.size && info.ModTime().Equal(m.modified) {
+		return err
+	}
+	rest, err := textfile.Open(path, textfile.LargestLog)
 	if err != nil {
 		return err
 	}
-	defer file.Close()
-	again := make([]byte, len(m.lastLine))
-	if _, err := file.ReadAt(again, m.read-int64(len(again))); err != nil || !bytes.Equal(again, m.lastLine) {
-		*m = metrics{}
-	}
-	if info, err := file.Stat(); err == nil {
-		m.modified = info.ModTime()
-	}
-	rest := io.NopCloser(io.NewSectionReader(file, m.read, math.MaxInt64-m.read))
-	if !textfile.IsPlain(path) {
-		*m = metrics{modified: m.modified}
-		if rest, err = textfile.Open(path, textfile.LargestLog); err != nil {
-			return err
-		}
-	}
 	defer rest.Close()
+	again := make([]byte, len(m.lastLine))
+	_, _ = io.CopyN(io.Discard, rest, m.read-int64(len(again))) // an error comes up again
+	if _, err := io.ReadFull(rest, again); err != nil || !bytes.Equal(again, m.lastLine) {
+		*m = metrics{}
+		return m.catchUp(path)
+	}
 	reader := bufio.NewReaderSize(rest, maxLine)
 	for {
 		text, err := reader.ReadSlice('\n')
 		switch {
 		case errors.Is(err, io.EOF): // the rest of the line is yet to be written
+			m.size, m.modified = info.Size(), info.ModTime()
 			return nil
 		case errors.Is(err, bufio.ErrBufferFull):
 			err = errors.New("a line is longer than 1 MB, so these are not a run's metrics")

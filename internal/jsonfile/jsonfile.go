@@ -1,4 +1,6 @@
-package jsondiff
+// Package jsonfile decodes JSON from outside within limits, and names the place at
+// which it is malformed, or differs from a value that the rules derive.
+package jsonfile
 
 import (
 	"bytes"
@@ -6,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"reflect"
 	"strings"
 	"unicode/utf8"
@@ -26,6 +29,9 @@ func Explain(text []byte, err error) error {
 		return fmt.Errorf("%s: not valid JSON: %w", place(text, syntax.Offset-1), syntax)
 	}
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		if wrong.Offset == 0 { // it is in a List
+			return wrongType(wrong)
+		}
 		return fmt.Errorf("%s: %w", place(text, wrong.Offset-1), wrongType(wrong))
 	}
 	return err
@@ -35,7 +41,7 @@ func Explain(text []byte, err error) error {
 // take fifty times the room.
 const largestPart = 4 << 20
 
-var errPartTooLarge = fmt.Errorf("it is larger than the limit of %d MB for one turn", largestPart>>20)
+var errPartTooLarge = fmt.Errorf("it is larger than the limit of %d MB for one turn or setting", largestPart>>20)
 
 // UnmarshalPart is [Unmarshal] for a value cut from a file, where a line and
 // column would mislead.
@@ -48,6 +54,54 @@ func UnmarshalPart(text []byte, target any) error {
 		return wrongType(wrong)
 	}
 	return err
+}
+
+// mostEntries is above the turns of the longest game.
+const mostEntries = 1 << 20
+
+// List is a list that is as long as a file likes. As an entry takes far more room
+// in memory than in the file, their number and size are limited.
+type List[T any] []T
+
+// UnmarshalJSON implements [json.Unmarshaler].
+func (l *List[T]) UnmarshalJSON(text []byte) error {
+	if text[0] != '[' {
+		return withoutOffset(json.Unmarshal(text, (*[]T)(l))) // null, or a value of the wrong type
+	}
+	source := &io.LimitedReader{R: bytes.NewReader(text), N: largestPart}
+	decoder := json.NewDecoder(source)
+	_, err := decoder.Token()
+	for *l = (List[T]{}); err == nil && decoder.More(); source.N = largestPart {
+		if len(*l) == mostEntries {
+			return fmt.Errorf("a list has more than the limit of %d entries", mostEntries)
+		}
+		*l = append(*l, *new(T))
+		err = decoder.Decode(&(*l)[len(*l)-1])
+	}
+	if err == nil {
+		_, err = decoder.Token()
+	}
+	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
+		return fmt.Errorf("entry %d of a list: %w", len(*l), errPartTooLarge)
+	}
+	return withoutOffset(err)
+}
+
+// withoutOffset drops an offset that does not count from the start of the file.
+func withoutOffset(err error) error {
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		wrong.Offset = 0
+	}
+	return err
+}
+
+// Shorten cuts a file's text to a length that suits a message.
+func Shorten(text string) string {
+	const longest = 60
+	if len(text) <= longest {
+		return text
+	}
+	return strings.ToValidUTF8(text[:longest], "") + "..."
 }
 
 func wrongType(wrong *json.UnmarshalTypeError) error {
