@@ -31,6 +31,8 @@ func addCompletions(c *cobra.Command) {
 		switch word := min(len(args), len(usage)-1); {
 		case len(args) == 0:
 			return games, cobra.ShellCompDirectiveNoFileComp
+		case usage[word] == "ENCODING" && word == len(args):
+			return encodingNames(args[0]), cobra.ShellCompDirectiveNoFileComp
 		case usage[word] == "AGENT" && word == len(args), slices.Contains(usage, "AGENT..."):
 			return agentNames(args[0]), cobra.ShellCompDirectiveDefault // a policy is a file
 		}
@@ -39,6 +41,15 @@ func addCompletions(c *cobra.Command) {
 	if c.Flags().Lookup("set") != nil {
 		_ = c.RegisterFlagCompletionFunc("set", completeSetting) // it fails only for a flag that is missing
 	}
+}
+
+func encodingNames(name string) (names []cobra.Completion) {
+	if game, err := env.Lookup(name); err == nil {
+		for _, encoding := range game.Encodings() {
+			names = append(names, cobra.CompletionWithDesc(encoding.Name, encoding.About))
+		}
+	}
+	return names
 }
 
 func agentNames(game string) (names []cobra.Completion) {

@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"math"
@@ -14,41 +15,86 @@ import (
 	"github.com/salvo/salvo/agents"
 	"github.com/salvo/salvo/agents/policy"
 	"github.com/salvo/salvo/env"
+	"github.com/salvo/salvo/internal/settings"
 )
 
 func init() { commands = append(commands, newListCommand) }
 
 func newListCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:     "list [GAME]",
-		Short:   "List the games with their encodings, agents and parameters",
-		Example: "  salvo list\n  salvo list tyckiting",
-		Args:    argumentCount(0, 1, "name at most one game"),
-		RunE: func(c *cobra.Command, names []string) error {
-			inFull := len(names) > 0
-			if !inFull {
-				names = env.Names()
-			}
-			table := tabwriter.NewWriter(c.OutOrStdout(), 0, 0, 2, ' ', 0)
-			for _, name := range names {
-				game, err := env.Lookup(name)
-				if err != nil {
-					return wrongCall(err)
-				}
-				if err := listGame(table, game, inFull); err != nil {
-					return err
-				}
-			}
-			listNetworks(table)
-			fmt.Fprintln(table, "A policy file or a run folder is an agent too. The first encoding is the default.")
-			fmt.Fprintln(table, "Set parameters as in BOT:NAME=VALUE,NAME=VALUE. 'salvo list GAME' gives their meanings and limits.")
-			return table.Flush()
-		},
+	c := &cobra.Command{
+		Use:   "list [GAME [ENCODING]]",
+		Short: "List the games, a game's rules, rewards and agents, or an encoding's features and actions",
+		Example: `  salvo list
+  salvo list tyckiting
+  salvo list tyckiting planes --set rules.bots=5`,
+		Args: argumentCount(0, 2, "name at most one game and one of its encodings"),
 	}
+	flags := addSettingsFlags(c)
+	c.RunE = func(c *cobra.Command, args []string) error {
+		table := tabwriter.NewWriter(c.OutOrStdout(), 0, 0, 2, ' ', 0)
+		if len(args) == 0 {
+			if c.Flags().NFlag() > 0 {
+				return wrongCallf("name a game for the settings to apply to")
+			}
+			return cmp.Or(listGames(table), table.Flush())
+		}
+		game, err := env.Lookup(args[0])
+		if err != nil {
+			return wrongCall(err)
+		}
+		rules, err := flags.rules(c, game.Name)
+		if err != nil {
+			return err
+		}
+		if len(args) == 1 {
+			return cmp.Or(explainGame(table, game, rules), table.Flush())
+		}
+		encoding, err := game.Encoding(args[1])
+		if err != nil {
+			return wrongCall(err)
+		}
+		return cmp.Or(listEncoding(table, encoding, rules), table.Flush())
+	}
+	return c
 }
 
-func listGame(w io.Writer, game *env.Game, inFull bool) error {
-	fmt.Fprintf(w, "%s - %s (%d seats)\n", game.Name, game.About, game.DefaultRules().Spec().Seats)
+const agentsHint = `A policy file or a run folder is an agent too. Set parameters as in BOT:NAME=VALUE,NAME=VALUE.
+The first encoding is the default. 'salvo list GAME ENCODING' explains its features and actions.`
+
+func listGames(w io.Writer) error {
+	for _, name := range env.Names() {
+		game, err := env.Lookup(name)
+		if err == nil {
+			err = listGame(w, game, game.DefaultRules(), listParameters)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	listNetworks(w)
+	fmt.Fprintf(w, "%s\n'salvo list GAME' explains a game's rules, reward terms and parameters.\n", agentsHint)
+	return nil
+}
+
+func explainGame(w io.Writer, game *env.Game, rules env.Rules) error {
+	if err := listGame(w, game, rules, explainParameters); err != nil {
+		return err
+	}
+	table := settings.Of("rules", rules)
+	for i, assignment := range table.Assignments() {
+		fmt.Fprintf(w, "  %s\t%s\n", assignment, table[i].Meaning())
+	}
+	for _, term := range game.RewardTerms() {
+		fmt.Fprintf(w, "  reward.%s=%s\t%s\n", term.Name, plainNumber(term.Weight), term.About)
+	}
+	fmt.Fprintln(w)
+	listNetworks(w)
+	fmt.Fprintf(w, "%s\nAn encoding may train with other reward weights: 'salvo config %s' gives every setting of a run.\n", agentsHint, game.Name)
+	return nil
+}
+
+func listGame(w io.Writer, game *env.Game, rules env.Rules, showParameters func(io.Writer, []agents.Parameter)) error {
+	fmt.Fprintf(w, "%s - %s (%d seats)\n", game.Name, game.About, rules.Spec().Seats)
 	for _, encoding := range game.Encodings() {
 		fmt.Fprintf(w, "  encoding\t%s\t%s\n", encoding.Name, encoding.About)
 	}
@@ -58,11 +104,7 @@ func listGame(w io.Writer, game *env.Game, inFull bool) error {
 		if err != nil {
 			return err
 		}
-		if inFull {
-			explainParameters(w, name.Parameters)
-		} else {
-			listParameters(w, name.Parameters)
-		}
+		showParameters(w, name.Parameters)
 	}
 	if agents.HasChampion(game.Name) {
 		champion, err := agents.Find(game.Name, agents.Champion)

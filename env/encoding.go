@@ -10,6 +10,8 @@ type Encoding struct {
 	// New returns an encoder for one seat, or an error if the encoding cannot
 	// express these rules. Once registered, it is given only rules of its game.
 	New func(rules Rules, options EncoderOptions) (Encoder, error)
+	// Legend may explain the names of its features, scalars and actions.
+	Legend Legend
 	// Training holds "key=value" settings that replace the trainer's defaults.
 	Training []string
 }

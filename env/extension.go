@@ -45,6 +45,7 @@ func RegisterExtension(game string, extension Extension) {
 	}
 	RegisterEncoding(game, Encoding{
 		Name: extension.Name, About: extension.About, Version: base.Version + extension.Version,
+		Legend:   base.Legend,
 		Training: slices.Concat(base.Training, extension.Training),
 		New: func(rules Rules, options EncoderOptions) (Encoder, error) {
 			inner, err := base.New(rules, options)

@@ -2,7 +2,7 @@ package halite1
 
 import "math"
 
-// The channels of a cell. docs/halite1.md defines each.
+// The channels of a cell. The legend defines each.
 const (
 	chOwn = iota
 	chEnemy

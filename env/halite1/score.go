@@ -61,7 +61,7 @@ func (s *state) soloScore() float64 {
 }
 
 var rewardTerms = []env.Term{
-	{Name: "wealth", Weight: 0.5, About: "relative growth of own strength plus 40 turns of own production"},
+	{Name: "wealth", Weight: 0.5, About: "relative growth of own strength plus 40 turns of own production: 2 * (after - before) / (after + before + 510)"},
 	{Name: "rival_wealth", Weight: -0.2, About: "the same for all rivals together"},
 	{Name: "territory", Weight: 0.5, About: "change in own share of the map's sites"},
 	{Name: "production", Weight: 0, About: "change in own share of the map's production"},

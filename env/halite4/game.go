@@ -24,6 +24,7 @@ func init() {
 		Name:    "fleet",
 		About:   "a row for each ship and shipyard, with the board as it sees it",
 		Version: 1,
+		Legend:  fleetLegend,
 		New:     newFleetEncoder,
 		Training: []string{
 			"net.width=128", "net.depth=3", "credit.units=true", "temperature=0.5",
@@ -43,6 +44,7 @@ func init() {
 		Name:    "cells",
 		About:   "24 channels over the board, with a ship slot and a shipyard slot in each cell",
 		Version: 1,
+		Legend:  cellsLegend,
 		New:     newEncoder,
 		// An observation is 42 KB and many units share one reward, so the network,
 		// the batches and the reach of a reward are all small.

@@ -10,13 +10,13 @@ import "github.com/salvo/salvo/env"
 // By default spending counts for less than income. A new policy loses its ships
 // so fast that, at their true price, it stops building before it learns to mine.
 var rewardTerms = []env.Term{
-	{Name: "income", About: "halite banked, in thousands", Weight: 2},
+	{Name: "income", About: "halite banked, a converting ship's cargo included; this and the rest are in thousands", Weight: 2},
 	{Name: "spending", About: "halite paid for ships and shipyards", Weight: -0.5},
 	{Name: "cargo", About: "change in the cargo afloat, whose worth fades over the last 20 turns", Weight: 1.2},
 	{Name: "ships", About: "change in the fleet at its price, which fades over the second half of the game", Weight: 1.2},
 	{Name: "shipyards", About: "change in shipyards: the first at its price with a ship's, each later one at half the last; fades likewise", Weight: 1.2},
 	{Name: "rivals", About: "change in the rivals' mean bank and assets; below 0, it rewards harming them"},
-	{Name: "unripe", About: "growth forgone by mining within 3 moves of the seat's shipyards; below 0, it rewards farming"},
+	{Name: "unripe", About: "growth forgone by mining within 3 moves of the seat's shipyards, phased in over 80 turns and ending 30 before the last; below 0, it rewards farming"},
 }
 
 const (

@@ -10,6 +10,7 @@ var monstersEncoding = env.Encoding{
 	Name:    "monsters",
 	About:   "a row for each monster: what each move leads to, the floor around it, team mates and enemies",
 	Version: 1,
+	Legend:  monstersLegend,
 	New: func(_ env.Rules, options env.EncoderOptions) (env.Encoder, error) {
 		return &encoder{symmetric: options.Symmetry, orders: make(Orders, TeamSize)}, nil
 	},

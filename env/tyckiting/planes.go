@@ -11,6 +11,7 @@ var planesEncoding = env.Encoding{
 	Name:    "planes",
 	About:   "channels over the whole field, with a move, a scan and a shot for every cell",
 	Version: 1,
+	Legend:  planesLegend,
 	New:     newPlanesEncoder,
 	Training: []string{
 		"net.width=16", "ppo.shards=4", "ppo.games=4", "ppo.horizon=16", "ppo.minibatches=4",

@@ -12,6 +12,7 @@ var tracksEncoding = env.Encoding{
 	Name:    "tracks",
 	About:   "one row of features a bot, with actions relative to the enemies that the team follows",
 	Version: 1,
+	Legend:  tracksLegend,
 	New:     newTracksEncoder,
 	Training: []string{
 		"ppo.entropy=0.025", "ppo.lambda=0.7", "ppo.keep=0.6", "ppo.average=0.15", "league.past=0.3",

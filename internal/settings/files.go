@@ -130,7 +130,7 @@ func (t Table) TOML() string {
 		if !slices.Contains(sections, section) {
 			sections = append(sections, section)
 		}
-		bodies[section] += fmt.Sprintf("# %s%s\n%s = %s\n", setting.Help, setting.limits(), name, setting.text())
+		bodies[section] += fmt.Sprintf("# %s\n%s = %s\n", setting.Meaning(), name, setting.text())
 	}
 	var out strings.Builder
 	for _, section := range sections {
@@ -142,12 +142,13 @@ func (t Table) TOML() string {
 	return out.String()
 }
 
-func (s Setting) limits() string {
+// Meaning is the setting's help, with its limits.
+func (s Setting) Meaning() string {
 	if low, high, ok := strings.Cut(s.tag.Get("range"), ".."); ok {
-		return fmt.Sprintf(" (%s to %s)", low, high)
+		return fmt.Sprintf("%s (%s to %s)", s.Help, low, high)
 	}
 	if choices, ok := s.tag.Lookup("oneof"); ok {
-		return " (" + strings.ReplaceAll(choices, ",", ", ") + ")"
+		return fmt.Sprintf("%s (%s)", s.Help, strings.ReplaceAll(choices, ",", ", "))
 	}
-	return ""
+	return s.Help
 }
