@@ -93,10 +93,7 @@ func lookUpAgent(game, name string) (agents.Agent, error) {
 }
 
 func checkAgent(c *cobra.Command, rules env.Rules, agent agents.Agent) error {
-	if agent.Policy == nil {
-		return nil
-	}
-	warning, err := agent.Policy.Check(rules)
+	warning, err := agent.Check(rules)
 	if err != nil {
 		return fmt.Errorf("%s: %w", agent.Name, err)
 	}

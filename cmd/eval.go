@@ -4,10 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/salvo/salvo/eval"
+	"github.com/salvo/salvo/internal/runfolder"
 	"github.com/salvo/salvo/internal/suggest"
 )
 
@@ -17,19 +19,19 @@ func init() { commands = append(commands, newEvalCommand) }
 const sprtGames = 100_000
 
 type evalFlags struct {
-	settings       *settingsFlags
-	games, workers *int
-	seed           *uint64
-	against        []string
-	asJSON         bool
-	minScore       float64
-	testing        bool
-	test           eval.SPRT
-	out, lossesOf  string
-	noReplays      bool
-	html           string
-	force          bool
-	cluster        *clusterFlags
+	settings          *settingsFlags
+	games, workers    *int
+	seed              *uint64
+	against           []string
+	asJSON            bool
+	minScore          float64
+	testing           bool
+	test              eval.SPRT
+	out, lossesOf     string
+	noReplays, resume bool
+	html              string
+	force             bool
+	cluster           *clusterFlags
 }
 
 func newEvalCommand() *cobra.Command {
@@ -45,7 +47,8 @@ RUN/snapshots, or a pattern with * stands for all of them.
 
 As many agents as the game has seats play at one table, and more play a
 tournament. With fewer, the first takes one seat and the others share the rest.
-Each seed is played once in every rotation of the seats.
+Each seed is played once in every rotation of the seats. Where agents without chance
+would repeat their games, the openings are varied, unless you set that rule yourself.
 
 With --against, the agents do not meet. Each in turn takes the same seat among the
 same rivals on the same seeds, and is compared with the last, the control.`,
@@ -68,12 +71,14 @@ same rivals on the same seeds, and is compared with the last, the control.`,
 	flags.Float64Var(&f.test.Elo1, "elo1", 20, "for --sprt: a lead in `ELO` that should be accepted")
 	flags.Float64Var(&f.test.Alpha, "alpha", 0.05, "for --sprt: the `CHANCE` of accepting a lead of --elo0")
 	flags.Float64Var(&f.test.Beta, "beta", 0.05, "for --sprt: the `CHANCE` of rejecting a lead of --elo1")
-	flags.StringVar(&f.out, "out", "", "keep each game's row, replay and stderr in `DIR`; the same command resumes there")
+	flags.StringVar(&f.out, "out", "", "keep each game's row, replay and stderr in `DIR`; the same command resumes there, or plays outside programs anew")
+	flags.BoolVar(&f.resume, "resume", false, "for --out: go on from the stored games of outside programs too, which you know to be unchanged")
 	flags.StringVar(&f.lossesOf, "losses-of", "", "for --out: keep only the replays of the games that `AGENT` loses")
 	flags.BoolVar(&f.noReplays, "no-replays", false, "for --out: keep no replays")
 	flags.StringVar(&f.html, "html", "", "also write a page with the tables and some games to watch to `FILE`")
 	flags.BoolVar(&f.force, "force", false, "let --html replace a file")
 	exclusive(c, "losses-of", "no-replays")
+	exclusive(c, "resume", "min-score")
 	f.cluster = withCluster(c, f.workers)
 	return c
 }
@@ -83,17 +88,20 @@ func (f *evalFlags) run(c *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	watch := newEvalWatcher(c, options, f.lossesOf)
-	options.OnGame = watch.onGame
+	if options.Rules, err = eval.VaryOpenings(c.Context(), options, f.settings.keys()); err != nil {
+		return err
+	}
+	display := newEvalDisplay(c, options)
+	options.OnGame = display.onGame
 	writePage, err := planEvalPage(c, f.html, f.force, &options)
 	if err != nil {
 		return err
 	}
 	result, err := eval.Run(c.Context(), options)
-	watch.finish()
+	display.finish()
 	if err != nil {
 		if result != nil && result.Games > 0 {
-			watch.reportUnfinished(result)
+			display.reportUnfinished(result)
 		}
 		return err
 	}
@@ -108,8 +116,10 @@ func (f *evalFlags) run(c *cobra.Command, args []string) error {
 	if f.asJSON {
 		hints = c.ErrOrStderr()
 	}
-	if err := watch.printHints(hints, result); err != nil {
-		return err
+	if f.out != "" {
+		if err := printHints(hints, result, f.out, f.lossesOf); err != nil {
+			return err
+		}
 	}
 	if first := result.Agents[0]; first.Score < f.minScore {
 		return fmt.Errorf("%s scored %.6g, which is below --min-score %v", cellText(first.Name), first.Score, f.minScore)
@@ -146,7 +156,7 @@ func (f *evalFlags) options(c *cobra.Command, game string, names []string) (eval
 			options.Games = sprtGames
 		}
 	}
-	if options.Folder, err = f.folder(names); err == nil {
+	if options.Folder, err = f.folder(c, names); err == nil {
 		err = options.Check()
 	}
 	if err != nil {
@@ -161,7 +171,7 @@ func (f *evalFlags) check(c *cobra.Command) error {
 	if name := firstOf(given, "elo0", "elo1", "alpha", "beta"); name != "" && !f.testing {
 		return fmt.Errorf("--%s needs --sprt", name)
 	}
-	if name := firstOf(given, "out", "losses-of", "no-replays"); name != "" && f.out == "" {
+	if name := firstOf(given, "out", "losses-of", "no-replays", "resume"); name != "" && f.out == "" {
 		return fmt.Errorf("--%s needs a folder: give --out DIR", name)
 	}
 	if given("force") && !given("html") {
@@ -180,18 +190,30 @@ func firstOf(holds func(string) bool, names ...string) string {
 	return ""
 }
 
-func (f *evalFlags) folder(names []string) (*eval.Folder, error) {
-	switch {
-	case f.out == "":
+func (f *evalFlags) folder(c *cobra.Command, names []string) (*eval.Folder, error) {
+	if f.out == "" {
 		return nil, nil
-	case f.noReplays:
-		return &eval.Folder{Dir: f.out}, nil
-	case f.lossesOf == "":
-		return &eval.Folder{Dir: f.out, KeepReplay: func(eval.Game) bool { return true }}, nil
 	}
 	loser := slices.Index(names, f.lossesOf)
-	if loser < 0 {
+	if f.lossesOf != "" && loser < 0 {
 		return nil, fmt.Errorf("--losses-of: %w", suggest.Unknown("agent", f.lossesOf, names))
 	}
-	return &eval.Folder{Dir: f.out, KeepReplay: func(game eval.Game) bool { return game.Lost(loser) }}, nil
+	folder := &eval.Folder{Dir: f.out, Resume: f.resume, OnSetAside: noteSetAside(c)}
+	if !f.noReplays {
+		folder.KeepReplay = func(game eval.Game) bool { return loser < 0 || game.Lost(loser) }
+	}
+	return folder, nil
+}
+
+// keys lists the settings that the user gave, once they are known to load.
+func (f *settingsFlags) keys() (keys []string) {
+	changes, _ := runfolder.ReadConfig(f.file) // none without a file
+	for _, change := range changes {
+		keys = append(keys, change.Key)
+	}
+	for _, assignment := range f.assignments {
+		key, _, _ := strings.Cut(assignment, "=")
+		keys = append(keys, key)
+	}
+	return keys
 }

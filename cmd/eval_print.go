@@ -16,10 +16,7 @@ import (
 	"github.com/salvo/salvo/internal/printable"
 )
 
-const (
-	widestCrossTable = 20 // agents
-	stderrLinesShown = 10
-)
+const widestCrossTable = 20 // agents
 
 // printResult writes a result as tables, or as one JSON object.
 func printResult(w io.Writer, result *eval.Result, asJSON bool) error {
@@ -28,7 +25,11 @@ func printResult(w io.Writer, result *eval.Result, asJSON bool) error {
 	}
 	r := &resultPage{Result: result}
 	r.rank()
-	fmt.Fprintf(&r.text, "%s, %s from seed %d\n", result.Game, countOfGames(result.Games), result.Seed)
+	fmt.Fprintf(&r.text, "%s, %s from seed %d%s\n", result.Game, countOfGames(result.Games), result.Seed, withRules(result.ChangedRules))
+	if result.EarlierGames > 0 {
+		fmt.Fprintf(&r.text, "Outside programs played %d of them in an earlier run, as they were then.\n", result.EarlierGames)
+	}
+	r.text.WriteString(describeRepeats(result.DistinctGames, result.Games))
 	r.standings()
 	if len(result.Agents[0].BySeat) > 1 {
 		r.bySeat()
@@ -46,6 +47,20 @@ func printResult(w io.Writer, result *eval.Result, asJSON bool) error {
 	}
 	_, err := r.text.WriteTo(w)
 	return err
+}
+
+func withRules(changed []string) string {
+	if len(changed) == 0 {
+		return ""
+	}
+	return ", with " + cellText(strings.Join(changed, " "))
+}
+
+func describeRepeats(distinct, games int) string {
+	if distinct == games {
+		return ""
+	}
+	return fmt.Sprintf("Only %d of the %d games are distinct, and a repeated game counts once. Rules with more starting positions would give more.\n", distinct, games)
 }
 
 type resultPage struct {
@@ -175,7 +190,7 @@ func (r *resultPage) faults() {
 	for _, agent := range r.order {
 		for _, report := range r.Agents[agent].FaultReports {
 			fmt.Fprintf(&r.text, "\n%s had a fault in %s, first in game %d: %s\n",
-				r.label(agent), countOfGames(report.Games), report.FirstGame, describeFault(report.Fault, report.Stderr))
+				r.label(agent), countOfGames(report.Games), report.FirstGame, report.Describe())
 		}
 	}
 }
@@ -207,7 +222,7 @@ func (r *resultPage) verdict(test *eval.SPRTResult) {
 	meaning := map[eval.Verdict]string{
 		eval.Accepted:  fmt.Sprintf("%s leads %s by more than %v Elo", first, second, test.Elo0),
 		eval.Rejected:  fmt.Sprintf("%s does not lead %s by as much as %v Elo", first, second, test.Elo1),
-		eval.Undecided: "more games are needed",
+		eval.Undecided: "more distinct games are needed",
 	}
 	fmt.Fprintf(&r.text, "\nSPRT %s: %s.\nThe log likelihood ratio is %.2f, with bounds of %.2f and %.2f.\n",
 		test.Verdict, meaning[test.Verdict], test.LLR, test.Lower, test.Upper)
@@ -229,15 +244,8 @@ func countOfGames(games int) string {
 	return fmt.Sprintf("%d games", games)
 }
 
-// describeFault adds the last lines that the program wrote, unless the fault
-// quotes them already.
 func describeFault(fault env.Fault, stderr string) string {
-	lines := strings.Split(printable.Text(strings.TrimSpace(fault.Error())), "\n")
-	if stderr = printable.Text(strings.TrimSpace(stderr)); len(lines) == 1 && stderr != "" {
-		said := strings.Split(stderr, "\n")
-		lines = append([]string{lines[0] + "; its stderr ends:"}, said[max(0, len(said)-stderrLinesShown):]...)
-	}
-	return strings.Join(lines, "\n  | ")
+	return eval.FaultReport{Fault: fault, Stderr: stderr}.Describe()
 }
 
 // cellText keeps a name within its cell, and from acting on the terminal.

@@ -85,6 +85,68 @@ func TestEvalGivesVerdicts(t *testing.T) {
 	}
 }
 
+func TestEvalVariesOpeningsWhereGamesWouldRepeat(t *testing.T) {
+	match, folder := []string{"tiles", "spurious", "spurious:room=0", "--games", "200"}, t.TempDir()
+	for range 2 { // the second reads the folder
+		if got := evalJSON(t, append(match, "--out", folder)...); got.DistinctGames != 200 || !slices.Equal(got.ChangedRules, []string{"rules.opening_moves=2"}) {
+			t.Errorf("%d distinct games under %q", got.DistinctGames, got.ChangedRules)
+		}
+	}
+	if text := succeeds(t, slices.Concat([]string{"eval", "--out", folder}, match)...); strings.Count(text, "rules.opening_moves=2") != 2 {
+		t.Errorf("the heading and the command to play again should name the rule:\n%s", text)
+	}
+	config := filepath.Join(folder, "contest.toml")
+	if err := os.WriteFile(config, []byte("[rules]\nopening_moves = 0\n"), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	for _, given := range []string{"--set=rules.opening_moves=0", "--config=" + config} {
+		text := succeeds(t, "eval", "tiles", "spurious", "spurious:room=0", "--sprt", given)
+		if !strings.Contains(text, "Only 10 of the 210 games are distinct") || !strings.Contains(text, "SPRT undecided") {
+			t.Error(text)
+		}
+	}
+}
+
+func TestEvalJudgesAProgramAsItIsNow(t *testing.T) {
+	t.Chdir(t.TempDir())
+	gate := strings.Fields("eval tiles js:bot.js random --games 4 --out match")
+	for _, version := range []struct {
+		script string
+		code   int
+	}{{"function main() { return ['none', 'none', 'none']; }", 0}, {"function main() { throw new Error('broken'); }", 1}} {
+		if err := os.WriteFile("bot.js", []byte(version.script), 0o666); err != nil {
+			t.Fatal(err)
+		}
+		if got := salvo(t, gate...); got.code != version.code || got.code == 1 && (got.stdout != "" || !strings.Contains(got.stderr, "broken")) {
+			t.Errorf("%s: %+v", version.script, got)
+		}
+	}
+	fails(t, 1, "js:bot.js has changed since", strings.Fields("eval tiles js:bot.js random --games 4 --resume --out match/earlier-1")...)
+	if len(evalRows(t, filepath.Join("match", "earlier-1"))) != 4 {
+		t.Error("the games of the first version were not kept")
+	}
+	fails(t, 1, "broken", "eval", "tiles", "greedy", "js:bot.js", "--sprt")
+	fails(t, 1, "broken", "tune", "tiles", "spurious", "--param", "room=0..9", "--against", "js:bot.js")
+}
+
+func TestEvalWarnsOnlyOfRulesThatAPolicyNeverTrainedUnder(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for run, vary := range map[string]string{"varied": "vary.rules=opening_moves=3", "plain": "vary.share=0"} {
+		succeeds(t, append(strings.Fields("train tiles --steps 1 --set net.width=1 --set net.depth=1 --set progress.share=0 --set teacher.agent= --set ppo.games=2 --set ppo.horizon=4 --out"), run, "--set", vary)...)
+	}
+	for _, c := range []struct {
+		agent, moves string
+		warns        bool
+	}{
+		{"champion", "2", false}, {"champion", "3", true}, {"varied", "3", false}, {"varied/policy.safetensors", "3", false}, {"varied", "2", true}, {"plain", "2", true},
+	} {
+		got := salvo(t, "eval", "tiles", c.agent, "random", "--games", "1", "--set", "rules.opening_moves="+c.moves)
+		if got.code != 0 || strings.Contains(got.stderr, "other rules") != c.warns {
+			t.Errorf("%+v: %+v", c, got)
+		}
+	}
+}
+
 func TestEvalRefusesWrongCalls(t *testing.T) {
 	for message, args := range map[string]string{
 		"name a game":            "tiles",
@@ -96,6 +158,7 @@ func TestEvalRefusesWrongCalls(t *testing.T) {
 		"--elo1 needs --sprt":    "tiles greedy random --elo1 5",
 		"give --out DIR":         "tiles greedy random --losses-of greedy",
 		`unknown agent "nobody"`: "tiles greedy random --losses-of nobody --out " + filepath.Join(t.TempDir(), "out"),
+		"--resume needs":         "tiles greedy random --resume",
 		"compares 2 agents":      "tiles greedy random random --sprt",
 		"no file matches":        "tiles greedy nowhere/*.safetensors",
 	} {

@@ -94,7 +94,7 @@ func (f *recordFlags) followPolicies(c *cobra.Command, config env.Config, seated
 }
 
 func recordGames(c *cobra.Command, options eval.Options, sink *datasetSink) error {
-	watch := newEvalWatcher(c, options, "")
+	watch := newEvalDisplay(c, options)
 	defer watch.finish()
 	options.OnGame = func(game eval.Game) error {
 		name := fmt.Sprintf("game %d (seed %d)", game.Index, game.Seed)

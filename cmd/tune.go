@@ -51,7 +51,7 @@ values in the agent's name, or else from the defaults, or the middle of each ran
 	flags.StringArrayVar(&f.params, "param", nil, "search a parameter, as `NAME=LOW..HIGH`, with :int after it for whole numbers; may be repeated")
 	flags.StringArrayVar(&f.against, "against", nil, "the `RIVALS` that every candidate meets, as in X,Y,Z")
 	flags.Var(&f.duration, "for", "search for this long, such as 10m, and then check the winner")
-	flags.StringVar(&f.out, "out", "", "keep the search in `DIR`; the same command resumes there (default: a fresh runs/tune-GAME-N)")
+	flags.StringVar(&f.out, "out", "", "keep the search in `DIR`; the same command resumes there, or searches anew with outside programs (default: a fresh runs/tune-GAME-N)")
 	flags.StringVar(&f.resume, "resume", "", "go on with the search in `DIR`")
 	flags.BoolVar(&f.asJSON, "json", false, "print the result as one JSON object")
 	return c
@@ -106,7 +106,7 @@ func (f *tuneFlags) newSearch(c *cobra.Command, args []string) (options tune.Opt
 		return options, err
 	}
 	options.Plan = tune.Plan{Rules: rules, Agent: args[1], Seed: *f.seed, Population: *f.population, Games: *f.games}
-	options.Dir = f.out
+	options.Dir, options.FixedRules, options.OnSetAside = f.out, f.settings.keys(), noteSetAside(c)
 	if options.Against, err = expandRivals(args[0], f.against); err != nil {
 		return options, err
 	}

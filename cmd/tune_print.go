@@ -84,7 +84,8 @@ func (d *tuneDisplay) clear() {
 
 func printTuned(w io.Writer, result *tune.Result, dir string) error {
 	var text bytes.Buffer
-	fmt.Fprintf(&text, "%s, %d generations and %s in %s. On seeds that the search never saw:\n\n", result.Game, result.Generations, countOfGames(result.Games), dir)
+	fmt.Fprintf(&text, "%s, %d generations and %s in %s%s. On seeds that the search never saw:\n\n",
+		result.Game, result.Generations, countOfGames(result.Games), dir, withRules(result.ChangedRules))
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "\tgames\tscore\t95% interval\tagent")
 	row := func(role string, e tune.Entry) {
@@ -103,6 +104,10 @@ func printTuned(w io.Writer, result *tune.Result, dir string) error {
 	fmt.Fprintf(&text, "\nThe winner's gain over the start: %s.\n", describeDifference(result.Difference))
 	if result.OverDefaults != nil {
 		fmt.Fprintf(&text, "Over the defaults: %s.\n", describeDifference(*result.OverDefaults))
+	}
+	text.WriteString(describeRepeats(result.DistinctGames, result.CheckGames))
+	if result.EarlierGames > 0 {
+		fmt.Fprintf(&text, "Outside programs played %s of the search in an earlier run, as they were then. The check is new.\n", countOfGames(result.EarlierGames))
 	}
 	_, err := text.WriteTo(w)
 	return err

@@ -14,7 +14,8 @@ func TestTuneReportsWhatEvalConfirms(t *testing.T) {
 	t.Chdir(t.TempDir())
 	got := salvo(t, strings.Fields("tune tiles spurious:room=0,fall=0 --param room=0..30,fall=0..999 --against greedy,spurious:room=1,shadow=0 "+
 		"--generations 2 --population 4 --games 8 --check-games 40")...)
-	if got.code != 0 || !strings.Contains(got.stderr, "generation 2: ") || !strings.Contains(got.stdout, "so it is better") {
+	if got.code != 0 || !strings.Contains(got.stderr, "generation 2: ") || !strings.Contains(got.stdout, "so it is better") ||
+		!strings.Contains(got.stdout, "with rules.opening_moves=2") {
 		t.Fatalf("%+v", got)
 	}
 	dir := filepath.Join("runs", "tune-tiles-1")

@@ -63,6 +63,14 @@ type Rules interface {
 	NewState() State
 }
 
+// Openings is rules whose seeds give so few starting positions that agents without
+// chance would play the same games over and over. Evaluations then vary the openings.
+type Openings interface {
+	Rules
+	// WithOpenings returns a copy under which each seed gives its own position.
+	WithOpenings() Rules
+}
+
 // Spec is what code that names no game may know about one.
 type Spec struct {
 	Game     string

@@ -21,7 +21,7 @@ const (
 	tasksPerCore = 3
 )
 
-// playOnCluster is playInOrder with the games played by workers, in runs of the list.
+// playOnCluster has workers play the games, in runs of the list.
 func playOnCluster(ctx context.Context, options Options, first int, deliver func(Game, []attachment) error) (err error) {
 	offer, err := options.offer()
 	if err != nil {
@@ -89,7 +89,7 @@ type batch struct {
 
 func (b batch) deliver(ctx context.Context, deliver func(Game, []attachment) error) error {
 	for _, done := range b.games {
-		if err := done.handOver(ctx, deliver); err != nil {
+		if err := done.deliver(ctx, deliver); err != nil {
 			return err
 		}
 	}
@@ -129,7 +129,7 @@ func (o Options) readAnswer(t task, message []byte) (answer taskAnswer, err erro
 		if err := o.schedule().check(Game{Index: sent.Index, Seed: sent.Seed, Seats: sent.Seats}, t.First+i); err != nil {
 			return answer, err
 		}
-		if sent.Turns < 0 || len(sent.Stderr) != len(sent.Seats) || o.needsRecords() && len(sent.Moves) != sent.Turns {
+		if sent.Turns < 0 || sent.Start == "" || len(sent.Stderr) != len(sent.Seats) || o.needsRecords() && len(sent.Moves) != sent.Turns {
 			return answer, fmt.Errorf("the parts of game %d do not fit one another", sent.Index)
 		}
 		if err := env.CheckTurns(sent.Moves, o.Rules); err != nil {
@@ -141,12 +141,12 @@ func (o Options) readAnswer(t task, message []byte) (answer taskAnswer, err erro
 
 // unpack takes no name and no path from a worker.
 func (o Options) unpack(sent sentGame) Game {
-	game := Game{Index: sent.Index, Seed: sent.Seed, Turns: sent.Turns}
+	game := Game{Index: sent.Index, Seed: sent.Seed, Turns: sent.Turns, Start: sent.Start, Orders: sent.Orders}
 	var names []string
 	for _, seat := range sent.Seats {
 		name := o.Agents[seat.Agent].Name
 		names = append(names, name)
-		game.Seats = append(game.Seats, Seat{Agent: seat.Agent, Name: name, Score: seat.Score, Slowest: seat.Slowest, Fault: seat.Fault})
+		game.Seats = append(game.Seats, Seat{Agent: seat.Agent, Name: name, Score: seat.Score, Slowest: seat.Slowest, Fault: seat.Fault, NoOrders: seat.NoOrders})
 	}
 	if o.needsRecords() {
 		game.Record = &env.Record{Rules: o.Rules, Seed: sent.Seed, Agents: names, Turns: sent.Moves}

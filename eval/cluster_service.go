@@ -38,11 +38,12 @@ type taskAnswer struct {
 }
 
 type sentGame struct {
-	Index, Turns int
-	Seed         uint64
-	Seats        []Seat
-	Stderr       [][]byte
-	Moves        [][]env.Move
+	Index, Turns  int
+	Seed          uint64
+	Start, Orders string
+	Seats         []Seat
+	Stderr        [][]byte
+	Moves         [][]env.Move
 }
 
 // gameService is a worker's side of an evaluation on a cluster.
@@ -108,7 +109,7 @@ func (v *gameService) play(ctx context.Context, w *worker, index int, answer *ta
 	if err != nil {
 		return err
 	}
-	sent := sentGame{Index: index, Turns: game.Turns, Seed: game.Seed, Seats: game.Seats, Stderr: make([][]byte, len(said))}
+	sent := sentGame{Index: index, Turns: game.Turns, Seed: game.Seed, Start: game.Start, Orders: game.Orders, Seats: game.Seats, Stderr: make([][]byte, len(said))}
 	for seat, text := range said {
 		if v.spec.Stderr || game.Seats[seat].Fault != nil {
 			sent.Stderr[seat] = slices.Clone(text)

@@ -2,12 +2,12 @@ package eval
 
 // crossTable compares the agents two by two.
 type crossTable struct {
-	records  [][]record // [agent][rival]
-	evidence evidence
+	records [][]record // [agent][rival]
+	points  pointsTable
 }
 
 func newCrossTable(list schedule) *crossTable {
-	c := &crossTable{records: make([][]record, list.agents), evidence: evidence{agents: list.agents, gamesPerSeed: list.seats}}
+	c := &crossTable{records: make([][]record, list.agents), points: pointsTable{agents: list.agents, gamesPerSeed: list.seats}}
 	for agent := range c.records {
 		for rival := range c.records {
 			c.records[agent] = append(c.records[agent], newRecord(list.seats*min(list.repeatsOf(agent), list.repeatsOf(rival))))
@@ -16,13 +16,13 @@ func newCrossTable(list schedule) *crossTable {
 	return c
 }
 
-func (c *crossTable) add(seed int, game Game) {
+func (c *crossTable) add(seed int, game Game, copied repeat) {
 	for agent := range game.agents() {
 		for rival := range game.agents() {
 			if agent != rival {
 				got := game.meeting(agent, rival)
-				c.records[agent][rival].add(seed, noGroup, got)
-				c.evidence.add(seed, pairing{agent, rival}, got.score)
+				c.records[agent][rival].add(seed, noGroup, got, copied)
+				c.points.add(seed, pairing{agent, rival}, got.score, copied)
 			}
 		}
 	}

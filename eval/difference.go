@@ -21,28 +21,29 @@ type Difference struct {
 type comparison struct {
 	leads  []series  // for each contender before the control, by asScore
 	scores []float64 // theirs in the rotation that is being played
+	copies []repeat  // of those games
 	pairs  int
 }
 
 func newComparison(list schedule) *comparison {
 	candidates := list.contenders() - 1
-	return &comparison{leads: slices.Repeat([]series{{gamesPerSeed: list.seats}}, candidates), scores: make([]float64, candidates)}
+	return &comparison{leads: slices.Repeat([]series{{gamesPerSeed: list.seats}}, candidates), scores: make([]float64, candidates), copies: make([]repeat, candidates)}
 }
 
 // asScore puts a difference on the scale from 0 to 1 that the statistics take.
 func asScore(difference float64) float64 { return (1 + difference) / 2 }
 
-func (c *comparison) add(seed int, game Game) {
+func (c *comparison) add(seed int, game Game, copied repeat) {
 	control := len(c.leads)
 	contender := game.Index % (control + 1)
 	score := game.outcomeOf(contender).score
 	if contender < control {
-		c.scores[contender] = score
+		c.scores[contender], c.copies[contender] = score, copied
 		return
 	}
 	c.pairs++
 	for i := range c.leads {
-		c.leads[i].add(seed, game.soleRival(control), asScore(c.scores[i]-score))
+		c.leads[i].add(seed, game.soleRival(control), asScore(c.scores[i]-score), c.copies[i], copied)
 	}
 }
 
@@ -51,7 +52,7 @@ func (c *comparison) difference(contender int) *Difference {
 	return &Difference{Mean: 2*mean - 1, Low: 2*low - 1, High: 2*high - 1, Pairs: c.pairs}
 }
 
-// leadBound doubts more than lowerBound. Similar agents tie on most seeds, so a
+// leadBound is more cautious than lowerBound. Similar agents tie on most seeds, so a
 // record with little variance is the rule here, and lies mid-scale, where the
 // beta distribution has no long tail. The second bound is exact if all seeds are
 // alike: with any lower mean, such a run is rarer than the tail.

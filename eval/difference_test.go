@@ -94,31 +94,40 @@ type twins struct {
 	luck                      luck
 }
 
-// tally plays up to that many seeds of two seats, or until an SPRT is settled.
-func (w twins) tally(stream *rng.Stream, seeds int, test *SPRT) *tally {
+// seed delivers the four games of a seed.
+func (w twins) seed(stream *rng.Stream, seed int, deliver func(Game)) {
+	shared := rng.New(stream.Uint64())
+	own := shared
+	if stream.Float64() < w.apart {
+		own = rng.New(stream.Uint64())
+	}
+	scores, seats := [2][2]float64{w.luck.pair(&own, w.candidate), w.luck.pair(&shared, w.control)}, make([]Seat, 2)
+	for game := range 4 {
+		score := scores[game%2][game/2]
+		seats[0], seats[1] = Seat{Agent: game % 2, Score: score}, Seat{Agent: 2, Score: 1 - score}
+		deliver(Game{Index: 4*seed + game, Seats: seats})
+	}
+}
+
+func (w twins) verdict(stream *rng.Stream, test *SPRT) Verdict {
 	options := contest(2, 0, 2, random, random, random)
 	options.SPRT = test
 	t := newTally(options)
 	t.cross = nil // only slows the trials
-	for seed := 0; seed < seeds && !t.settled(); seed++ {
-		shared := rng.New(stream.Uint64())
-		own := shared
-		if stream.Float64() < w.apart {
-			own = rng.New(stream.Uint64())
-		}
-		scores := [2][2]float64{w.luck.pair(&own, w.candidate), w.luck.pair(&shared, w.control)}
-		for game := range 4 {
-			score := scores[game%2][game/2]
-			t.add(Game{Index: 4*seed + game, Seats: []Seat{{Agent: game % 2, Score: score}, {Agent: 2, Score: 1 - score}}})
-		}
+	for seed := 0; !t.finished(); seed++ {
+		w.seed(stream, seed, t.add)
 	}
-	return t
+	return t.test.result.Verdict
 }
 
 func (w twins) coverage(seeds, trials int) float64 {
 	stream, covered, truth := rng.New(3, uint64(seeds)), 0.0, w.candidate-w.control
 	for range trials {
-		if d := w.tally(&stream, seeds, nil).paired.difference(0); d.Low <= truth && truth <= d.High {
+		paired := newComparison(schedule{agents: 3, apart: 2, seats: 2})
+		for seed := range seeds {
+			w.seed(&stream, seed, func(game Game) { paired.add(seed, game, repeat{}) })
+		}
+		if d := paired.difference(0); d.Low <= truth && truth <= d.High {
 			covered++
 		}
 	}
@@ -126,6 +135,7 @@ func (w twins) coverage(seeds, trials int) float64 {
 }
 
 func TestDifferenceIntervalsCover95Percent(t *testing.T) {
+	t.Parallel()
 	check := func(what string, allowed span, seedCounts []int, cases ...twins) {
 		seen := span{1, 0}
 		for _, w := range cases {
@@ -158,7 +168,7 @@ func TestAPairedSPRTKeepsItsErrorRates(t *testing.T) {
 		stream, mistakes := rng.New(4), 0.0
 		w := twins{byElo([]float64{c.elo, 0})(0, 1), 0.5, 0.7, lucks["all"]}
 		for range trials {
-			if w.tally(&stream, math.MaxInt, &test).test.result.Verdict == c.wrong {
+			if w.verdict(&stream, &test) == c.wrong {
 				mistakes++
 			}
 		}

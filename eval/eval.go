@@ -4,6 +4,7 @@
 // The list of games is fixed before any is played. Each seed belongs to one
 // table of agents, who play it once in every rotation of the seats. The games
 // of a seed share their luck, so every interval counts them as one sample.
+// A game that agents without chance play again counts once.
 // Results do not depend on the number of workers.
 package eval
 
@@ -13,6 +14,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"slices"
 
 	"github.com/salvo/salvo/agents"
 	"github.com/salvo/salvo/env"
@@ -20,8 +22,12 @@ import (
 	"github.com/salvo/salvo/internal/remote"
 )
 
-// maxAgents bounds the work of rating, which grows with the cube of the field.
-const maxAgents = 256
+const (
+	// maxAgents bounds the work of rating, which grows with the cube of the field.
+	maxAgents = 256
+	// gamesToAnswer is how many games an agent gets to give its first orders in.
+	gamesToAnswer = 8
+)
 
 // Options describes an evaluation.
 type Options struct {
@@ -35,6 +41,9 @@ type Options struct {
 	// of Agents. The last contender is the control, with which the others are
 	// compared. Under rules with one seat, every agent is a contender.
 	Contenders int
+	// Forfeits lets a contender that never gives orders lose its games, as a candidate
+	// of a search should. Any other such agent is an error.
+	Forfeits bool
 	// Games is the length of the list. A longer list begins with the shorter.
 	Games int
 	// Seed is that of the first game, and starts the series of [env.NthSeed].
@@ -118,6 +127,15 @@ func (o Options) needsRecords() bool {
 	return o.Record || o.Folder != nil && o.Folder.KeepReplay != nil
 }
 
+func (o Options) hasProgram(game Game) bool {
+	return slices.ContainsFunc(game.Seats, func(s Seat) bool { return o.Agents[s.Agent].Outside })
+}
+
+// startsAfresh reports whether the games in the Folder are set aside, not resumed.
+func (o Options) startsAfresh() bool {
+	return !o.Folder.Resume && slices.ContainsFunc(o.Agents, func(a agents.Agent) bool { return a.Outside })
+}
+
 func (o Options) schedule() schedule {
 	return schedule{agents: len(o.Agents), apart: o.Contenders, seats: o.Rules.Spec().Seats, seed: o.Seed, unpaired: o.Unpaired}
 }
@@ -129,9 +147,10 @@ func (o Options) workers() int {
 	return o.Workers
 }
 
-// Run plays the games. Every player that it makes is closed before it returns.
-// If the context ends first, it returns the result so far with the context's
-// error.
+// Run plays the games under exactly the rules given: see [VaryOpenings]. Every player
+// that it makes is closed before it returns. An agent that gives no orders in any game
+// is an error. If the context ends first, or the folder cannot take the result, Run
+// returns the result so far with that error.
 func Run(ctx context.Context, options Options) (result *Result, err error) {
 	if err := options.Check(); err != nil {
 		return nil, err
@@ -142,21 +161,21 @@ func Run(ctx context.Context, options Options) (result *Result, err error) {
 			return nil, err
 		}
 		defer func() { err = errors.Join(err, r.archive.close()) }()
-		if err := r.archive.recall(options, r.count); err != nil && !errors.Is(err, errEnough) {
+		if err := r.archive.read(ctx, r.count); err != nil && !errors.Is(err, errEnough) {
 			return nil, err
 		}
 	}
-	play := playInOrder
-	if options.Cluster != nil {
-		play = playOnCluster
-	}
-	if !r.tally.settled() {
-		err = play(ctx, options, r.tally.games, r.keep)
+	if !r.tally.finished() && r.tally.games < options.Games {
+		err = options.play(ctx, r.tally.games, r.keep)
 	}
 	if err != nil && !errors.Is(err, ctx.Err()) {
 		return nil, err
 	}
+	if silent := r.tally.checkPlayed(1); silent != nil {
+		return nil, errors.Join(err, silent)
+	}
 	result = r.tally.result()
+	result.EarlierGames = r.earlier
 	if err == nil && r.archive != nil {
 		err = atomicfile.WriteJSON(r.archive.file(resultFile), result)
 	}
@@ -167,6 +186,7 @@ type run struct {
 	options Options
 	tally   *tally
 	archive *archive // nil without a Folder
+	earlier int      // see Result.EarlierGames
 }
 
 func (r *run) keep(game Game, files []attachment) error {
@@ -180,13 +200,16 @@ func (r *run) keep(game Game, files []attachment) error {
 
 func (r *run) count(game Game) error {
 	r.tally.add(game)
+	if game.Resumed && r.options.hasProgram(game) {
+		r.earlier++
+	}
 	if r.options.OnGame != nil {
 		if err := r.options.OnGame(game); err != nil {
 			return err
 		}
 	}
-	if r.tally.settled() {
+	if r.tally.finished() {
 		return errEnough
 	}
-	return nil
+	return r.tally.checkPlayed(gamesToAnswer)
 }

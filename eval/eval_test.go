@@ -192,6 +192,52 @@ func TestFaultsAreCountedApartFromFairLosses(t *testing.T) {
 	}
 }
 
+// dead is a program that fails in every turn.
+type dead struct{ env.Player }
+
+func (dead) Reset(uint64)   {}
+func (dead) Stderr() []byte { return []byte("no module named torch") }
+func (dead) Act(context.Context, env.View) (env.Orders, error) {
+	return nil, &env.Fault{Kind: env.FaultTimeout, Detail: "no answer"}
+}
+
+type mute struct{ dead }
+
+func (mute) Act(context.Context, env.View) (env.Orders, error) { return nil, nil }
+
+func TestAnAgentThatNeverPlaysGetsNoVerdict(t *testing.T) {
+	broken := agents.Agent{Name: "broken", Outside: true, NewPlayer: func(env.Rules) (env.Player, error) { return dead{}, nil }}
+	tested := toy(2, 1000, sharp, broken)
+	tested.SPRT = &SPRT{Elo1: 400, Alpha: 0.4, Beta: 0.4}
+	forfeits := contest(2, 100, 2, sharp, broken, random)
+	forfeits.Forfeits = true
+	rival := forfeits
+	rival.Agents = []agents.Agent{sharp, random, broken}
+	for _, options := range []Options{tested, toy(2, 1, broken, sharp), toy(4, 1000, sharp, random, broken, random, random), contest(2, 100, 2, sharp, broken, random), rival} {
+		games := 0
+		options.OnGame = func(Game) error { games++; return nil }
+		result, err := Run(t.Context(), options)
+		if result != nil || err == nil || !strings.Contains(err.Error(), "broken gave no orders") || !strings.Contains(err.Error(), "named torch") || games > 16 {
+			t.Errorf("after %d games: %+v and %v", games, result, err)
+		}
+	}
+	broken.NewPlayer = func(env.Rules) (env.Player, error) { return mute{}, nil }
+	if _, err := Run(t.Context(), toy(2, 100, sharp, broken)); err == nil || !strings.Contains(err.Error(), "without an answer") {
+		t.Errorf("a program that is silent without a fault: %v", err)
+	}
+	if got, _ := play(t, forfeits); got.Agents[1].Faults != 50 {
+		t.Errorf("a candidate that forfeits: %+v", got.Agents[1])
+	}
+}
+
+func TestTheGameToWatchIsTheFirstLoss(t *testing.T) {
+	result, games := play(t, toy(2, 60, random, random, sharp))
+	want := slices.IndexFunc(games, func(g Game) bool { return g.Lost(1) })
+	if got := result.GameToWatch(1); got.Index != want || got.Seed != games[want].Seed || result.GameToWatch(2).Index != 0 {
+		t.Errorf("got %+v, want game %d", got, want)
+	}
+}
+
 func TestPlayersAreReusedAndAlwaysClosed(t *testing.T) {
 	broken := errors.New("broken")
 	unmakeable := agents.Agent{Name: "none", NewPlayer: func(env.Rules) (env.Player, error) { return nil, broken }}

@@ -2,6 +2,7 @@ package eval
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/internal/textfile"
 	"github.com/salvo/salvo/internal/workdir"
 )
@@ -18,8 +20,17 @@ import (
 // Folder says where an evaluation is kept: a row for each game, replays, and
 // the stderr of outside programs. If the folder holds the start of the same
 // evaluation, Run goes on from there. It refuses a folder with anything else.
+//
+// An outside program can change unseen. So with one among the agents,
+// Run moves the stored games to earlier-N within the folder, and plays all again.
 type Folder struct {
 	Dir string
+	// Resume goes on from the stored games even of outside programs. The caller vouches
+	// that those are unchanged; only a change to their files is refused.
+	// Result.EarlierGames counts their games.
+	Resume bool
+	// OnSetAside, if not nil, is told where the stored games were moved.
+	OnSetAside func(dir string)
 	// KeepReplay chooses the games whose replays are written, in the format of
 	// the game's original engine. Nil keeps none. It may be called from several
 	// goroutines at once.
@@ -44,44 +55,70 @@ type attachment struct {
 // archive is an open Folder. A game's row is written after its files, so every
 // game that has a row is whole, wherever the process was killed.
 type archive struct {
-	path string
-	lock *flock.Flock
-	rows *os.File
+	options Options
+	lock    *flock.Flock
+	rows    *os.File // nil until a row is added
 }
 
 func openArchive(options Options) (*archive, error) {
-	a := &archive{path: options.Folder.Dir}
-	var err error
-	if a.lock, err = workdir.Claim(a.path, manifestFile, "evaluation"); err != nil {
+	lock, err := workdir.Claim(options.Folder.Dir, manifestFile, "evaluation")
+	if err != nil {
 		return nil, err
 	}
-	if err := holdToManifest(a.file(manifestFile), options); err != nil {
-		return nil, errors.Join(err, a.lock.Unlock())
+	if err := prepareFolder(options); err != nil {
+		return nil, errors.Join(err, lock.Unlock())
 	}
-	return a, nil
+	return &archive{options: options, lock: lock}, nil
 }
 
-func (a *archive) file(name string) string { return filepath.Join(a.path, filepath.FromSlash(name)) }
+func (a *archive) file(name string) string {
+	return filepath.Join(a.options.Folder.Dir, filepath.FromSlash(name))
+}
 
-// recall delivers the games that are in the folder already, and leaves the file
-// ready for the next. A last row that a crash cut short is dropped.
-func (a *archive) recall(options Options, deliver func(Game) error) (err error) {
-	index, stopped := 0, error(nil)
-	a.rows, err = textfile.Append(a.file(rowsFile), func(line []byte) (bool, error) {
-		if stopped != nil {
-			return true, nil
-		}
-		game, err := parseRow(line, index, options.schedule())
+// read delivers the games that are in the folder already.
+func (a *archive) read(ctx context.Context, deliver func(Game) error) error {
+	w, index, replayAt, stopped := newWorker(a.options), 0, 0, error(nil)
+	err := textfile.Lines(a.file(rowsFile), func(line []byte) error {
+		game, err := parseRow(line, index, w.schedule)
 		if err != nil {
-			return false, fmt.Errorf("%w. Delete the file's lines from there on to play those games again", err)
+			return fmt.Errorf("%w. Delete the file's lines from there on to play those games again", err)
 		}
-		if index++; index > options.Games {
-			return false, fmt.Errorf("%s already holds more than %d games: ask for more, or choose another folder", a.path, options.Games)
+		if index++; index > a.options.Games {
+			return fmt.Errorf("the folder already holds more than %d games: ask for more, or choose another folder", a.options.Games)
+		}
+		if index > replayAt && !a.options.hasProgram(game) {
+			if err := w.verify(ctx, game); err != nil {
+				return err
+			}
+			replayAt = index + game.Index/2 // 16 games of 1,000
+		}
+		if game.Start == "" {
+			game.upgrade(w.state)
 		}
 		stopped = deliver(game)
-		return true, nil
+		return stopped
 	})
-	return cmp.Or(err, stopped)
+	if index == 0 && errors.Is(err, os.ErrNotExist) {
+		err = nil
+	}
+	return cmp.Or(w.close(), stopped, err)
+}
+
+// verify plays a stored game again, since the code of a bot may have changed.
+func (w *worker) verify(ctx context.Context, stored Game) error {
+	game, _, err := w.play(ctx, stored.Index)
+	if digested := stored.Orders != ""; err == nil && game.ending(digested) != stored.ending(digested) {
+		return errors.New("this game now goes differently, so an agent has changed since: choose another folder")
+	}
+	return err
+}
+
+// upgrade fills in what can be known of the fields that rows of salvo 0.1.0 lack.
+func (g *Game) upgrade(state *digester) {
+	g.Start = state.startOf(g.Seed)
+	for i, seat := range g.Seats {
+		g.Seats[i].NoOrders = seat.Fault != nil && (seat.Fault.Kind == env.FaultStart || g.Turns <= 1)
+	}
 }
 
 // parseRow accepts only the game that the schedule has in that place.
@@ -102,7 +139,12 @@ func (s schedule) check(game Game, index int) error {
 	return nil
 }
 
-func (a *archive) add(game Game, files []attachment) error {
+func (a *archive) add(game Game, files []attachment) (err error) {
+	if a.rows == nil {
+		if a.rows, err = textfile.Append(a.file(rowsFile), nil); err != nil {
+			return err
+		}
+	}
 	for _, file := range files {
 		path := a.file(file.path)
 		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
@@ -115,9 +157,9 @@ func (a *archive) add(game Game, files []attachment) error {
 	return json.NewEncoder(a.rows).Encode(game)
 }
 
-func (a *archive) close() error {
-	if a.rows == nil {
-		return a.lock.Unlock()
+func (a *archive) close() (err error) {
+	if a.rows != nil {
+		err = errors.Join(a.rows.Sync(), a.rows.Close())
 	}
-	return errors.Join(a.rows.Sync(), a.rows.Close(), a.lock.Unlock())
+	return errors.Join(err, a.lock.Unlock())
 }

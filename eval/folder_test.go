@@ -39,6 +39,7 @@ func TestResumingFromAnyByteChangesNothing(t *testing.T) {
 	flaky, _ := newOutsider(&env.Fault{Kind: env.FaultTimeout, Detail: "no answer"})
 	withSPRT := toy(2, 1000, sharp, random)
 	withSPRT.SPRT = &SPRT{Elo1: 100, Alpha: 0.05, Beta: 0.05}
+	flaky.Outside = false
 	for _, options := range []Options{toy(2, 25, sharp, flaky, random), withSPRT} {
 		want, _ := play(t, options)
 		folder := filepath.Join(t.TempDir(), "new", "out")
@@ -48,7 +49,7 @@ func TestResumingFromAnyByteChangesNothing(t *testing.T) {
 			write(t, rows[:cut], folder, rowsFile)
 			got, games := play(t, inFolder(folder, options))
 			kept := bytes.Count(rows[:min(cut+1, len(rows))], []byte("\n")) // a whole row needs no line end
-			if asJSON(t, got) != asJSON(t, want) || bytes.Count(read(t, folder, rowsFile), []byte("\n")) != want.Games {
+			if asJSON(t, got) != asJSON(t, want) || bytes.Count(read(t, folder, rowsFile), []byte(`{"game":`)) != want.Games {
 				t.Errorf("cut at byte %d: got\n%s\nwant\n%s", cut, asJSON(t, got), asJSON(t, want))
 			}
 			for index, game := range games {
@@ -101,6 +102,8 @@ func TestAnotherEvaluationsFolderIsRefusedAndLeftAlone(t *testing.T) {
 		`agent 2 is "random", not "sha`: func(o *Options) { o.Agents[1] = sharp },
 		"it has 2 agents, not 3":        func(o *Options) { o.Agents = append(o.Agents, sharp) },
 		"weights of sharp have changed": func(o *Options) { o.Agents = learned(2).Agents },
+		"sharp has changed since":       func(o *Options) { o.Agents[0].Policy.Temperature = 0.5 },
+		"an agent has changed since":    func(o *Options) { o.Agents[1].NewPlayer = sharp.NewPlayer },
 		"rules.hp is":                   func(o *Options) { o.Rules.(*toygame.Rules).HP++ },
 		"it has no SPRT":                func(o *Options) { o.SPRT = &SPRT{0, 10, 0.05, 0.05} },
 		"more than 9 games":             func(o *Options) { o.Games-- },
@@ -125,6 +128,46 @@ func TestAnotherEvaluationsFolderIsRefusedAndLeftAlone(t *testing.T) {
 	}
 }
 
+func TestOldGamesOfAProgramAreSetAsideAndNotTakenForNew(t *testing.T) {
+	dir := t.TempDir()
+	options := inFolder(dir, toy(2, 20, sharp, random))
+	options.Agents[0].Outside = true
+	before, _ := play(t, options)
+
+	options.Agents[0].NewPlayer, options.Folder.Resume = random.NewPlayer, true
+	if got, _ := play(t, options); got.EarlierGames != 20 || got.Agents[0].Score != before.Agents[0].Score {
+		t.Errorf("resumed on request: %+v", got)
+	}
+	options.Folder.Resume = false
+	rows, result := read(t, dir, rowsFile), read(t, dir, resultFile)
+	want, _ := play(t, toy(2, 20, options.Agents...))
+	for _, name := range []string{"earlier-1", "earlier-2"} {
+		var aside string
+		options.Folder.OnSetAside = func(dir string) { aside = dir }
+		got, games := play(t, options)
+		if asJSON(t, got) != asJSON(t, want) || games[0].Resumed || aside != filepath.Join(dir, name) {
+			t.Errorf("got %s, with the old games in %q; want %s", asJSON(t, got), aside, asJSON(t, want))
+		}
+	}
+	if !bytes.Equal(read(t, dir, "earlier-1", rowsFile), rows) || !bytes.Equal(read(t, dir, "earlier-1", resultFile), result) {
+		t.Error("the old games were not kept")
+	}
+	options.Folder = &Folder{Dir: filepath.Join(dir, "earlier-1"), Resume: true}
+	if got, _ := play(t, options); got.EarlierGames != 20 {
+		t.Errorf("the folder that was set aside gave %+v", got)
+	}
+}
+
+func TestAResultThatCannotBeKeptIsAnError(t *testing.T) {
+	options := inFolder(t.TempDir(), toy(2, 2, sharp, random))
+	options.OnGame = func(Game) error {
+		return os.MkdirAll(filepath.Join(options.Folder.Dir, resultFile, "in the way"), 0o777)
+	}
+	if _, err := Run(t.Context(), options); err == nil {
+		t.Error("no error")
+	}
+}
+
 func TestAFolderHasOneWriter(t *testing.T) {
 	options := inFolder(t.TempDir(), toy(2, 10, sharp, random))
 	second := options
@@ -143,8 +186,7 @@ func FuzzARowIsRefusedOrCanBeCounted(f *testing.F) {
 	f.Add([]byte(`{"version":1,"game":"toy","rules":{"seats":3},"agents":[{"name":"a"}],"sprt":{}}`))
 	f.Fuzz(func(t *testing.T, line []byte) {
 		if m := (manifest{}); folderFormat.Parse(line, &m) == nil {
-			game := toygame.Game()
-			m.difference(m, &game, toygame.DefaultRules())
+			m.difference(m, toygame.DefaultRules())
 		}
 		counts := newTally(toy(2, 1, sharp, random))
 		if game, err := parseRow(line, 0, counts.schedule); err == nil {

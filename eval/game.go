@@ -15,6 +15,10 @@ type Game struct {
 	Seed  uint64 `json:"seed"`
 	Turns int    `json:"turns"`
 	Seats []Seat `json:"seats"`
+	// Start and Orders are digests of the first views and of the play, by which a
+	// repeated game is known.
+	Start  string `json:"start,omitempty"`
+	Orders string `json:"orders,omitempty"`
 	// Replay is the game's file within the Folder, if one was kept.
 	Replay string `json:"replay,omitempty"`
 	// Resumed marks a game that was read back from the Folder.
@@ -30,6 +34,8 @@ type Seat struct {
 	Score   float64       `json:"score"` // see env.State.Score
 	Slowest time.Duration `json:"slowest_move_ns"`
 	Fault   *env.Fault    `json:"fault,omitempty"` // the first, if any
+	// NoOrders marks a seat that failed, or was a silent program, throughout the game.
+	NoOrders bool `json:"no_orders,omitempty"`
 	// Stderr is the end of what an outside program wrote in a game in which it
 	// had a fault.
 	Stderr string `json:"stderr,omitempty"`
@@ -41,6 +47,24 @@ type Seat struct {
 // of it.
 func (g Game) Lost(agent int) bool {
 	return g.firstSeat(agent) >= 0 && g.outcomeOf(agent).place == loss
+}
+
+// summary keeps what is needed to find the game and to play it again.
+func (g Game) summary() *Game {
+	kept := &Game{Index: g.Index, Seed: g.Seed, Turns: g.Turns, Replay: g.Replay}
+	for _, seat := range g.Seats {
+		kept.Seats = append(kept.Seats, Seat{Agent: seat.Agent, Name: seat.Name, Score: seat.Score})
+	}
+	return kept
+}
+
+// seated is the agent in each seat.
+func (g Game) seated() []int {
+	seated := make([]int, len(g.Seats))
+	for i, seat := range g.Seats {
+		seated[i] = seat.Agent
+	}
+	return seated
 }
 
 func (g Game) firstSeat(agent int) int {

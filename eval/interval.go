@@ -10,11 +10,11 @@ import (
 // miss is the chance that an interval leaves out the truth.
 const miss = 0.05
 
-// doubt is the weight, in seeds, of the imagined result that each end of an
+// priorLoss is the weight, in seeds, of the pseudo-observation that each end of an
 // interval has against it. At 1 the interval would be Clopper and Pearson's for
 // plain wins and losses, which is too wide; at 0.5 it would be Jeffreys', which
 // misses too often near 0 and 1.
-const doubt = 0.75
+const priorLoss = 0.75
 
 // moments sums up weighted scores.
 type moments struct{ weight, sum, squares float64 }
@@ -39,16 +39,21 @@ type series struct {
 	byGroup map[int]moments
 
 	seed, group  int // those of the sample that is still open
-	open         moments
+	open         sample
 	gamesPerSeed int
+
+	// repeated has an entry for each set of lineups. Copies of a seed are one cluster,
+	// whose share of the variance grows with the square of its size. An entry's weight
+	// is what those squares come to beyond the sizes themselves.
+	repeated []sample
 }
 
-func (s *series) add(seed, group int, score float64) {
+func (s *series) add(seed, group int, score float64, games ...repeat) {
 	if seed != s.seed {
 		s.closeSeed()
 	}
 	s.seed, s.group = seed, group
-	s.open.add(score, 1)
+	s.open.add(score, games...)
 }
 
 // closeSeed weighs a seed by its games, since the list may end within one.
@@ -57,7 +62,14 @@ func (s *series) closeSeed() {
 		return
 	}
 	score, weight := s.open.mean(), s.open.weight/float64(s.gamesPerSeed)
-	s.open = moments{}
+	if s.open.isRepeat() {
+		at := slices.IndexFunc(s.repeated, func(r sample) bool { return slices.Equal(r.lineups, s.open.lineups) })
+		if at < 0 {
+			at, s.repeated = len(s.repeated), append(s.repeated, sample{earlier: 1, lineups: s.open.lineups})
+		}
+		s.repeated[at].moments.add(score, 2*float64(s.open.earlier)*weight)
+	}
+	s.open = sample{}
 	s.all.add(score, weight)
 	if s.group != noGroup {
 		if s.byGroup == nil {
@@ -81,8 +93,24 @@ func (s *series) estimateBy(bound func(score, scatter, seeds, tail float64) floa
 	if s.all.weight == 0 {
 		return 0.5, 0, 1
 	}
-	score, scatter := s.all.mean(), s.scatter()
-	return score, bound(score, scatter, s.all.weight, miss/2), 1 - bound(1-score, scatter, s.all.weight, miss/2)
+	score = s.all.mean()
+	seeds, scatter := s.effective()
+	return score, bound(score, scatter, seeds, miss/2), 1 - bound(1-score, scatter, seeds, miss/2)
+}
+
+// effective gives the number of independent seeds that the series is worth, by Kish's
+// formula, and the scatter that gives so many the variance of the clusters. For equal
+// numbers of copies, both are those of the distinct seeds.
+func (s *series) effective() (seeds, scatter float64) {
+	squaredSizes, scatter := s.all.weight, s.scatter()
+	for _, r := range s.repeated {
+		if r.isRepeat() {
+			offset := r.mean() - s.all.mean()
+			squaredSizes, scatter = squaredSizes+r.weight, scatter+r.scatter()+float64(r.weight*offset*offset)
+		}
+	}
+	share := s.all.weight / squaredSizes
+	return share * s.all.weight, share * share * scatter
 }
 
 // scatter leaves out what lies between groups, once there are seeds enough to
@@ -99,10 +127,10 @@ func (s *series) scatter() float64 {
 	return min(s.all.scatter(), within*(seeds-1)/(seeds-groups))
 }
 
-// lowerBound adds one imagined seed, mostly lost, to the real ones, so that a
+// lowerBound adds one pseudo-observation, mostly lost, to the seeds, so that a
 // record without variance still leaves room for what was not seen.
 func lowerBound(score, scatter, seeds, tail float64) float64 {
-	lost := doubt
+	lost := priorLoss
 	if score >= 1 {
 		lost = 1 // exact for a clean sweep, the likeliest way to miss near the ends
 	}

@@ -7,11 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/internal/atomicfile"
-	"github.com/salvo/salvo/internal/settings"
 	"github.com/salvo/salvo/internal/workdir"
 )
 
@@ -34,9 +34,15 @@ type entrant struct {
 	Name string `json:"name"`
 	// Weights is a digest that shows whether a policy was trained further.
 	Weights string `json:"weights_sha256,omitempty"`
+	// Fingerprint is that of agents.Agent. The folders of salvo 0.1.0 lack it.
+	Fingerprint string `json:"fingerprint,omitempty"`
 }
 
-func newManifest(game *env.Game, options Options) (manifest, error) {
+func newManifest(options Options) (manifest, error) {
+	game, err := env.Lookup(options.Rules.Spec().Game)
+	if err != nil {
+		return manifest{}, err
+	}
 	rules, err := json.Marshal(options.Rules)
 	if err != nil {
 		return manifest{}, err
@@ -44,6 +50,9 @@ func newManifest(game *env.Game, options Options) (manifest, error) {
 	m := manifest{Version: folderFormat.Version, Game: game.Name, GameVersion: game.Version, Rules: rules, Seed: options.Seed, Contenders: options.Contenders, SPRT: options.SPRT}
 	for _, agent := range options.Agents {
 		listed := entrant{Name: strings.ToValidUTF8(agent.Name, "\uFFFD")}
+		if listed.Fingerprint, err = agent.Fingerprint(); err != nil {
+			return m, err
+		}
 		if agent.Policy != nil {
 			digest := sha256.New()
 			if err := binary.Write(digest, binary.LittleEndian, agent.Policy.Weights); err != nil {
@@ -56,13 +65,12 @@ func newManifest(game *env.Game, options Options) (manifest, error) {
 	return m, nil
 }
 
-// holdToManifest writes a new manifest, or checks that an old one is for these options.
-func holdToManifest(path string, options Options) error {
-	game, err := env.Lookup(options.Rules.Spec().Game)
-	if err != nil {
-		return err
-	}
-	wanted, err := newManifest(game, options)
+// prepareFolder makes sure that all games in the folder are the start of this list.
+// If it holds those of outside programs as they were, they are set aside.
+func prepareFolder(options Options) error {
+	dir := options.Folder.Dir
+	path := filepath.Join(dir, manifestFile)
+	wanted, err := newManifest(options)
 	if err != nil {
 		return err
 	}
@@ -72,14 +80,34 @@ func holdToManifest(path string, options Options) error {
 	} else if err != nil {
 		return err
 	}
-	if difference := stored.difference(wanted, game, options.Rules); difference != "" {
+	if options.startsAfresh() {
+		stored.Rules = wanted.Rules // whether openings are varied may change with the program
+		for i := range min(len(stored.Agents), len(options.Agents)) {
+			if options.Agents[i].Outside {
+				stored.Agents[i].Fingerprint = ""
+			}
+		}
+	}
+	if difference := stored.difference(wanted, options.Rules); difference != "" {
 		return fmt.Errorf("%s belongs to another evaluation: %s. Repeat that one's command to go on with it, or choose another folder", path, difference)
 	}
-	return nil
+	if !options.startsAfresh() {
+		return nil
+	}
+	if rows, err := os.Stat(filepath.Join(dir, rowsFile)); err == nil && rows.Size() > 0 {
+		aside, err := workdir.SetAside(dir, manifestFile, resultFile, replaysDir, stderrDir, rowsFile)
+		if err != nil {
+			return err
+		}
+		if options.Folder.OnSetAside != nil {
+			options.Folder.OnSetAside(aside)
+		}
+	}
+	return atomicfile.WriteJSON(path, wanted)
 }
 
 // difference words the first way in which m is not what is wanted, or is empty.
-func (m manifest) difference(wanted manifest, game *env.Game, rules env.Rules) string {
+func (m manifest) difference(wanted manifest, rules env.Rules) string {
 	switch {
 	case m.Game != wanted.Game:
 		return fmt.Sprintf("its game is %q, not %q", m.Game, wanted.Game)
@@ -97,15 +125,17 @@ func (m manifest) difference(wanted manifest, game *env.Game, rules env.Rules) s
 	for i, agent := range m.Agents {
 		if agent.Name != wanted.Agents[i].Name {
 			return fmt.Sprintf("its agent %d is %q, not %q", i+1, agent.Name, wanted.Agents[i].Name)
-		} else if agent != wanted.Agents[i] {
+		} else if agent.Weights != wanted.Agents[i].Weights {
 			return fmt.Sprintf("the weights of %s have changed since", agent.Name)
+		} else if agent.Fingerprint != "" && agent.Fingerprint != wanted.Agents[i].Fingerprint {
+			return fmt.Sprintf("%s has changed since", agent.Name)
 		}
 	}
-	stored, err := game.ParseRules(m.Rules)
+	differences, err := ruleDifferences(m.Rules, rules)
 	if err != nil {
 		return err.Error()
 	}
-	return strings.Join(settings.Of("rules", stored).Differences(settings.Of("rules", rules)), "; ")
+	return differences
 }
 
 func describeSPRT(s *SPRT) string {

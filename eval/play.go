@@ -30,8 +30,15 @@ type played struct {
 // errEnough is returned by a deliver function that wants no more games.
 var errEnough = errors.New("enough games")
 
-// playInOrder plays the list from game first on, and delivers it in order.
-func playInOrder(ctx context.Context, options Options, first int, deliver func(Game, []attachment) error) (err error) {
+// play plays the list from game first on, and delivers it in order.
+func (o Options) play(ctx context.Context, first int, deliver func(Game, []attachment) error) error {
+	if o.Cluster != nil {
+		return playOnCluster(ctx, o, first, deliver)
+	}
+	return playLocally(ctx, o, first, deliver)
+}
+
+func playLocally(ctx context.Context, options Options, first int, deliver func(Game, []attachment) error) (err error) {
 	workers, ahead := min(options.workers(), options.Games-first), gamesAhead
 	if options.needsRecords() {
 		ahead = recordsAhead
@@ -60,16 +67,16 @@ func playInOrder(ctx context.Context, options Options, first int, deliver func(G
 		for ; next < min(index+len(slots), options.Games); next++ {
 			due <- next
 		}
-		if err := (<-slots[index%len(slots)]).handOver(ctx, deliver); err != nil {
+		if err := (<-slots[index%len(slots)]).deliver(ctx, deliver); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (p played) handOver(ctx context.Context, deliver func(Game, []attachment) error) error {
+func (p played) deliver(ctx context.Context, deliver func(Game, []attachment) error) error {
 	switch {
-	case ctx.Err() != nil: // the signal that ended it may also have felled a bot, which is no fault of the bot's
+	case ctx.Err() != nil: // the signal that ended it may also have killed a bot, which is no fault of the bot's
 		return ctx.Err()
 	case p.err != nil:
 		return p.err
@@ -82,13 +89,13 @@ func (p played) handOver(ctx context.Context, deliver func(Game, []attachment) e
 type worker struct {
 	options  Options
 	schedule schedule
-	state    env.State
+	state    *digester
 	players  [][]env.Player // for each agent, one for each seat that it holds at once
 }
 
 func newWorker(options Options) *worker {
 	return &worker{
-		options: options, schedule: options.schedule(), state: options.Rules.NewState(),
+		options: options, schedule: options.schedule(), state: newDigester(options.Rules),
 		players: make([][]env.Player, len(options.Agents)),
 	}
 }
@@ -136,10 +143,11 @@ func (w *worker) play(ctx context.Context, index int) (Game, [][]byte, error) {
 	if err != nil {
 		return Game{}, nil, fmt.Errorf("game %d (seed %d; %s): %w", index, seed, strings.Join(names, ", "), err)
 	}
-	game.Turns = outcome.Turns
+	game.Turns, game.Start, game.Orders = outcome.Turns, w.state.start, hexOf(w.state.orders)
 	said := make([][]byte, len(players))
 	for seat, got := range outcome.Seats {
 		game.Seats[seat] = Seat{Agent: seated[seat], Name: names[seat], Score: got.Score, Slowest: got.Slowest, Fault: got.Fault}
+		game.Seats[seat].NoOrders = !w.state.ordered[seat] && (got.Fault != nil || w.options.Agents[seated[seat]].Outside)
 		said[seat] = stderrOf(players[seat])
 	}
 	return game, said, nil

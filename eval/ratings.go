@@ -33,19 +33,41 @@ const (
 	priorSeeds = 0.5
 )
 
-type pairing struct{ agent, rival int }
-
-// evidence holds the points that each agent took from each rival, by block.
-type evidence struct {
-	agents, gamesPerSeed int
-	blocks               []map[pairing]float64
+// BradleyTerry fits ratings on the Elo scale, which average 0, to the points that each
+// of two or more agents took from each other: points[agent][rival]. Each agent is also
+// given half a win and half a loss, so that all ratings are finite.
+func BradleyTerry(points [][]float64) []float64 {
+	model := newBradleyTerry(len(points))
+	for agent, row := range points {
+		copy(model.points[agent], row)
+		floats.AddConst(priorSeeds/float64(len(points)-1), model.points[agent])
+	}
+	return toElo(model.fit(make([]float64, len(points))), nil)
 }
 
-func (e *evidence) add(seed int, p pairing, points float64) {
+type pairing struct{ agent, rival int }
+
+// pointsTable holds the points that each agent took from each rival, by block of seeds.
+type pointsTable struct {
+	agents, gamesPerSeed int
+	blocks               []map[source]float64
+}
+
+// source keeps the points of repeated games apart, until it is known whether they count.
+type source struct {
+	pairing
+	repeatedBy *lineup
+}
+
+func (s source) order() []int {
+	return []int{s.agent, s.rival, cmp.Or(s.repeatedBy, &lineup{}).id}
+}
+
+func (e *pointsTable) add(seed int, p pairing, points float64, copied repeat) {
 	for len(e.blocks) <= seed%seedBlocks {
-		e.blocks = append(e.blocks, map[pairing]float64{})
+		e.blocks = append(e.blocks, map[source]float64{})
 	}
-	e.blocks[seed%seedBlocks][p] += points
+	e.blocks[seed%seedBlocks][source{p, copied.lineup}] += points
 }
 
 type earning struct {
@@ -54,22 +76,23 @@ type earning struct {
 	points float64
 }
 
-// earnings lists the evidence in a fixed order, so that sums have fixed bits.
-func (e *evidence) earnings() []earning {
+// earnings lists the points that count in a fixed order, so that sums have fixed bits.
+func (e *pointsTable) earnings() []earning {
 	var all []earning
 	for block, points := range e.blocks {
-		byAgent := func(a, b pairing) int { return cmp.Or(a.agent-b.agent, a.rival-b.rival) }
-		for _, p := range slices.SortedFunc(maps.Keys(points), byAgent) {
-			all = append(all, earning{p, block, points[p]})
+		for _, s := range slices.SortedFunc(maps.Keys(points), func(a, b source) int { return slices.Compare(a.order(), b.order()) }) {
+			if s.repeatedBy == nil || s.repeatedBy.chance {
+				all = append(all, earning{s.pairing, block, points[s]})
+			}
 		}
 	}
 	return all
 }
 
 // ratings takes its intervals from a Bayesian bootstrap: the ratings are fitted
-// again and again with a random weight on each block of seeds. The imagined
-// seeds get random weights too, so that a spotless record keeps its doubt.
-func (e *evidence) ratings(seed uint64) []Rating {
+// again and again with a random weight on each block of seeds. The prior's
+// seeds get random weights too, so that a perfect record keeps a wide interval.
+func (e *pointsTable) ratings(seed uint64) []Rating {
 	earnings, model := e.earnings(), newBradleyTerry(e.agents)
 	weights, priorPerRival := slices.Repeat([]float64{1}, len(e.blocks)), priorSeeds/float64(e.agents-1)
 	fit := func(start []float64, prior func() float64) []float64 {
@@ -113,7 +136,7 @@ func (e *evidence) ratings(seed uint64) []Rating {
 // anchors weighs the agents for the average that is rated 0. One that won or
 // lost every game could be any distance away, and would blur all the others'
 // ratings. Nil, for fewer than two others, weighs all alike.
-func (e *evidence) anchors(earnings []earning) []float64 {
+func (e *pointsTable) anchors(earnings []earning) []float64 {
 	took, gave := make([]float64, e.agents), make([]float64, e.agents)
 	for _, earned := range earnings {
 		if earned.points > 0 {

@@ -1,9 +1,12 @@
 package eval
 
 import (
+	"cmp"
+	"strings"
 	"time"
 
 	"github.com/salvo/salvo/env"
+	"github.com/salvo/salvo/internal/printable"
 )
 
 const resultVersion = 1
@@ -16,6 +19,14 @@ type Result struct {
 	Seed    uint64        `json:"seed"`
 	Games   int           `json:"games"`
 	Agents  []AgentResult `json:"agents"` // in the order of Options.Agents
+	// DistinctGames leaves out copies of earlier games between agents that showed no
+	// chance. Intervals, ratings and the SPRT rest on these games alone.
+	DistinctGames int `json:"distinct_games"`
+	// EarlierGames counts those of outside programs that Folder.Resume took from an
+	// earlier run, when the programs may have been different.
+	EarlierGames int `json:"earlier_games,omitempty"`
+	// ChangedRules are those that are not the game's defaults, as key=value.
+	ChangedRules []string `json:"changed_rules,omitempty"`
 	// Contenders is the number of Agents, from the first, that took turns among
 	// the same rivals or played alone.
 	Contenders int `json:"contenders,omitempty"`
@@ -28,7 +39,13 @@ type Result struct {
 	// last beats the first, by more than luck explains. Ratings cannot show this.
 	Cycles [][]int     `json:"cycles,omitempty"`
 	SPRT   *SPRTResult `json:"sprt,omitempty"`
+
+	first *Game
 }
+
+// GameToWatch is an agent's first loss, or else the first game. It has no record, and
+// its seats have only their agents and scores. It is nil if no game was played.
+func (r *Result) GameToWatch(agent int) *Game { return cmp.Or(r.Agents[agent].firstLoss, r.first) }
 
 // Standing sums up some of an agent's games.
 type Standing struct {
@@ -63,6 +80,8 @@ type AgentResult struct {
 	// Slowest is its slowest move. It is left out of the JSON, which is the same
 	// in every run.
 	Slowest time.Duration `json:"-"`
+
+	firstLoss *Game
 }
 
 // FaultReport counts an agent's faults of one kind, and describes the first.
@@ -71,4 +90,16 @@ type FaultReport struct {
 	Games     int    `json:"games"`
 	FirstGame int    `json:"first_game"`
 	Stderr    string `json:"stderr"`
+}
+
+// Describe words the fault for a terminal. It adds the last lines that the program
+// wrote, unless the fault quotes them already.
+func (r FaultReport) Describe() string {
+	const linesShown = 10
+	lines := strings.Split(printable.Text(strings.TrimSpace(r.Error())), "\n")
+	if stderr := printable.Text(strings.TrimSpace(r.Stderr)); len(lines) == 1 && stderr != "" {
+		said := strings.Split(stderr, "\n")
+		lines = append([]string{lines[0] + "; its stderr ends:"}, said[max(0, len(said)-linesShown):]...)
+	}
+	return strings.Join(lines, "\n  | ")
 }

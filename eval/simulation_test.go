@@ -6,6 +6,8 @@ import (
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/salvo/salvo/agents"
 	"github.com/salvo/salvo/env/envtest/toygame"
 	"github.com/salvo/salvo/internal/rng"
@@ -81,15 +83,18 @@ func checkCoverage(t *testing.T, truths []float64, seedCounts []int, allowed spa
 }
 
 func TestScoreIntervalsCover95Percent(t *testing.T) {
+	t.Parallel()
 	checkCoverage(t, []float64{0.2, 0.5, 0.65}, []int{100, 400}, span{0.93, 0.97})
 }
 
 func TestScoreIntervalsStayHonestNearTheEnds(t *testing.T) {
+	t.Parallel()
 	// With 100 seeds, a clean sweep just excludes 0.963.
 	checkCoverage(t, []float64{0.001, 0.01, 0.05, 0.963, 0.98, 1}, []int{100}, span{0.93, 1})
 }
 
 func TestScoreIntervalsStayHonestWithFewGames(t *testing.T) {
+	t.Parallel()
 	checkCoverage(t, []float64{0.1, 0.3, 0.5}, []int{1, 3, 10}, span{0.93, 1})
 }
 
@@ -116,6 +121,7 @@ func byElo(elo []float64) func(a, b int) float64 {
 }
 
 func TestTournamentIntervalsCoverTheTrueStrengths(t *testing.T) {
+	t.Parallel()
 	for _, c := range []struct {
 		elo           []float64
 		luck          string
@@ -151,6 +157,7 @@ func TestTournamentIntervalsCoverTheTrueStrengths(t *testing.T) {
 }
 
 func TestSPRTKeepsItsErrorRates(t *testing.T) {
+	t.Parallel()
 	const trials = 3000
 	test := SPRT{Elo0: 0, Elo1: 70, Alpha: 0.05, Beta: 0.1}
 	for _, name := range []string{"independent", "identical", "all"} {
@@ -209,6 +216,7 @@ func TestAPlantedTrioIsReportedAsACycle(t *testing.T) {
 }
 
 func TestNoiseMakesNoCycles(t *testing.T) {
+	t.Parallel()
 	for seed := range uint64(60) {
 		equal := func(int, int) float64 { return 0.5 }
 		if got := simulate(10, 1800, seed, lucks["repeating"], equal).cross.cycles(); got != nil {
@@ -233,6 +241,19 @@ func TestRatingsAreFiniteWhenTheBetterAlwaysWins(t *testing.T) {
 			}
 			below = got.Rating.Elo
 		}
+	}
+}
+
+func TestBradleyTerryFindsTheStrengthsBehindPoints(t *testing.T) {
+	elo := []float64{-200, 50, 150}
+	points := make([][]float64, len(elo))
+	for a := range elo {
+		for b := range elo {
+			points[a] = append(points[a], 1e4*byElo(elo)(a, b))
+		}
+	}
+	if got := BradleyTerry(points); !floats.EqualApprox(got, elo, 0.01) {
+		t.Errorf("got %v, want %v", got, elo)
 	}
 }
 

@@ -29,7 +29,7 @@ type Verdict string
 const (
 	Accepted  Verdict = "accepted"  // the lead is more than Elo0
 	Rejected  Verdict = "rejected"  // the lead is less than Elo1
-	Undecided Verdict = "undecided" // the games ran out first
+	Undecided Verdict = "undecided" // the games ran out first, or only repeated themselves
 )
 
 // SPRTResult is where a test stopped.
@@ -65,7 +65,15 @@ type sequentialTest struct {
 	result SPRTResult
 	claims [2]float64  // the mean scores that Elo0 and Elo1 stand for
 	seen   []frequency // by rising score
+
+	// held are the seeds that repeat earlier ones. They count if chance shows after all.
+	held     []sample
+	streak   int // of such seeds, up to the last
+	revealed int // see repeats.revealed
 }
+
+// longestStreak of repeated seeds ends a test, as the agents have no new games to show.
+const longestStreak = 100
 
 type frequency struct{ score, count float64 }
 
@@ -78,13 +86,39 @@ func newSequentialTest(s SPRT) *sequentialTest {
 	}
 }
 
-func (t *sequentialTest) add(score float64) {
+func (t *sequentialTest) over() bool {
+	return t.result.Verdict != Undecided || t.streak >= longestStreak
+}
+
+// addSeed counts a repeated seed once.
+func (t *sequentialTest) addSeed(seed sample, revealed int) {
+	if revealed != t.revealed {
+		t.revealed = revealed
+		t.held = slices.DeleteFunc(t.held, func(s sample) bool {
+			if !s.isRepeat() {
+				t.count(s.mean())
+			}
+			return !s.isRepeat()
+		})
+	}
+	if seed.isRepeat() {
+		t.held, t.streak = append(t.held, seed), t.streak+1
+		return
+	}
+	t.streak = 0
+	t.add(seed.mean())
+}
+
+func (t *sequentialTest) count(score float64) {
 	at, known := slices.BinarySearchFunc(t.seen, score, func(f frequency, s float64) int { return cmp.Compare(f.score, s) })
 	if !known {
 		t.seen = slices.Insert(t.seen, at, frequency{score: score})
 	}
 	t.seen[at].count++
+}
 
+func (t *sequentialTest) add(score float64) {
+	t.count(score)
 	r := &t.result
 	r.LLR = t.misfit(t.claims[0]) - t.misfit(t.claims[1])
 	switch {

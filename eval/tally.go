@@ -1,13 +1,21 @@
 package eval
 
-import "slices"
+import (
+	"fmt"
+	"slices"
 
-// tally sums up games in memory that does not grow with their number.
+	"github.com/salvo/salvo/env"
+	"github.com/salvo/salvo/internal/printable"
+)
+
+// tally sums up games in bounded memory.
 type tally struct {
 	options  Options
 	schedule schedule
 	games    int
 	agents   []agentTally
+	repeats  *repeats
+	first    *Game
 	cross    *crossTable     // nil if agents play alone
 	paired   *comparison     // nil without a control
 	test     *sequentialTest // nil without an SPRT
@@ -18,6 +26,8 @@ type agentTally struct {
 	overall record
 	bySeat  []record
 	turns   int // in all its games
+	games   int
+	played  bool // it has given orders
 }
 
 // record is a Standing in the making.
@@ -28,9 +38,9 @@ type record struct {
 
 func newRecord(gamesPerSeed int) record { return record{scores: series{gamesPerSeed: gamesPerSeed}} }
 
-func (r *record) add(seed, group int, got outcome) {
+func (r *record) add(seed, group int, got outcome, copied repeat) {
 	r.places[got.place]++
-	r.scores.add(seed, group, got.score)
+	r.scores.add(seed, group, got.score, copied)
 }
 
 func (r *record) standing() Standing {
@@ -41,7 +51,7 @@ func (r *record) standing() Standing {
 }
 
 func newTally(options Options) *tally {
-	t := &tally{options: options, schedule: options.schedule()}
+	t := &tally{options: options, schedule: options.schedule(), repeats: newRepeats()}
 	seats := t.schedule.seats
 	for i, agent := range options.Agents {
 		repeats := t.schedule.repeatsOf(i)
@@ -66,35 +76,58 @@ func newTally(options Options) *tally {
 
 func (t *tally) add(game Game) {
 	t.games++
-	seed := t.schedule.sample(game.Index)
+	seed, copied := t.schedule.sample(game.Index), t.repeats.add(game)
+	if t.first == nil {
+		t.first = game.summary()
+	}
 	for seat, own := range game.Seats {
 		agent := &t.agents[own.Agent]
-		agent.bySeat[seat].add(seed, game.soleRival(own.Agent), game.outcomeAt(seat))
+		agent.bySeat[seat].add(seed, game.soleRival(own.Agent), game.outcomeAt(seat), copied)
+		agent.played = agent.played || !own.NoOrders
 		agent.result.Slowest = max(agent.result.Slowest, own.Slowest)
 	}
 	for index := range game.agents() {
 		agent, got := &t.agents[index], game.outcomeOf(index)
-		agent.overall.add(seed, game.soleRival(index), got)
-		agent.turns += game.Turns
+		agent.overall.add(seed, game.soleRival(index), got, copied)
+		if agent.result.firstLoss == nil && got.place == loss {
+			agent.result.firstLoss = game.summary()
+		}
+		agent.games, agent.turns = agent.games+1, agent.turns+game.Turns
 		if faulted := agent.result.noteFault(game, index); !faulted && got.place == loss {
 			agent.result.FairLosses++
 		}
 	}
 	if t.cross != nil {
-		t.cross.add(seed, game)
+		t.cross.add(seed, game, copied)
 	}
 	tested := &t.agents[0].overall.scores
 	if t.paired != nil {
-		t.paired.add(seed, game)
+		t.paired.add(seed, game, copied)
 		tested = &t.paired.leads[0]
 	}
 	if t.test != nil && t.games%t.schedule.gamesPerTable() == 0 {
-		t.test.add(tested.open.mean())
+		t.test.addSeed(tested.open, t.repeats.revealed)
 	}
 }
 
-// settled reports whether an SPRT has its answer.
-func (t *tally) settled() bool { return t.test != nil && t.test.result.Verdict != Undecided }
+// finished reports whether an SPRT needs no more games.
+func (t *tally) finished() bool { return t.test != nil && t.test.over() }
+
+// checkPlayed fails if an agent has had at least so many games, and gave orders in none.
+func (t *tally) checkPlayed(games int) error {
+	for i := range t.agents {
+		agent := &t.agents[i]
+		if agent.played || agent.games < games || t.options.Forfeits && i < t.schedule.contenders() {
+			continue
+		}
+		cause := "it let every turn pass without an answer"
+		if reports := agent.result.FaultReports; len(reports) > 0 {
+			cause = reports[0].Describe()
+		}
+		return fmt.Errorf("%s gave no orders in any game, so there is no result: %s", printable.Text(agent.result.Name), cause)
+	}
+	return nil
+}
 
 // noteFault counts the agent's first fault in a game, if it had one.
 func (a *AgentResult) noteFault(game Game, agent int) bool {
@@ -115,6 +148,10 @@ func (a *AgentResult) noteFault(game Game, agent int) bool {
 // result ends the tally.
 func (t *tally) result() *Result {
 	result := &Result{Version: resultVersion, Game: t.options.Rules.Spec().Game, Seed: t.options.Seed, Games: t.games, Contenders: t.schedule.contenders()}
+	result.DistinctGames, result.first = t.games-t.repeats.count(), t.first
+	if game, err := env.Lookup(result.Game); err == nil { // a game need not be registered
+		result.ChangedRules = changedRules(t.options.Rules, game.DefaultRules())
+	}
 	for i := range t.agents {
 		agent := &t.agents[i]
 		agent.result.Standing = agent.overall.standing()
@@ -126,7 +163,7 @@ func (t *tally) result() *Result {
 	}
 	if t.cross != nil {
 		result.Cross, result.Cycles = t.cross.standings(), t.cross.cycles()
-		for i, rating := range t.cross.evidence.ratings(t.options.Seed) {
+		for i, rating := range t.cross.points.ratings(t.options.Seed) {
 			result.Agents[i].Rating = &rating
 		}
 	}

@@ -4,8 +4,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/gofrs/flock"
@@ -46,7 +48,7 @@ func Load(dir string) (Options, error) {
 	} else if stored == nil {
 		return Options{}, fmt.Errorf("%s holds no search: it has no %s", dir, manifestFile)
 	}
-	return Options{Plan: stored.Plan, Goal: stored.Goal, Dir: dir}, nil
+	return Options{Plan: stored.Plan, Goal: stored.Goal, Dir: dir, Resume: true}, nil
 }
 
 // resolve reads the rules, and checks the rest.
@@ -103,7 +105,7 @@ func (f *folder) read() (*manifest, error) {
 	return m, nil
 }
 
-func (f *folder) describe(plan Plan, goal Goal) error {
+func (f *folder) writeManifest(plan Plan, goal Goal) error {
 	rules, err := json.Marshal(plan.Rules)
 	if err != nil {
 		return err
@@ -116,6 +118,15 @@ func (f *folder) write(name string, value any) error {
 		return nil
 	}
 	return atomicfile.WriteJSON(filepath.Join(f.dir, name), value)
+}
+
+// setAside moves what matches the patterns out of the way, if anything does, and says where to.
+func (f *folder) setAside(patterns ...string) (string, error) {
+	matches := func(pattern string) bool { found, _ := fs.Glob(os.DirFS(f.dir), pattern); return len(found) > 0 }
+	if f.dir == "" || !slices.ContainsFunc(patterns, matches) {
+		return "", nil
+	}
+	return workdir.SetAside(f.dir, manifestFile, patterns...)
 }
 
 func (f *folder) close() error {

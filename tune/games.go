@@ -23,8 +23,16 @@ func (s *search) play(ctx context.Context, at stage) (result *eval.Result, resum
 	if err != nil {
 		return nil, false, err
 	}
-	if s.Dir != "" {
-		options.Folder = &eval.Folder{Dir: filepath.Join(s.Dir, at.dir)}
+	// Generations only choose the winner. The check is the verdict, and so is never
+	// taken from an earlier run of an outside program.
+	searching := at.generation > 0
+	if options.Forfeits = searching; s.Dir != "" {
+		options.Folder = &eval.Folder{Dir: filepath.Join(s.Dir, at.dir), Resume: searching}
+	}
+	if searching {
+		for i := range at.contenders {
+			options.Agents[i] = forfeiting(options.Agents[i])
+		}
 	}
 	options.OnGame = func(game eval.Game) error {
 		if resumed = game.Resumed; !resumed && s.OnGame != nil {

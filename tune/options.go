@@ -55,7 +55,18 @@ type Options struct {
 	Goal
 	// Dir, if not empty, keeps the search on disk. If it holds the start of the
 	// same plan, Run goes on from there. It refuses a folder with anything else.
+	//
+	// An outside program can change unseen. So a stored search with one
+	// is moved to earlier-N within Dir, and the search starts again.
 	Dir string
+	// Resume goes on from the stored generations even of outside programs, as [Load]
+	// asks. Their final check is played anew all the same.
+	Resume bool
+	// OnSetAside, if not nil, is told where a stored search was moved.
+	OnSetAside func(dir string)
+	// FixedRules are the keys of rules, such as "rules.opening_moves", that must stay
+	// as they are even if games repeat: see [eval.VaryOpenings].
+	FixedRules []string
 	// Workers is the number of games played at once, or 0 for one on each core.
 	Workers int
 	// OnGeneration, if not nil, gets each generation, those read from Dir included.

@@ -27,13 +27,20 @@ type Result struct {
 	Against     []string `json:"against"`
 	Generations int      `json:"generations"`
 	Games       int      `json:"games"` // of the search, without the check
+	// EarlierGames counts those of them that outside programs played in an earlier run.
+	EarlierGames int `json:"earlier_games,omitempty"`
+	// ChangedRules are those that are not the game's defaults, as key=value.
+	ChangedRules []string `json:"changed_rules,omitempty"`
 	// Parameters are the winner's values of those that were searched.
 	Parameters map[string]float64 `json:"parameters"`
 
 	// CheckSeed starts the seeds behind all that follows, which the search never saw.
 	CheckSeed uint64 `json:"check_seed"`
-	Winner    Entry  `json:"winner"`
-	Start     Entry  `json:"start"`
+	// CheckGames counts the games of all agents in the check, and DistinctGames is as in eval.Result.
+	CheckGames    int   `json:"check_games"`
+	DistinctGames int   `json:"distinct_games"`
+	Winner        Entry `json:"winner"`
+	Start         Entry `json:"start"`
 	// Difference is the winner's gain over the start.
 	Difference eval.Difference `json:"difference"`
 	// Defaults is the bot without any values, if that is not the start.

@@ -4,13 +4,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
-	"strings"
 
-	"github.com/salvo/salvo/agents"
 	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/eval"
-	"github.com/salvo/salvo/internal/printable"
 )
 
 // Unless the options say otherwise, a search does about usualWork, which takes a
@@ -23,9 +19,9 @@ const (
 	mostGenerations   = 64
 )
 
-// tryOut plays a few games, to stop before a search on a program that does not
+// trial plays a few games, to stop before a search on a program that does not
 // run, and to see how long they are.
-func (s *search) tryOut(ctx context.Context) error {
+func (s *search) trial(ctx context.Context) error {
 	const fewest = 4
 	options, err := s.evaluation([]string{s.space.start.String()}, s.wholeDeals(fewest), s.firstSeed())
 	if err != nil {
@@ -37,12 +33,21 @@ func (s *search) tryOut(ctx context.Context) error {
 	}
 	for _, agent := range result.Agents {
 		if agent.Faults == agent.Games {
-			first := agent.FaultReports[0]
-			return fmt.Errorf("%q had a fault in every game of a trial, so the search has not begun: %s", agent.Name, describe(first))
+			return fmt.Errorf("%q had a fault in every game of a trial, so the search has not begun: %s", agent.Name, agent.FaultReports[0].Describe())
 		}
 	}
-	s.chooseSize(max(1, result.Agents[0].MeanTurns) * float64(s.Rules.Spec().Seats*turnCost(options)))
+	s.chooseSize(max(1, result.Agents[0].MeanTurns) * float64(s.Rules.Spec().Seats*s.turnCost()))
 	return nil
+}
+
+// varyOpenings keeps the generations, and the check, from all playing the same few games.
+func (s *search) varyOpenings(ctx context.Context) error {
+	const games = 1000 // stands for the whole search
+	options, err := s.evaluation([]string{s.space.start.String()}, games, s.firstSeed())
+	if err == nil {
+		s.Rules, err = eval.VaryOpenings(ctx, options, s.FixedRules)
+	}
+	return err
 }
 
 func (s *search) chooseSize(gameCost float64) {
@@ -56,13 +61,13 @@ func (s *search) chooseSize(gameCost float64) {
 func (s *search) usualCheck() int { return min(maxGames, max(25*s.Games, s.played/10)) }
 
 // turnCost guesses the work in one seat's turn from the units that it may order.
-func turnCost(options eval.Options) int {
+func (s *search) turnCost() int {
 	const overhead, largeBoard, outsideProgram = 100, 900, 10_000
-	if slices.ContainsFunc(options.Agents, func(a agents.Agent) bool { return a.Outside }) {
+	if s.hasProgram {
 		return outsideProgram
 	}
 	// Bots also play under rules that no encoding expresses.
-	return overhead + cmp.Or(mostUnits(options.Rules), largeBoard)
+	return overhead + cmp.Or(mostUnits(s.Rules), largeBoard)
 }
 
 // mostUnits is the largest count among the game's encodings, or 0.
@@ -77,13 +82,4 @@ func mostUnits(rules env.Rules) (units int) {
 		}
 	}
 	return units
-}
-
-// describe adds the program's stderr, unless the fault quotes it already.
-func describe(report eval.FaultReport) string {
-	text := strings.TrimSpace(report.Error())
-	if !strings.Contains(text, "\n") {
-		text += "\n" + report.Stderr
-	}
-	return printable.Text(strings.TrimSpace(text))
 }

@@ -32,10 +32,12 @@ const (
 
 type search struct {
 	Options
-	game   string
-	space  *space
-	rivals []agents.Agent
-	played int // games of the search so far
+	game            string
+	space           *space
+	rivals          []agents.Agent
+	folder          *folder
+	hasProgram      bool // the agent or a rival is an outside program
+	played, earlier int  // games of the search so far: see Result
 }
 
 // Run searches, and checks the winner. If the context ends first, it returns the
@@ -45,12 +47,11 @@ func Run(ctx context.Context, options Options) (result *Result, err error) {
 	if err != nil {
 		return nil, err
 	}
-	kept, err := openFolder(s.Dir)
-	if err != nil {
+	if s.folder, err = openFolder(s.Dir); err != nil {
 		return nil, err
 	}
-	defer func() { err = errors.Join(err, kept.close()) }()
-	if err := s.begin(ctx, kept); err != nil {
+	defer func() { err = errors.Join(err, s.folder.close()) }()
+	if err := s.begin(ctx); err != nil {
 		return nil, err
 	}
 	winner, generations, err := s.evolve(ctx)
@@ -58,13 +59,18 @@ func Run(ctx context.Context, options Options) (result *Result, err error) {
 		return nil, err
 	}
 	s.Generations, s.For = generations, 0 // so that a resumed check has the same winner
-	if err := kept.describe(s.Plan, s.Goal); err != nil {
+	if err := s.folder.writeManifest(s.Plan, s.Goal); err != nil {
 		return nil, err
 	}
 	if result, err = s.check(ctx, winner); err != nil {
 		return nil, err
 	}
-	return result, kept.write(resultFile, result)
+	if s.hasProgram { // its earlier result cannot be had again
+		if _, err := s.folder.setAside(resultFile); err != nil {
+			return nil, err
+		}
+	}
+	return result, s.folder.write(resultFile, result)
 }
 
 func newSearch(options Options) (s *search, err error) {
@@ -83,32 +89,52 @@ func newSearch(options Options) (s *search, err error) {
 	if err != nil {
 		return nil, err
 	}
+	s.hasProgram = slices.ContainsFunc(generation.Agents, func(a agents.Agent) bool { return a.Outside })
 	return s, generation.Check()
 }
 
-// begin takes up the folder's search, or tries the agents out for a new one.
-func (s *search) begin(ctx context.Context, kept *folder) error {
-	stored, err := kept.read()
+// begin resumes the folder's search, or prepares a new one.
+func (s *search) begin(ctx context.Context) error {
+	stored, err := s.folder.read()
 	if err != nil {
 		return err
 	}
 	if stored != nil {
-		err = s.takeUp(stored)
-	} else {
-		err = s.tryOut(ctx)
+		if err := s.adopt(stored); err != nil {
+			return err
+		}
 	}
-	if err != nil {
+	resuming := stored != nil && (s.Resume || !s.hasProgram)
+	if resuming {
+		s.Rules = stored.Rules
+	} else if err := s.varyOpenings(ctx); err != nil {
 		return err
 	}
-	return kept.describe(s.Plan, s.Goal)
+	if !resuming || s.hasProgram {
+		if err := s.trial(ctx); err != nil {
+			return err
+		}
+	}
+	if !resuming {
+		aside, err := s.folder.setAside(resultFile, "check-*", "generation-*")
+		if err != nil {
+			return err
+		} else if aside != "" && s.OnSetAside != nil {
+			s.OnSetAside(aside)
+		}
+	}
+	return s.folder.writeManifest(s.Plan, s.Goal)
 }
 
-func (s *search) takeUp(stored *manifest) error {
+// adopt takes the sizes that the options leave open from a stored search of the same plan.
+func (s *search) adopt(stored *manifest) error {
 	s.Games, s.CheckGames = cmp.Or(s.Games, stored.Games), cmp.Or(s.CheckGames, stored.CheckGames)
 	if !s.hasEnd() {
 		s.Generations, s.For = stored.Generations, stored.For
 	}
-	if difference := stored.difference(s.Plan); difference != "" {
+	varied := s.Plan
+	varied.Rules = eval.VariedRules(s.Rules, s.FixedRules)
+	if difference := stored.difference(s.Plan); difference != "" && stored.difference(varied) != "" {
 		return fmt.Errorf("%s holds another search: %s. Resume that one, or choose another folder", s.Dir, difference)
 	}
 	if _, err := os.Stat(filepath.Join(s.Dir, generationDir(s.Generations+1))); err == nil && s.Generations > 0 && s.Generations < cmp.Or(stored.Generations, maxGenerations) {
@@ -158,7 +184,7 @@ func (s *search) score(ctx context.Context, number int, points [][]float64) ([]f
 	if err != nil {
 		return nil, Generation{}, err
 	}
-	s.played += result.Games
+	s.played, s.earlier = s.played+result.Games, s.earlier+result.EarlierGames
 	scores := make([]float64, len(points))
 	for i, point := range points {
 		scores[i] = result.Agents[slices.Index(names, s.space.name(point))].Score
@@ -168,11 +194,12 @@ func (s *search) score(ctx context.Context, number int, points [][]float64) ([]f
 		report.Faults += candidate.Faults
 	}
 	if at := slices.IndexFunc(result.Agents, func(a eval.AgentResult) bool { return a.Faults > 0 }); at >= 0 {
-		report.Fault = fmt.Sprintf("%q: %s", result.Agents[at].Name, describe(result.Agents[at].FaultReports[0]))
+		report.Fault = fmt.Sprintf("%q: %s", result.Agents[at].Name, result.Agents[at].FaultReports[0].Describe())
 	}
 	if report.Faults == result.Games {
-		return nil, report, fmt.Errorf("every candidate had a fault in every game. If the program needs whole numbers, start a new search with %s after the range; "+
-			"if you repair it, delete %s and resume. The first was %s", wholeSuffix, filepath.Join(s.Dir, generationDir(number)), report.Fault)
+		_, err := s.folder.setAside(generationDir(number)) // so that it is played again
+		return nil, report, errors.Join(fmt.Errorf("every candidate had a fault in every game. If the program needs whole numbers, "+
+			"start a new search with %s after the range. The first was %s", wholeSuffix, report.Fault), err)
 	}
 	return scores, report, nil
 }
@@ -190,6 +217,7 @@ func (s *search) check(ctx context.Context, winner []float64) (*Result, error) {
 	}
 	result := &Result{
 		Version: resultVersion, Game: s.game, Against: append([]string{}, s.Against...), Generations: s.Generations, Games: s.played, Parameters: s.space.values(winner),
+		EarlierGames: s.earlier, ChangedRules: checked.ChangedRules, CheckGames: checked.Games, DistinctGames: checked.DistinctGames,
 		CheckSeed: seed, Winner: entryOf(checked.Agents[len(names)-1]), Start: entryOf(checked.Agents[0]), Difference: gainOver(checked.Agents[0]),
 	}
 	if s.space.hasDefaults() {

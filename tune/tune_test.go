@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/salvo/salvo/agents"
@@ -48,11 +49,14 @@ type program struct {
 	command string
 }
 
-var commandsRun sync.Map
+var (
+	commandsRun sync.Map
+	repaired    atomic.Bool // makes the program one that never misses
+)
 
 func (p program) Act(ctx context.Context, view env.View) (env.Orders, error) {
 	if commandsRun.Store(p.command, true); !strings.HasPrefix(p.command, "good") || strings.Contains(p.command, ".") {
-		return nil, &env.Fault{Kind: env.FaultCrash, Detail: "no such flag"}
+		return nil, errors.New("no such flag")
 	}
 	return p.Player.Act(ctx, view)
 }
@@ -63,6 +67,9 @@ func init() {
 	agents.RegisterScheme(agents.Scheme{Game: toygame.Name, Prefix: "run", Open: func(command string) (func(env.Rules) (env.Player, error), error) {
 		return func(rules env.Rules) (env.Player, error) {
 			player, err := toygame.NewRandom(rules)
+			if repaired.Load() {
+				player, err = toygame.NewSharp(rules)
+			}
 			return program{player, command}, err
 		}, nil
 	}})
@@ -236,6 +243,35 @@ func TestAnOutsideProgramIsTunedThroughItsPlaceholders(t *testing.T) {
 	}
 }
 
+func TestOldGamesOfAProgramAreNotTakenForNew(t *testing.T) {
+	options := small(2)
+	options.Agent, options.Ranges, options.Dir = "run:good {depth}", []Range{{Name: "depth", Low: 1, High: 3, Whole: true}}, t.TempDir()
+	before, _ := run(t, options)
+	repaired.Store(true)
+	defer repaired.Store(false)
+
+	resumed, err := Load(options.Dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, text := run(t, resumed); got.EarlierGames != before.Games || got.Winner.Score <= before.Winner.Score {
+		t.Errorf("resumed, with a check that should be new: %s", text)
+	}
+	var aside string
+	options.OnSetAside = func(dir string) { aside = dir }
+	_, got := run(t, options)
+	options.Dir = ""
+	if _, want := run(t, options); got != want {
+		t.Errorf("got\n%s\nwant\n%s", got, want)
+	}
+	if resumed, err = Load(aside); err != nil {
+		t.Fatal(err)
+	}
+	if got, text := run(t, resumed); got.EarlierGames != before.Games {
+		t.Errorf("the search that was set aside: %s", text)
+	}
+}
+
 func TestFaultsInASearchAreDescribed(t *testing.T) {
 	options := small(2)
 	options.Agent, options.Ranges = "run:good {depth}", []Range{{Name: "depth", Low: 1, High: 3}}
@@ -246,8 +282,12 @@ func TestFaultsInASearchAreDescribed(t *testing.T) {
 	options.Ranges, options.Population, options.Generations = []Range{{Name: "depth", Low: 800, High: 1000}}, 40, 1
 	var got Generation
 	options.OnGeneration = func(g Generation) { got = g }
-	if run(t, options); got.Faults == 0 || !strings.Contains(got.Fault, "no such flag") {
+	_, err := Run(t.Context(), options)
+	if got.Faults == 0 || !strings.Contains(got.Fault, "no such flag") {
 		t.Errorf("a program that fails now and then: %+v", got)
+	}
+	if err == nil || !strings.Contains(err.Error(), "no such flag") {
+		t.Errorf("a winner with a fraction: %v", err)
 	}
 }
 

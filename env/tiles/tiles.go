@@ -53,6 +53,15 @@ func (r *Rules) Validate() error {
 	return nil
 }
 
+// WithOpenings implements [env.Openings].
+func (r *Rules) WithOpenings() env.Rules {
+	varied := *r
+	if varied.OpeningMoves == 0 {
+		varied.OpeningMoves = 2
+	}
+	return &varied
+}
+
 // Spec implements [env.Rules].
 func (r *Rules) Spec() env.Spec { return env.Spec{Game: Name, Seats: 2, MaxTurns: maxTurns} }
 

@@ -25,10 +25,11 @@ type evaluationOptions struct {
 		Name     string `json:"name"`
 		Callable bool   `json:"callable"` // the parent chooses its actions
 	} `json:"agents"`
-	Rivals int    `json:"rivals"` // how many of Agents, from the last, the others take turns against
-	Games  int    `json:"games"`
-	Seed   uint64 `json:"seed"`
-	Batch  int    `json:"batch"` // games at once, if the parent plays in them
+	Fixed  []string `json:"fixed"`  // the keys of the rules that the parent set
+	Rivals int      `json:"rivals"` // how many of Agents, from the last, the others take turns against
+	Games  int      `json:"games"`
+	Seed   uint64   `json:"seed"`
+	Batch  int      `json:"batch"` // games at once, if the parent plays in them
 }
 
 // broker gathers the turns that wait for the parent into batches.
@@ -75,7 +76,9 @@ func (l *link) serveEvaluation(ctx context.Context, asked evaluationOptions) err
 	done := make(chan error)
 	go func() {
 		var err error
-		result, err = eval.Run(playing, options)
+		if options.Rules, err = eval.VaryOpenings(playing, options, asked.Fixed); err == nil {
+			result, err = eval.Run(playing, options)
+		}
 		stop(err)
 		done <- err
 	}()

@@ -50,6 +50,11 @@ class Evaluation:
     """All that `salvo eval --json` prints: ratings, scores by seat, the cross table and faults."""
 
     @property
+    def distinct_games(self) -> int:
+        """The games behind the intervals: those that agents without chance repeated count once."""
+        return int(self.details["distinct_games"])
+
+    @property
     def difference(self) -> Difference | None:
         """None unless two or more agents took turns `against` rivals, or played alone."""
         return Difference(**self.details["difference"]) if "difference" in self.details else None
@@ -60,6 +65,10 @@ class Evaluation:
             f"{agent.name:{width}}  {agent.score:.3f} ({agent.low:.3f} to {agent.high:.3f}) in {agent.games} games"
             for agent in self.agents
         ]
+        if self.distinct_games < self.games:
+            lines.append(f"only {self.distinct_games} games are distinct, and a repeated game counts once")
+        if changed := self.details.get("changed_rules"):
+            lines.append(f"with {' '.join(changed)}")
         if gain := self.difference:
             lines.append(f"difference  {gain.mean:+.3f} ({gain.low:+.3f} to {gain.high:+.3f})")
         return "\n".join(lines)
@@ -85,6 +94,9 @@ def evaluate(
     game's own seed. Which games share a call varies, so it should keep no memory between calls.
 
     With rivals in `against`, the agents take turns among them on the same seeds, and the last agent is the control.
+
+    Where agents without chance would repeat their games, the openings are varied, unless `rules` sets that rule.
+    An agent that gives no orders in any game raises `SalvoError`.
     """
     for name, listed in (("agents", agents), ("against", against)):
         if isinstance(listed, str | os.PathLike) or callable(listed):
@@ -98,6 +110,7 @@ def evaluate(
         "agents": [{"name": name_of(agent), "callable": callable(agent)} for agent in agents],
         **{"rivals": len(rivals), "games": games, "seed": seed, "batch": batch},
         **{"rules": dict(rules or {}), "encoding": encoding, "symmetry": symmetry},
+        "fixed": [f"rules.{key}" for key in rules or {}],
     }
     with Child("evaluation", options) as child:
         _, arrays = child.open()
