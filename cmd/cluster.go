@@ -1,8 +1,11 @@
 package cmd
 
 import (
+	"crypto/rand"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"strings"
 	"sync"
@@ -10,8 +13,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/salvo/salvo/cluster"
 	"github.com/salvo/salvo/env"
-	"github.com/salvo/salvo/internal/cluster"
 	"github.com/salvo/salvo/internal/remote"
 	"github.com/salvo/salvo/internal/textfile"
 )
@@ -24,7 +27,7 @@ type accessFlags struct {
 
 func addAccessFlags(c *cobra.Command) *accessFlags {
 	f, flags := &accessFlags{}, c.Flags()
-	flags.StringVar(&f.tokenFile, "token-file", "", "a `FILE` with the cluster's token (default: $"+cluster.TokenVariable+")")
+	flags.StringVar(&f.tokenFile, "token-file", "", "a `FILE` with the cluster's token, which --listen makes if it is missing (default: $"+remote.TokenVariable+")")
 	flags.StringVar(&f.paths.Creds, "creds", "", "a NATS credentials `FILE` for the cluster")
 	flags.StringVar(&f.paths.Cert, "tls-cert", "", "this side's certificate for the cluster, as a PEM `FILE`")
 	flags.StringVar(&f.paths.Key, "tls-key", "", "the `FILE` with that certificate's key")
@@ -35,7 +38,7 @@ func addAccessFlags(c *cobra.Command) *accessFlags {
 func (f *accessFlags) access() (cluster.Access, error) {
 	const largestToken = 4096
 	access := f.paths
-	if access.Token = strings.TrimSpace(os.Getenv(cluster.TokenVariable)); f.tokenFile == "" {
+	if access.Token = strings.TrimSpace(os.Getenv(remote.TokenVariable)); f.tokenFile == "" {
 		return access, nil
 	}
 	text, err := textfile.Read(f.tokenFile, largestToken)
@@ -51,7 +54,7 @@ type clusterFlags struct {
 	options cluster.Options
 	lease   span
 	workers *int
-	joined  *remote.Cluster // while the command runs, if it has one
+	joined  *cluster.Cluster // while the command runs, if it has one
 }
 
 // withCluster comes after c.RunE is set, and puts the connection around it.
@@ -59,12 +62,12 @@ func withCluster(c *cobra.Command, workers *int) *clusterFlags {
 	f, flags, run := &clusterFlags{accessFlags: addAccessFlags(c), workers: workers, lease: span(cluster.DefaultLease)}, c.Flags(), c.RunE
 	flags.StringVar(&f.options.Listen, "listen", "", "let 'salvo worker' join in at `ADDR`, such as 0.0.0.0:4222; --workers 0 leaves them all the work")
 	flags.StringVar(&f.options.URL, "cluster", "", "share the work with the workers of the NATS server at `URL`")
-	flags.Var(&f.lease, "lease", "how long a silent worker keeps its work")
-	flags.BoolVar(&f.options.AllowMismatch, "allow-mismatch", false, "admit workers of another version, even if the result then differs")
+	flags.Var(&f.lease, "lease", "how long a silent worker keeps its work, and how long one message may take")
+	flags.BoolVar(&f.options.AllowMismatch, "allow-mismatch", false, "admit workers with another version or another copy of a bot, even if the result then differs")
 	exclusive(c, "listen", "cluster")
 	cores := flags.Lookup("workers")
 	cores.Value = count{workers, 0, cores.Value.(count).high}
-	c.RunE = func(c *cobra.Command, args []string) error {
+	c.RunE = func(c *cobra.Command, args []string) (err error) {
 		if !flags.Changed("listen") && !flags.Changed("cluster") {
 			if err := f.checkAlone(c); err != nil {
 				return err
@@ -76,12 +79,10 @@ func withCluster(c *cobra.Command, workers *int) *clusterFlags {
 				return wrongCall(err)
 			}
 		}
-		joined, err := f.connect(c)
-		if err != nil {
+		if f.joined, err = f.connect(c); err != nil {
 			return err
 		}
-		defer joined.Close()
-		f.joined = remote.Over(joined)
+		defer f.joined.Close()
 		return run(c, args)
 	}
 	return f
@@ -99,6 +100,12 @@ func (f *clusterFlags) checkAlone(c *cobra.Command) error {
 
 func (f *clusterFlags) connect(c *cobra.Command) (_ *cluster.Cluster, err error) {
 	options := f.options
+	if _, err := os.Lstat(f.tokenFile); options.Listen != "" && f.tokenFile != "" && errors.Is(err, fs.ErrNotExist) {
+		if err := os.WriteFile(f.tokenFile, []byte(rand.Text()+"\n"), 0o600); err != nil {
+			return nil, err
+		}
+		fmt.Fprintf(c.ErrOrStderr(), "wrote a new token to %s: copy that file to each worker\n", f.tokenFile)
+	}
 	if options.Access, err = f.access(); err != nil {
 		return nil, err
 	}

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/salvo/salvo/internal/cluster"
+	"github.com/salvo/salvo/cluster"
 )
 
 func init() { commands = append(commands, newWorkerCommand) }
@@ -22,7 +22,7 @@ given as --cluster. A worker needs no files, may start before the server, and ma
 stop at any time: the results stay the same. It runs no outside bot unless --allow names it.`,
 		Example: `  salvo worker --cluster nats://localhost:4222
   salvo worker --cluster nats://desk:4222 --token-file token --workers 6
-  salvo worker --cluster tls://desk:4222 --token-file token --allow 'exec:node bot.js -H {host} -P {port}'`,
+  salvo worker --cluster nats://desk:4222 --token-file token --allow 'exec:node bot.js -H {host} -P {port}'`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) > 0 { // it is not quoted, as a URL may hold a password
 				return errors.New("worker takes only flags: give the server as --cluster URL")

@@ -65,8 +65,8 @@ func TestImportsPointOneWay(t *testing.T) {
 
 func TestOnlyTheClusterLinksNATS(t *testing.T) {
 	for name, paths := range dependencies(t) {
-		if layer := layers[top(name)]; layer > 0 && top(name) != "cluster" && top(name) != "cmd" && slices.Contains(paths, "internal/cluster") {
-			t.Errorf("%s depends on internal/cluster", name)
+		if layer := layers[top(name)]; layer > 0 && top(name) != "cluster" && top(name) != "cmd" && slices.Contains(paths, "cluster") {
+			t.Errorf("%s depends on cluster", name)
 		}
 	}
 }

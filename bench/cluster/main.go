@@ -11,7 +11,7 @@ import (
 	"time"
 
 	_ "github.com/salvo/salvo/builtin"
-	"github.com/salvo/salvo/internal/cluster/rig"
+	"github.com/salvo/salvo/tests/rig"
 )
 
 // batch is the size of one shard's work in an update.

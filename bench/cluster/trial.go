@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/salvo/salvo/cluster"
-	"github.com/salvo/salvo/internal/cluster/rig"
 	"github.com/salvo/salvo/internal/cputime"
+	"github.com/salvo/salvo/tests/rig"
 	"github.com/salvo/salvo/train"
 )
 

@@ -17,7 +17,7 @@ import (
 // well; weights and gradients do not.
 const (
 	// Version rises whenever a message of any kind changes its form or meaning.
-	Version = 1
+	Version = 2
 	// LargestMessage bounds a message, and also its head once unpacked.
 	LargestMessage = 1 << 30
 

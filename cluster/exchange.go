@@ -8,9 +8,9 @@ import (
 	"github.com/salvo/salvo/internal/remote"
 )
 
-// question is a request that is out with a worker. A part is in only one at a time,
-// and a reply can only come back to its own question, so none is counted twice.
-type question struct {
+// pendingCall is a request that is out with a worker. A part is in only one at a time,
+// and a reply can only come back to its own call, so none is counted twice.
+type pendingCall struct {
 	to     *member
 	parts  []int
 	accept remote.Accept
@@ -21,7 +21,7 @@ type question struct {
 func (j *job) Exchange(ctx context.Context, ask func(worker string, parts []int) (remote.Request, error)) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	asked, busy, replies := make([]bool, j.offer.Parts), map[*member]bool{}, make(chan *question)
+	asked, busy, replies := make([]bool, j.offer.Parts), map[*member]bool{}, make(chan *pendingCall)
 	for left := j.offer.Parts; left > 0; {
 		for m, parts := range j.ready(asked, busy) {
 			request, err := ask(m.id, parts)
@@ -30,7 +30,7 @@ func (j *job) Exchange(ctx context.Context, ask func(worker string, parts []int)
 			}
 			busy[m] = true
 			mark(asked, parts, true)
-			go j.pose(ctx, &question{to: m, parts: parts, accept: request.Accept}, request, replies)
+			go j.call(ctx, &pendingCall{to: m, parts: parts, accept: request.Accept}, request, replies)
 		}
 		select {
 		case <-ctx.Done():
@@ -40,9 +40,12 @@ func (j *job) Exchange(ctx context.Context, ask func(worker string, parts []int)
 		case <-j.changed:
 		case q := <-replies:
 			delete(busy, q.to)
-			err := j.settle(q)
+			err := j.finish(q)
 			if failure, ok := errors.AsType[remote.Failure](err); ok {
 				return fmt.Errorf("on worker %s: %s", q.to.name, oneLine(string(failure)))
+			}
+			if isFatal(err) {
+				return err
 			}
 			if err == nil {
 				left -= len(q.parts)
@@ -66,17 +69,17 @@ func (j *job) ready(asked []bool, busy map[*member]bool) map[*member][]int {
 	defer j.mutex.Unlock()
 	ready := map[*member][]int{}
 	for part, m := range j.holders {
-		if m != nil && !asked[part] && !busy[m] && !m.doubted {
+		if m != nil && !asked[part] && !busy[m] && !m.suspect {
 			ready[m] = append(ready[m], part)
 		}
 	}
 	return ready
 }
 
-func (j *job) pose(ctx context.Context, q *question, request remote.Request, replies chan<- *question) {
+func (j *job) call(ctx context.Context, q *pendingCall, request remote.Request, replies chan<- *pendingCall) {
 	calling, cancel := context.WithCancel(ctx)
 	defer cancel()
-	defer context.AfterFunc(q.to.present, cancel)()
+	defer context.AfterFunc(q.to.ctx, cancel)()
 	q.reply, q.err = j.link.call(calling, route{workerSubject(q.to.id), j.options.Lease}, request.Data, request.Stored)
 	select {
 	case replies <- q:
@@ -84,8 +87,8 @@ func (j *job) pose(ctx context.Context, q *question, request remote.Request, rep
 	}
 }
 
-// settle returns nil if the question's parts are done.
-func (j *job) settle(q *question) error {
+// finish returns nil if the call's parts are done.
+func (j *job) finish(q *pendingCall) error {
 	units, err := 0, q.err
 	if err == nil {
 		units, err = q.accept(q.reply)
@@ -96,8 +99,8 @@ func (j *job) settle(q *question) error {
 	j.mutex.Lock()
 	defer j.mutex.Unlock()
 	if _, malformed := errors.AsType[malformedError](err); malformed || q.err == nil {
-		j.judge(q.to, units, err)
+		j.record(q.to, units, err)
 	}
-	q.to.doubted = err != nil
+	q.to.suspect = err != nil
 	return err
 }

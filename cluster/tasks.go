@@ -2,47 +2,52 @@ package cluster
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"github.com/nats-io/nats.go"
-	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/salvo/salvo/internal/remote"
 )
 
 // pullTasks does one task after another.
 func (s *session) pullTasks(ctx context.Context) {
+	box, err := s.link.newInbox()
+	if err != nil { // the link has ended, and the session will
+		return
+	}
+	defer box.close()
 	for ctx.Err() == nil {
 		consumer := s.consumer.Load()
 		if consumer == nil {
-			sleep(ctx, 10*time.Millisecond) // the first report is on its way
-			continue
-		}
-		waiting, cancel := context.WithTimeout(ctx, beatsInLease/2*s.beat()) // the consumer may change
-		m, err := (*consumer).Next(jetstream.FetchContext(waiting))
-		cancel()
-		if err == nil {
+			sleep(ctx, 10*time.Millisecond) // the first heartbeat is on its way
+		} else if m, err := box.pull(ctx, consumer, heartbeatsPerLease/4*s.beat()); m != nil {
 			s.doTask(ctx, m)
-		} else if !errors.Is(err, nats.ErrTimeout) {
+		} else if err != nil {
 			sleep(ctx, s.beat())
 		}
 	}
 }
 
 // doTask acknowledges a task only once the job's owner has its result.
-func (s *session) doTask(ctx context.Context, m jetstream.Msg) {
+func (s *session) doTask(ctx context.Context, m *nats.Msg) {
 	defer every(s.lease/4, func() { _ = m.InProgress() })()
 	r := result{Worker: s.self.Worker}
 	var err error
-	if r.Task, err = numberOf(m); err == nil {
-		r.Answer, err = s.service.Serve(ctx, m.Data())
-	}
-	if err != nil {
-		s.discard(m, err)
+	if r.Task, err = numberOf(m); err != nil {
+		s.link.log.dropped(m.Subject, err)
+		_ = m.Term()
 		return
 	}
-	if ctx.Err() != nil || s.deliver(ctx, r) != nil {
+	if r.Answer, err = s.service.Serve(ctx, m.Data); err != nil {
+		r.Answer, r.Malformed = nil, "it refused the task: "+oneLine(err.Error())
+	}
+	if err = ctx.Err(); err == nil {
+		err = s.deliver(ctx, r)
+	}
+	if isFatal(err) {
+		err = s.deliver(ctx, result{Worker: r.Worker, Task: r.Task, Fatal: err.Error()})
+	}
+	if err != nil {
 		_ = m.Nak()
 		return
 	}

@@ -3,6 +3,7 @@ package cluster
 import (
 	"bytes"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -29,59 +30,60 @@ func TestAMessageWithAPieceMissingIsNeverWhole(t *testing.T) {
 }
 
 func TestPartsAreSharedByCoresAndFollowTheQueue(t *testing.T) {
-	r, now := newRoster(remote.Offer{Parts: 8}, newLogger(nil)), time.Now()
-	small := report{Worker: "a", Name: "a", Cores: 2, Held: []int{0, 1, 2}}
-	if got := r.hear(small, now); got.Quota != 8 {
+	r, now := newScheduler(remote.Offer{Parts: 8}, newLogger(nil)), time.Now()
+	small := heartbeat{Worker: "a", Name: "a", Cores: 2, Held: []int{0, 1, 2}}
+	if got := r.heartbeat(small, now); got.Quota != 8 {
 		t.Errorf("a worker alone has the quota %d", got.Quota)
 	}
-	large := report{Worker: "b", Name: "b", Cores: 6, Held: []int{1, 2}, Taken: []int{2}}
-	if got := r.hear(large, now); got.Quota != 6 || !slices.Equal(got.Keep, []int{2}) {
+	large := heartbeat{Worker: "b", Name: "b", Cores: 6, Held: []int{1, 2}, Taken: []int{2}}
+	if got := r.heartbeat(large, now); got.Quota != 6 || !slices.Equal(got.Keep, []int{2}) {
 		t.Errorf("the newcomer gets %+v", got)
 	}
-	if got := r.hear(small, now.Add(time.Second)); got.Quota != 2 || !slices.Equal(got.Keep, []int{0, 1}) {
+	if got := r.heartbeat(small, now.Add(time.Second)); got.Quota != 2 || !slices.Equal(got.Keep, []int{0, 1}) {
 		t.Errorf("the first then gets %+v", got)
 	}
-	if r.review(now.Add(1500*time.Millisecond), time.Second); r.cores() != 2 || r.holders[2] != nil || r.members[0].quota != 8 {
+	if r.tick(now.Add(1500*time.Millisecond), time.Second); r.cores() != 2 || r.holders[2] != nil || r.members[0].quota != 8 {
 		t.Errorf("after a silence there are %d cores, and the holders are %v", r.cores(), r.holders)
 	}
 }
 
-func TestTheInvitationNamesAnAddressThatWorkersCanUse(t *testing.T) {
+func TestTheHintNamesAnAddressThatWorkersCanUse(t *testing.T) {
 	for address, want := range map[string]string{
 		"nats://127.0.0.1:1": "this machine only; add workers with: salvo worker --cluster nats://127.0.0.1:1",
 		"nats://0.0.0.0:1":   "--cluster nats://desk:1",
 		"tls://[::]:1":       "--cluster tls://desk:1",
 		"nats://192.0.2.1:1": "--cluster nats://192.0.2.1:1",
 	} {
-		if got := invitation(address, "desk"); !strings.HasSuffix(got, want) {
+		if got := joinHint(address, "desk"); !strings.HasSuffix(got, want) {
 			t.Errorf("%s: %s", address, got)
 		}
 	}
 }
 
 func TestALongLeaseDoesNotKeepNewcomersWaiting(t *testing.T) {
-	if beat := beatOf(LongestLease); beat > time.Second {
+	if beat := heartbeatInterval(maxLease); beat > time.Second {
 		t.Errorf("a job gives notice every %v", beat)
 	}
 }
 
 func FuzzWire(f *testing.F) {
-	written, _ := remote.Encode(report{Worker: "a", Name: "a", Cores: 1, Held: []int{1}})
-	f.Add("1 piece 0 3", written)
-	f.Add("1 stored 0 9", []byte("name"))
-	f.Add("1 piece 2 99", []byte(`{"protocol":1,"job":"a","lease_ns":1000000000}`))
+	version := strconv.Itoa(remote.Version)
+	written, _ := remote.Encode(heartbeat{Worker: "a", Name: "a", Cores: 1, Held: []int{1}})
+	f.Add(version+" piece 0 3", written)
+	f.Add(version+" stored 0 9", []byte("name"))
+	f.Add(version+" piece 2 99", []byte(`{"protocol":`+version+`,"job":"a","lease_ns":1000000000}`))
 	f.Fuzz(func(t *testing.T, header string, data []byte) {
 		var pieces assembly
 		if got, whole, _ := pieces.add(&nats.Msg{Header: nats.Header{frameHeader: {header}}, Data: data}); whole && got.kind == piece && len(got.data) != got.total {
 			t.Errorf("%q is whole with %d bytes", header, len(got.data))
 		}
-		if n, err := parseNotice(data); err == nil && bytes.ContainsAny([]byte(n.Job), ".*> ") {
+		if n, err := parseAnnouncement(data); err == nil && bytes.ContainsAny([]byte(n.Job), ".*> ") {
 			t.Errorf("the job %q would change a subject", n.Job)
 		}
-		if said, err := parseReport(data, 4); err == nil {
-			r := newRoster(remote.Offer{Parts: 4}, newLogger(nil))
-			r.hear(said, time.Now())
+		if said, err := parseHeartbeat(data, 4); err == nil {
+			r := newScheduler(remote.Offer{Parts: 4}, newLogger(nil))
+			r.heartbeat(said, time.Now())
 		}
-		_, _, _ = remote.Decode(data, &terms{}), remote.Decode(data, &share{}), remote.Decode(data, &result{})
+		_, _, _ = remote.Decode(data, &jobSpec{}), remote.Decode(data, &assignment{}), remote.Decode(data, &result{})
 	})
 }

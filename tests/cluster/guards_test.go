@@ -2,8 +2,10 @@ package cluster_test
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
+	"os"
 	"reflect"
 	"strings"
 	"sync/atomic"
@@ -12,10 +14,10 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/salvo/salvo/agents"
+	"github.com/salvo/salvo/cluster"
 	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/env/envtest/toygame"
 	"github.com/salvo/salvo/eval"
-	"github.com/salvo/salvo/internal/cluster"
 	"github.com/salvo/salvo/internal/remote"
 	"github.com/salvo/salvo/train"
 )
@@ -31,12 +33,19 @@ func init() {
 	remote.Register("echo", func(*remote.Host, []byte) (remote.Service, error) { return echo{}, nil })
 }
 
-// echo answers with the request.
+// echo answers with the request, or with a megabyte if that is "large".
 type echo struct{}
 
-func (echo) Serve(_ context.Context, request []byte) ([]byte, error) { return request, nil }
-func (echo) Proof() string                                           { return "echo" }
-func (echo) Close() error                                            { return nil }
+func (echo) Serve(_ context.Context, request []byte) ([]byte, error) {
+	if string(request) == "large" {
+		answer := make([]byte, 1<<20)
+		_, err := rand.Read(answer) // zeros would be compressed
+		return answer, err
+	}
+	return request, nil
+}
+func (echo) Proof() string { return "echo" }
+func (echo) Close() error  { return nil }
 
 func watched(t *testing.T, options cluster.Options) (*cluster.Cluster, *journal) {
 	log := &journal{}
@@ -45,34 +54,28 @@ func watched(t *testing.T, options cluster.Options) (*cluster.Cluster, *journal)
 }
 
 func open(t *testing.T, c *cluster.Cluster, offer remote.Offer) remote.Job {
-	job := must(c.Open(t.Context(), offer))(t)
+	job := must(remote.Open(t.Context(), c, offer))(t)
 	t.Cleanup(func() { check(t, job.Close()) })
 	return job
 }
 
 func toyMatch(t *testing.T, c *cluster.Cluster, rival agents.Agent) eval.Options {
-	return eval.Options{Rules: toygame.Config(2).Rules, Agents: []agents.Agent{must(agents.Find(toygame.Name, "random"))(t), rival}, Games: 10, Cluster: remote.Over(c)}
+	return eval.Options{Rules: toygame.Config(2).Rules, Agents: []agents.Agent{must(agents.Find(toygame.Name, "random"))(t), rival}, Games: 10, Cluster: c}
 }
 
 func TestAWorkerThatWouldGiveOtherBitsIsTurnedAwayUnlessAllowed(t *testing.T) {
 	t.Parallel()
-	for _, c := range []struct{ version, bits, proof, reason string }{
-		{"-next", "", "echo", "-next, and the job's is"},
-		{"", "other", "echo", "kernels give other bits"},
-		{"", "", "other", "it would give other results"},
-	} {
-		for _, allowed := range []bool{false, true} {
-			owner, log := watched(t, cluster.Options{AllowMismatch: allowed})
-			job := open(t, owner, remote.Offer{Kind: "echo", Proof: c.proof})
-			workerLog := work(t, cluster.WorkerOptions{URL: owner.URL(), Name: "odd"}.Posing(c.version, c.bits))
-			if allowed {
-				log.await(t, "odd has joined")
-				continue
-			}
-			log.await(t, c.reason)
-			if workerLog.await(t, c.reason); job.Cores() > 0 {
-				t.Errorf("a worker joined, though %s", c.reason)
-			}
+	for _, allowed := range []bool{false, true} {
+		owner, log := watched(t, cluster.Options{AllowMismatch: allowed})
+		job := open(t, owner, remote.Offer{Kind: "echo", Proof: "other"})
+		workerLog := work(t, cluster.WorkerOptions{URL: owner.URL(), Name: "odd"})
+		if allowed {
+			log.await(t, "odd has joined")
+			continue
+		}
+		log.await(t, "it would give other results")
+		if workerLog.await(t, "it would give other results"); job.Cores() > 0 {
+			t.Error("the worker joined")
 		}
 	}
 }
@@ -82,7 +85,7 @@ func TestAWorkerSaysThatItLacksTheGame(t *testing.T) {
 	owner, log := watched(t, cluster.Options{})
 	settings := must(train.NewSettings(toygame.Name))(t)
 	background(t, func(ctx context.Context) error {
-		_, err := train.Start(ctx, settings, train.Options{Cluster: remote.Over(owner)})
+		_, err := train.Start(ctx, settings, train.Options{Cluster: owner})
 		return err
 	})
 	worker := spawn(t, "worker", "--cluster", owner.URL(), "--name", stockWorker)
@@ -108,6 +111,35 @@ func TestOnlyAWorkersOwnFlagsLetItRunAProgram(t *testing.T) {
 	}
 }
 
+func TestATrainingRunCannotMakeAWorkerOpenAProgram(t *testing.T) {
+	owner, log := watched(t, cluster.Options{})
+	settings := must(train.NewSettings(toygame.Name, "net.width=8", "progress.share=0", "league.opponents=pretend:bot"))(t)
+	background(t, func(ctx context.Context) error {
+		_, err := train.Start(ctx, settings, train.Options{Cluster: owner})
+		return err
+	})
+	announcements := must(eavesdrop(t, owner.URL()).SubscribeSync("salvo.jobs"))(t)
+	must(announcements.NextMsg(stuck))(t)
+	before := programsOpened.Load() // the trainer has looked up its own by now
+	work(t, cluster.WorkerOptions{URL: owner.URL()})
+	if log.await(t, "only if started with --allow"); programsOpened.Load() != before {
+		t.Error("a worker opened a program that it was sent")
+	}
+}
+
+func TestAWorkerWithAnotherCopyOfABotIsTurnedAway(t *testing.T) {
+	t.Parallel()
+	owner, log := watched(t, cluster.Options{})
+	path := writeFile(t, "the job's")
+	programs := []string{"jsonl:python3 '" + path + "' --fast"}
+	open(t, owner, remote.Offer{Kind: "echo", Proof: "echo", Programs: programs})
+	work(t, cluster.WorkerOptions{URL: owner.URL(), Name: "same", Programs: programs})
+	log.await(t, "same has joined")
+	check(t, os.WriteFile(path, []byte("an old one"), 0o600))
+	work(t, cluster.WorkerOptions{URL: owner.URL(), Name: "old", Programs: programs})
+	log.await(t, "worker old is turned away: its file for "+programs[0])
+}
+
 func TestAnAgentThatWorkersCannotMakeIsRefused(t *testing.T) {
 	owner, _ := watched(t, cluster.Options{})
 	if _, err := eval.Run(t.Context(), toyMatch(t, owner, agents.Agent{Name: "mine", NewPlayer: toygame.NewSharp})); !strings.Contains(fmt.Sprint(err), "agents.Register") {
@@ -119,11 +151,11 @@ func TestMalformedMessagesAreDroppedWithALine(t *testing.T) {
 	t.Parallel()
 	owner, log := watched(t, cluster.Options{})
 	conn := eavesdrop(t, owner.URL())
-	orders, reports := must(conn.SubscribeSync("salvo.worker.*"))(t), must(conn.SubscribeSync("salvo.job.*.report"))(t)
+	orders, heartbeats := must(conn.SubscribeSync("salvo.worker.*"))(t), must(conn.SubscribeSync("salvo.job.*.heartbeat"))(t)
 	check(t, conn.FlushTimeout(stuck))
 	workerLog := work(t, cluster.WorkerOptions{URL: owner.URL()})
 	pester := func(subject string, log *journal) {
-		for _, header := range []string{"", "9 piece 0 4", "1 piece 0 4", "1 piece 0 99999999999"} {
+		for _, header := range []string{"", "99 piece 0 4", fmt.Sprint(remote.Version, " piece 0 4"), fmt.Sprint(remote.Version, " piece 0 99999999999")} {
 			check(t, conn.PublishMsg(&nats.Msg{Subject: subject, Reply: "nobody", Header: nats.Header{"Salvo-Frame": {header}}, Data: []byte("junk")}))
 		}
 		// A worker's subject ends with its stay, which a busy machine may cut short.
@@ -138,10 +170,10 @@ func TestMalformedMessagesAreDroppedWithALine(t *testing.T) {
 	}
 
 	settings := must(train.NewSettings(toygame.Name, "net.width=8", "ppo.shards=2", "ppo.games=2", "ppo.horizon=4", "progress.share=0"))(t)
-	got := must(train.Start(t.Context(), settings, train.Options{Cluster: remote.Over(owner), Steps: 200, OnUpdate: func(u train.Update) error {
+	got := must(train.Start(t.Context(), settings, train.Options{Cluster: owner, Steps: 200, OnUpdate: func(u train.Update) error {
 		if u.Update == 2 {
-			job := strings.TrimSuffix(must(reports.NextMsgWithContext(t.Context()))(t).Subject, "report")
-			for _, subject := range []string{"report", "result", "refusal"} {
+			job := strings.TrimSuffix(must(heartbeats.NextMsgWithContext(t.Context()))(t).Subject, "heartbeat")
+			for _, subject := range []string{"heartbeat", "result", "refusal"} {
 				pester(job+subject, log)
 			}
 			pester("salvo.jobs", workerLog)

@@ -13,9 +13,9 @@ import (
 // "VERSION KIND OFFSET TOTAL". So it may be larger than the server's payload limit,
 // without the round trips of the object store.
 const (
-	frameHeader = "Salvo-Frame"
-	largestRun  = 32 << 20 // bytes in the frames of one message
-	mostFrames  = 64
+	frameHeader    = "Salvo-Frame"
+	maxFramedBytes = 32 << 20 // bytes in the frames of one message
+	maxFrames      = 64
 )
 
 // The kinds of frame.
@@ -23,8 +23,9 @@ const (
 	piece   = "piece"   // of the message itself
 	stored  = "stored"  // the name of an object that holds it
 	working = "working" // the reply will take longer
-	lost    = "lost"    // the request's object could not be read
+	lost    = "lost"    // the request or its reply did not get through
 	refused = "refused" // the request was malformed
+	fatal   = "fatal"   // the text of a fatalError
 )
 
 type frame struct {
@@ -48,14 +49,14 @@ func parseFrame(m *nats.Msg) (frame, error) {
 	}
 	switch f.kind {
 	case piece:
-		if f.offset < 0 || f.total < 0 || f.total > largestRun || f.offset > f.total-len(f.data) {
+		if f.offset < 0 || f.total < 0 || f.total > maxFramedBytes || f.offset > f.total-len(f.data) {
 			return f, fmt.Errorf("%d bytes at %d do not fit in %d, or that is too many", len(f.data), f.offset, f.total)
 		}
 	case stored:
 		if f.total < 0 || f.total > remote.LargestMessage || !isID(string(f.data)) {
 			return f, errors.New("it refers to an impossible object")
 		}
-	case working, lost, refused:
+	case working, lost, refused, fatal:
 	default:
 		return f, fmt.Errorf("its kind is %.20q", f.kind)
 	}

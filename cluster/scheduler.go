@@ -10,12 +10,12 @@ import (
 	"github.com/salvo/salvo/internal/remote"
 )
 
-// roster is what a job knows of its workers, from their reports. Results never
+// scheduler is what a job knows of its workers, from their heartbeats. Results never
 // depend on it: it only says whom to ask, and how many parts each should hold.
-type roster struct {
+type scheduler struct {
 	log     *logger
 	unit    string
-	ownID   string
+	localID string
 	members []*member // in the order of their joining
 	holders []*member // for each part, or nil
 	// changed is signalled when a part may have become ready to be asked about.
@@ -29,33 +29,33 @@ type roster struct {
 type member struct {
 	id, name     string
 	cores, quota int
-	heardAt      time.Time
-	doubted      bool // a call has failed since then
-	strikes      int  // malformed answers in a row
+	lastSeen     time.Time
+	suspect      bool // a call has failed since then
+	failures     int  // malformed answers in a row
 
 	done  int // units of work
 	since time.Time
 
-	present context.Context
-	leave   context.CancelFunc
+	ctx    context.Context
+	cancel context.CancelFunc
 }
 
-func newRoster(offer remote.Offer, log *logger) roster {
+func newScheduler(offer remote.Offer, log *logger) scheduler {
 	now := time.Now()
-	return roster{
+	return scheduler{
 		log: log, unit: offer.Unit, holders: make([]*member, offer.Parts),
 		changed: make(chan struct{}, 1), dismissed: map[string]string{}, began: now, shownAt: now,
 	}
 }
 
-func (r *roster) find(id string) *member {
+func (r *scheduler) find(id string) *member {
 	if at := slices.IndexFunc(r.members, func(m *member) bool { return m.id == id }); at >= 0 {
 		return r.members[at]
 	}
 	return nil
 }
 
-func (r *roster) hear(said report, now time.Time) (reply share) {
+func (r *scheduler) heartbeat(said heartbeat, now time.Time) (reply assignment) {
 	m := r.find(said.Worker)
 	if m != nil && said.Leaving {
 		r.remove(m, "has left")
@@ -66,7 +66,7 @@ func (r *roster) hear(said report, now time.Time) (reply share) {
 	if m == nil {
 		m = r.add(said, now)
 	}
-	m.heardAt, m.doubted, reply.Quota = now, false, m.quota
+	m.lastSeen, m.suspect, reply.Quota = now, false, m.quota
 	for part, holder := range r.holders {
 		switch held := slices.Contains(said.Held, part); {
 		case held && (holder == m || holder == nil || slices.Contains(said.Taken, part)):
@@ -82,34 +82,34 @@ func (r *roster) hear(said report, now time.Time) (reply share) {
 	return reply
 }
 
-func (r *roster) add(said report, now time.Time) *member {
+func (r *scheduler) add(said heartbeat, now time.Time) *member {
 	m := &member{id: said.Worker, name: said.Name, cores: said.Cores, since: now}
-	m.present, m.leave = context.WithCancel(context.Background())
+	m.ctx, m.cancel = context.WithCancel(context.Background())
 	r.members = append(r.members, m)
-	r.apportion()
-	if m.id != r.ownID {
-		r.log.printf("worker %s has joined with %s; %s", m.name, plural(m.cores, "core"), r.census())
+	r.rebalance()
+	if m.id != r.localID {
+		r.log.printf("worker %s has joined with %s; %s", m.name, plural(m.cores, "core"), r.summary())
 	}
 	return m
 }
 
-func (r *roster) remove(m *member, how string) {
-	m.leave()
+func (r *scheduler) remove(m *member, how string) {
+	m.cancel()
 	r.members = slices.DeleteFunc(r.members, func(other *member) bool { return other == m })
 	for part, holder := range r.holders {
 		if holder == m {
 			r.holders[part] = nil
 		}
 	}
-	r.apportion()
-	if m.id != r.ownID {
-		r.log.printf("worker %s %s; %s", m.name, how, r.census())
+	r.rebalance()
+	if m.id != r.localID {
+		r.log.printf("worker %s %s; %s", m.name, how, r.summary())
 	}
 }
 
-// apportion gives each part in turn to the worker whose cores it would load least.
+// rebalance gives each part in turn to the worker whose cores it would load least.
 // A newcomer thus takes parts from others, and moves none between them.
-func (r *roster) apportion() {
+func (r *scheduler) rebalance() {
 	for _, m := range r.members {
 		m.quota = 0
 	}
@@ -118,48 +118,48 @@ func (r *roster) apportion() {
 	}
 }
 
-func (r *roster) cores() (total int) {
+func (r *scheduler) cores() (total int) {
 	for _, m := range r.members {
 		total += m.cores
 	}
 	return total
 }
 
-func (r *roster) census() string {
+func (r *scheduler) summary() string {
 	r.saidWaiting = true
 	switch {
 	case len(r.members) == 0:
 		return "no worker is left, so the work waits for one"
-	case len(r.members) == 1 && r.members[0].id == r.ownID:
+	case len(r.members) == 1 && r.members[0].id == r.localID:
 		return "no worker is left but this machine"
 	}
 	return fmt.Sprintf("%s with %s in all", plural(len(r.members), "worker"), plural(r.cores(), "core"))
 }
 
-// judge notes how an answer was taken, and turns away a worker that keeps failing.
-func (r *roster) judge(m *member, units int, malformed error) {
-	const mostStrikes = 5
+// record notes how an answer was taken, and turns away a worker that keeps failing.
+func (r *scheduler) record(m *member, units int, malformed error) {
+	const maxFailures = 5
 	if malformed == nil {
-		m.done, m.strikes = m.done+units, 0
+		m.done, m.failures = m.done+units, 0
 		return
 	}
-	r.log.troublef("dropped a malformed message from worker %s: %v", m.name, malformed)
-	if m.strikes++; m.strikes == mostStrikes && m.present.Err() == nil {
-		r.dismissed[m.id] = fmt.Sprintf("%d of its answers in a row were malformed, the last because %v", mostStrikes, malformed)
+	r.log.warnf("dropped a malformed message from worker %s: %v", m.name, malformed)
+	if m.failures++; m.failures == maxFailures && m.ctx.Err() == nil {
+		r.dismissed[m.id] = fmt.Sprintf("%d of its answers in a row were malformed, the last because %v", maxFailures, malformed)
 		r.remove(m, "is turned away: "+r.dismissed[m.id])
 	}
 }
 
-// review forgets the silent, and shows the rates at gaps that grow with the job.
-func (r *roster) review(now time.Time, lease time.Duration) {
+// tick forgets the silent, and shows the rates at gaps that grow with the job.
+func (r *scheduler) tick(now time.Time, lease time.Duration) {
 	const shortestGap, longestGap, settling = 10 * time.Second, 5 * time.Minute, time.Second
 	for _, m := range slices.Clone(r.members) {
-		if now.Sub(m.heardAt) > lease {
+		if now.Sub(m.lastSeen) > lease {
 			r.remove(m, fmt.Sprint("has been silent for ", lease))
 		}
 	}
 	due := now.Sub(r.shownAt) > min(max(now.Sub(r.began)/4, shortestGap), longestGap)
-	if len(r.members) == 0 && r.ownID == "" && (due || !r.saidWaiting && now.Sub(r.began) > settling) {
+	if len(r.members) == 0 && r.localID == "" && (due || !r.saidWaiting && now.Sub(r.began) > settling) {
 		r.log.printf("there is no worker: waiting for one")
 		r.saidWaiting = true
 	}
@@ -168,7 +168,7 @@ func (r *roster) review(now time.Time, lease time.Duration) {
 	}
 }
 
-func (r *roster) showRates(now time.Time) {
+func (r *scheduler) showRates(now time.Time) {
 	var rates []string
 	for _, m := range r.members {
 		if m.quota == 0 && len(r.holders) > 0 {

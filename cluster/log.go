@@ -12,14 +12,14 @@ import (
 
 // logger writes one line at a time. Much of what it quotes comes off the wire.
 type logger struct {
-	mutex   sync.Mutex
-	print   func(line string)
-	trouble *rate.Limiter
+	mutex    sync.Mutex
+	print    func(line string)
+	warnings *rate.Limiter
 }
 
 func newLogger(sink func(string)) *logger {
 	const perSecond, burst = 0.2, 30
-	return &logger{print: sink, trouble: rate.NewLimiter(perSecond, burst)}
+	return &logger{print: sink, warnings: rate.NewLimiter(perSecond, burst)}
 }
 
 func (l *logger) printf(format string, args ...any) {
@@ -31,15 +31,15 @@ func (l *logger) printf(format string, args ...any) {
 	l.print(oneLine(fmt.Sprintf(format, args...)))
 }
 
-// troublef is for lines that a faulty peer could cause without end.
-func (l *logger) troublef(format string, args ...any) {
-	if l.trouble.Allow() {
+// warnf is for lines that a faulty peer could cause without end.
+func (l *logger) warnf(format string, args ...any) {
+	if l.warnings.Allow() {
 		l.printf(format, args...)
 	}
 }
 
 func (l *logger) dropped(subject string, err error) {
-	l.troublef("dropped a malformed message on %s: %v", subject, err)
+	l.warnf("dropped a malformed message on %s: %v", subject, err)
 }
 
 func oneLine(text string) string {

@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/url"
 	"os"
+	"strconv"
 	"strings"
 	"time"
 
@@ -16,11 +17,13 @@ import (
 // embedded is a NATS server inside this process. It keeps everything in memory.
 type embedded struct {
 	*server.Server
-	dir string // JetStream wants one even so
+	url   string
+	token string // what it asks of clients, if anything
+	dir   string // JetStream wants one even so
 }
 
-func listen(address string, access Access, log *logger) (*embedded, error) {
-	host, port, err := access.checkListen(address)
+func listen(o Options, log *logger) (*embedded, error) {
+	host, port, err := o.parseListen(o.Listen)
 	if err != nil {
 		return nil, err
 	}
@@ -28,22 +31,27 @@ func listen(address string, access Access, log *logger) (*embedded, error) {
 		port = server.RANDOM_PORT
 	}
 	options := &server.Options{
-		Host: host, Port: port, Authorization: access.Token, JetStream: true, NoSigs: true,
+		Host: host, Port: port, JetStream: true, NoSigs: true,
 		MaxPending: 1 << 30, // every worker's gradients come at once
 		// A worker's cores are all busy, and so are ours.
 		AuthTimeout: DefaultLease.Seconds(), TLSTimeout: DefaultLease.Seconds(),
+		// These would otherwise cut off a slow message that the lease allows.
+		WriteDeadline: max(o.Lease, DefaultLease), PingInterval: max(o.Lease, server.DEFAULT_PING_INTERVAL),
 	}
-	if access.Cert != "" {
-		options.TLS, options.TLSVerify = true, access.CA != ""
-		options.TLSConfig, err = server.GenTLSConfig(&server.TLSConfigOpts{CertFile: access.Cert, KeyFile: access.Key, CaFile: access.CA, Verify: options.TLSVerify})
-		if err != nil {
-			return nil, fmt.Errorf("the TLS files: %w", err)
-		}
+	scheme := "nats://"
+	if o.Cert != "" {
+		scheme, options.Authorization, options.TLSVerify = "tls://", o.Token, o.CA != ""
+		options.TLSConfig, err = server.GenTLSConfig(&server.TLSConfigOpts{CertFile: o.Cert, KeyFile: o.Key, CaFile: o.CA, Verify: options.TLSVerify})
+	} else if o.Token != "" {
+		options.TLSConfig, err = tokenServerConfig(o.Token)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("setting up TLS: %w", err)
 	}
 	if options.StoreDir, err = os.MkdirTemp("", "salvo-nats"); err != nil {
 		return nil, err
 	}
-	e := &embedded{dir: options.StoreDir}
+	e := &embedded{token: options.Authorization, dir: options.StoreDir}
 	if e.Server, err = server.NewServer(options); err != nil {
 		return nil, errors.Join(err, os.RemoveAll(e.dir))
 	}
@@ -54,15 +62,16 @@ func listen(address string, access Access, log *logger) (*embedded, error) {
 		select {
 		case cause := <-said.fatal:
 			e.close()
-			return nil, fmt.Errorf("cannot listen on %s: %s", address, cause)
+			return nil, fmt.Errorf("cannot listen on %s: %s", o.Listen, cause)
 		default:
 		}
 	}
+	e.url = scheme + net.JoinHostPort(host, strconv.Itoa(e.Addr().(*net.TCPAddr).Port))
 	return e, nil
 }
 
-// invitation tells the user how a worker reaches the server at an address.
-func invitation(address, hostname string) string {
+// joinHint tells the user how a worker reaches the server at an address.
+func joinHint(address, hostname string) string {
 	u, err := url.Parse(address)
 	if err != nil || isLoopback(u.Hostname()) {
 		return fmt.Sprintf("listening for this machine only; add workers with: salvo worker --cluster %s", address)
@@ -74,8 +83,16 @@ func invitation(address, hostname string) string {
 }
 
 func (e *embedded) close() {
-	e.Shutdown()
-	e.WaitForShutdown()
+	stopped := make(chan struct{})
+	go func() {
+		e.Shutdown()
+		e.WaitForShutdown()
+		close(stopped)
+	}()
+	select {
+	case <-stopped:
+	case <-time.After(cleanupTimeout): // a write to a frozen worker may last a whole lease
+	}
 	_ = os.RemoveAll(e.dir) // it holds only empty folders
 }
 
@@ -88,11 +105,8 @@ type serverLog struct {
 func (s *serverLog) Errorf(format string, args ...any) {
 	line := fmt.Sprintf(format, args...)
 	peer, _, _ := strings.Cut(line, " ")
-	switch {
-	case strings.Contains(line, server.ErrAuthentication.Error()):
-		s.log.troublef("refused a connection from %s: its credential is wrong or missing", peer)
-	case strings.Contains(line, "TLS handshake error"):
-		s.log.troublef("refused a connection from %s: the TLS handshake failed", peer)
+	if strings.Contains(line, server.ErrAuthentication.Error()) || strings.Contains(line, "TLS handshake error") {
+		s.log.warnf("refused a connection from %s: its credential is wrong or missing, or it does not accept ours", peer)
 	}
 }
 

@@ -14,12 +14,14 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/salvo/salvo/internal/cluster"
-	"github.com/salvo/salvo/internal/cluster/rig"
+	"github.com/salvo/salvo/cluster"
+	"github.com/salvo/salvo/internal/remote"
+	"github.com/salvo/salvo/tests/rig"
 )
 
 const secret = "s3cret-t0ken"
@@ -49,6 +51,7 @@ func TestOffLoopbackACredentialIsRequired(t *testing.T) {
 		{cluster.Options{Listen: ":4222"}, "needs a credential"},
 		{cluster.Options{Listen: "0.0.0.0:4222", Access: certificate}, "needs a credential"},
 		{cluster.Options{Listen: "0.0.0.0:4222", Access: token}, ""},
+		{cluster.Options{Listen: "0.0.0.0:4222", Access: cluster.Access{Token: "hunter2"}}, "could guess"},
 		{cluster.Options{Listen: "0.0.0.0:4222", Access: cluster.Access{Cert: "c", Key: "k", CA: "ca"}}, ""},
 		{cluster.Options{Listen: "nats://" + secret + "@localhost:4222"}, "HOST:PORT"},
 		{cluster.Options{URL: "localhost:4222,nats://127.0.0.1:4223"}, ""},
@@ -78,6 +81,23 @@ func TestWrongCalls(t *testing.T) {
 	port := must(rig.FreePort())(t)
 	connect(t, cluster.Options{Listen: port})
 	fails(t, 1, "cannot listen", "eval", "tyckiting", "hunter", "hunter", "--listen", port)
+}
+
+func TestListeningMakesAMissingTokenFileAndKeepsOneThatExists(t *testing.T) {
+	t.Parallel()
+	path := filepath.Join(t.TempDir(), "token")
+	fails(t, 1, "token", "worker", "--cluster", "1", "--token-file", path)
+	var tokens []string
+	for range 2 {
+		salvo(t, "eval", "tyckiting", "hunter", "hunter", "--games", "2", "--listen", "0", "--token-file", path)
+		tokens = append(tokens, string(must(os.ReadFile(path))(t)))
+	}
+	if len(tokens[0]) < 26 || tokens[0] != tokens[1] {
+		t.Errorf("the tokens are %q", tokens)
+	}
+	if mode := must(os.Stat(path))(t).Mode(); mode&0o077 != 0 && runtime.GOOS != "windows" {
+		t.Errorf("the file's mode is %v", mode)
+	}
 }
 
 func TestAWrongOrMissingTokenIsRefusedAndTheRightOneIsNeverShown(t *testing.T) {
@@ -115,10 +135,10 @@ func TestAnOutsideProgramDoesNotInheritTheToken(t *testing.T) {
 	if _, err := exec.LookPath("sh"); err != nil {
 		t.Skip(err)
 	}
-	t.Setenv(cluster.TokenVariable, secret)
+	t.Setenv(remote.TokenVariable, secret)
 	t.Setenv("SALVO_TEST_OTHER", "inherited")
 	dir := filepath.Join(t.TempDir(), "out")
-	bot := `jsonl:sh -c 'echo "[$SALVO_TEST_OTHER,$` + cluster.TokenVariable + `]" >&2'`
+	bot := `jsonl:sh -c 'echo "[$SALVO_TEST_OTHER,$` + remote.TokenVariable + `]" >&2'`
 	salvo(t, "eval", "tyckiting", bot, "hunter", "--games", "2", "--listen", "0", "--out", dir)
 	if said := string(must(os.ReadFile(filepath.Join(dir, "stderr", "000000-seat0.txt")))(t)); !strings.Contains(said, "[inherited,]") {
 		t.Errorf("the program has %s", said)

@@ -1,7 +1,6 @@
 package cluster_test
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -11,13 +10,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/salvo/salvo/cluster"
 	"github.com/salvo/salvo/env/envtest/toygame"
-	"github.com/salvo/salvo/internal/cluster"
-	"github.com/salvo/salvo/internal/cluster/rig"
-	"github.com/salvo/salvo/internal/remote"
 	"github.com/salvo/salvo/train"
 )
 
@@ -95,6 +91,7 @@ func TestEvalAndRecordGiveWhatTheyDoAlone(t *testing.T) {
 
 // strictServer grants only the permissions that the manual lists.
 const strictServer = `max_payload: 4096
+jetstream {store_dir: STORE}
 authorization {users: [{user: salvo, password: secret, permissions: {
 	publish: ["salvo.>", "_INBOX.>", "$JS.API.>", "$JS.ACK.>", "$JS.FC.>", "$O.SALVO.>"]
 	subscribe: ["salvo.>", "_INBOX.>"]
@@ -103,10 +100,7 @@ authorization {users: [{user: salvo, password: secret, permissions: {
 // With a limit of 4 kB, orders take several frames, and answers and results the object store.
 func TestMessagesAboveTheServersLimitArriveAndLeaveNothing(t *testing.T) {
 	t.Parallel()
-	port, config := must(rig.FreePort())(t), filepath.Join(t.TempDir(), "nats.conf")
-	check(t, os.WriteFile(config, []byte(strictServer), 0o666))
-	t.Cleanup(must(rig.Server("--port", port, "--jetstream", "--store_dir", t.TempDir(), "--config", config))(t).Kill)
-	url := "salvo:secret@127.0.0.1:" + port
+	url := "salvo:secret@" + ownServer(t, strictServer)
 	work(t, cluster.WorkerOptions{URL: url, Workers: 1})
 	onCluster := []string{"--cluster", url, "--workers", "0"}
 	for _, width := range []int{64, 256} {
@@ -141,23 +135,12 @@ func TestALongRunStoresOneMessageABundle(t *testing.T) {
 	work(t, cluster.WorkerOptions{URL: c.URL(), Workers: 1})
 	held := storedMessages(t, c.URL())
 	settings := must(train.NewSettings(toygame.Name, "net.width=8", "ppo.shards=3", "ppo.games=1", "ppo.horizon=2", "ppo.minibatches=1", "league.every=2", "progress.share=0"))(t)
-	must(train.Start(t.Context(), settings, train.Options{Cluster: remote.Over(c), Steps: 12 * updates, OnUpdate: func(u train.Update) error {
+	must(train.Start(t.Context(), settings, train.Options{Cluster: c, Steps: 12 * updates, OnUpdate: func(u train.Update) error {
 		if u.Update%100 == 0 && !eventually(func() bool { return held() == bundles }) {
 			return fmt.Errorf("the server holds %d messages after %d updates", held(), u.Update)
 		}
 		return nil
 	}}))(t)
-}
-
-func TestWhatIsSentToAWorkerThatHasGoneIsRemoved(t *testing.T) {
-	t.Parallel()
-	c := connect(t, cluster.Options{Listen: "0"})
-	if err := c.StoreForNobody(t.Context()); !errors.Is(err, nats.ErrNoResponders) {
-		t.Fatal(err)
-	}
-	if held := storedMessages(t, c.URL()); !eventually(func() bool { return held() == 0 }) {
-		t.Errorf("the server still holds %d messages", held())
-	}
 }
 
 func TestARunWithoutWorkersSaysSoAndStopsOnTime(t *testing.T) {

@@ -7,73 +7,18 @@ import (
 	"time"
 
 	"github.com/nats-io/nats.go"
-	"github.com/nats-io/nats.go/jetstream"
 )
-
-// link is a connection to NATS that carries requests and replies of any size.
-type link struct {
-	conn *nats.Conn
-	js   jetstream.JetStream
-	log  *logger
-	// alive ends once the connection is closed for good.
-	alive   context.Context
-	tidying gate
-}
 
 // malformedError is a message that one side could make no sense of, as opposed to
 // one that was lost.
 type malformedError struct{ error }
 
-func connect(servers string, log *logger, options ...nats.Option) (*link, error) {
-	alive, end := context.WithCancelCause(context.Background())
-	conn, err := nats.Connect(servers, append(options,
-		nats.Name("salvo"), nats.Timeout(DefaultLease), nats.SyncQueueLen(2*mostFrames),
-		nats.MaxReconnects(-1), nats.ReconnectWait(250*time.Millisecond), nats.PingInterval(DefaultLease), nats.MaxPingsOutstanding(2),
-		nats.ReconnectBufSize(-1), // what cannot be sent now would be stale later
-		nats.NoCallbacksAfterClientClose(),
-		nats.DisconnectErrHandler(func(*nats.Conn, error) { log.printf("lost the connection to the NATS server, and will keep trying") }),
-		nats.ReconnectHandler(func(*nats.Conn) { log.printf("connected again") }),
-		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { log.troublef("%v", err) }),
-		nats.ClosedHandler(func(conn *nats.Conn) { end(fmt.Errorf("the NATS server has shut us out: %w", conn.LastError())) }),
-	)...)
-	if err != nil {
-		end(err)
-		return nil, err
-	}
-	js, err := jetstream.New(conn)
-	return &link{conn: conn, js: js, log: log, alive: alive}, err
-}
+// fatalError is a refusal by the server that trying again will not change. It ends the job.
+type fatalError struct{ error }
 
-// connectUnlessStopped does not wait out a server that is silent, as NATS's client would.
-func connectUnlessStopped(ctx context.Context, servers string, log *logger, options ...nats.Option) (*link, error) {
-	type outcome struct {
-		link *link
-		err  error
-	}
-	done := make(chan outcome)
-	go func() {
-		l, err := connect(servers, log, options...)
-		select {
-		case done <- outcome{l, err}:
-		case <-ctx.Done():
-			if l != nil {
-				l.close()
-			}
-		}
-	}()
-	select {
-	case got := <-done:
-		return got.link, got.err
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
-}
-
-func (l *link) close() {
-	defer time.AfterFunc(tidyTime, l.conn.Close).Stop() // this ends any tidying that is stuck
-	l.tidying.shut()
-	_ = l.conn.FlushTimeout(time.Second) // farewells only spare others a wait
-	l.conn.Close()
+func isFatal(err error) bool {
+	_, fatal := errors.AsType[fatalError](err)
+	return fatal
 }
 
 // pieceSize leaves room for the header.
@@ -84,8 +29,8 @@ func (l *link) pieceSize() int {
 
 // route is where requests go, and how long a silence means that one is lost.
 type route struct {
-	subject  string
-	patience time.Duration
+	subject string
+	timeout time.Duration
 }
 
 // call returns the reply to a request. It waits for as long as the other side says
@@ -107,7 +52,7 @@ func (l *link) call(ctx context.Context, to route, request []byte, store bool) (
 	}()
 	var pieces assembly
 	for {
-		waiting, cancel := context.WithTimeout(ctx, to.patience)
+		waiting, cancel := context.WithTimeout(ctx, to.timeout)
 		m, err := replies.NextMsgWithContext(waiting)
 		cancel()
 		if err != nil {
@@ -119,10 +64,12 @@ func (l *link) call(ctx context.Context, to route, request []byte, store bool) (
 		case !whole || f.kind == working:
 		case f.kind == refused:
 			return nil, malformedError{fmt.Errorf("the request was refused: %s", f.data)}
+		case f.kind == fatal:
+			return nil, fatalError{errors.New(oneLine(string(f.data)))}
 		case f.kind == lost:
 			return nil, errors.New("the request was lost")
 		default:
-			return l.contents(ctx, f, to.patience)
+			return l.contents(ctx, f, to.timeout)
 		}
 	}
 }
@@ -130,8 +77,8 @@ func (l *link) call(ctx context.Context, to route, request []byte, store bool) (
 // send returns the name of the object that holds the data, if one does.
 func (l *link) send(ctx context.Context, to route, reply string, data []byte, store bool) (object string, err error) {
 	size := l.pieceSize()
-	if store || len(data) > min(largestRun, mostFrames*size) {
-		if object, err = l.put(ctx, data, to.patience); err != nil {
+	if store || len(data) > min(maxFramedBytes, maxFrames*size) {
+		if object, err = l.put(ctx, data, to.timeout); err != nil {
 			return "", err
 		}
 		return object, l.conn.PublishMsg(frame{kind: stored, total: len(data), data: []byte(object)}.message(to.subject, reply))
@@ -144,9 +91,9 @@ func (l *link) send(ctx context.Context, to route, reply string, data []byte, st
 	}
 }
 
-func (l *link) contents(ctx context.Context, f frame, patience time.Duration) ([]byte, error) {
+func (l *link) contents(ctx context.Context, f frame, timeout time.Duration) ([]byte, error) {
 	if f.kind == stored {
-		return l.take(ctx, string(f.data), f.total, patience)
+		return l.take(ctx, string(f.data), f.total, timeout)
 	}
 	return f.data, nil
 }
@@ -154,7 +101,7 @@ func (l *link) contents(ctx context.Context, f frame, patience time.Duration) ([
 // handler answers a request. Its error means that the request was malformed.
 type handler func(request []byte) ([]byte, error)
 
-// serve answers each request on a goroutine of its own. The function that it returns
+// serve answers each request on a goroutine of its local. The function that it returns
 // stops that, and waits for those under way.
 func (l *link) serve(ctx context.Context, at route, handle handler) (stop func(), err error) {
 	var pieces assembly
@@ -176,24 +123,27 @@ func (l *link) serve(ctx context.Context, at route, handle handler) (stop func()
 	}, err
 }
 
-// answer ignores a failure to send, which the caller takes as a lost request.
+// answer tells the caller why there is no reply, to spare it the wait.
 func (l *link) answer(ctx context.Context, at route, inbox string, f frame, handle handler) {
 	say := func(kind, text string) {
 		_ = l.conn.PublishMsg(frame{kind: kind, data: []byte(text)}.message(inbox, ""))
 	}
-	defer every(at.patience/4, func() { say(working, "") })()
-	request, err := l.contents(ctx, f, at.patience)
-	if err != nil {
-		say(lost, "")
-		return
+	defer every(at.timeout/4, func() { say(working, "") })()
+	var reply []byte
+	request, err := l.contents(ctx, f, at.timeout)
+	if err == nil {
+		if reply, err = handle(request); err != nil && ctx.Err() == nil {
+			l.log.dropped(at.subject, err)
+			say(refused, oneLine(err.Error()))
+			return
+		}
+		if err = ctx.Err(); err == nil { // otherwise the work may have been cut short
+			_, err = l.send(ctx, route{inbox, at.timeout}, "", reply, false)
+		}
 	}
-	switch reply, err := handle(request); {
-	case ctx.Err() != nil: // the work may have been cut short
+	if isFatal(err) {
+		say(fatal, oneLine(err.Error()))
+	} else if err != nil {
 		say(lost, "")
-	case err != nil:
-		l.log.dropped(at.subject, err)
-		say(refused, oneLine(err.Error()))
-	default:
-		_, _ = l.send(ctx, route{inbox, at.patience}, "", reply, false)
 	}
 }

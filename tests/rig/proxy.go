@@ -1,13 +1,14 @@
 package rig
 
 import (
+	"bytes"
 	"net"
 	"sync"
 	"sync/atomic"
 	"time"
 )
 
-// Proxy is a stretch of network on loopback, which can be slow or broken.
+// Proxy is a stretch of network on loopback, which can be slow, broken or overheard.
 type Proxy struct {
 	listener net.Listener
 	target   string
@@ -19,6 +20,7 @@ type Proxy struct {
 	mutex sync.Mutex
 	cut   bool
 	open  map[net.Conn]bool
+	heard *bytes.Buffer // nil unless it records
 }
 
 // NewProxy adds so much to each round trip to a port on loopback.
@@ -53,6 +55,18 @@ func (p *Proxy) SetCut(cut bool) {
 			_ = conn.Close()
 			delete(p.open, conn)
 		}
+	}
+}
+
+// Record keeps the bytes of both directions from now on, and returns a function that gives them.
+func (p *Proxy) Record() func() string {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	p.heard = &bytes.Buffer{}
+	return func() string {
+		p.mutex.Lock()
+		defer p.mutex.Unlock()
+		return p.heard.String()
 	}
 }
 
@@ -93,6 +107,11 @@ func (p *Proxy) pass(from, to net.Conn, count *atomic.Int64) {
 			if err != nil {
 				return
 			}
+			p.mutex.Lock()
+			if p.heard != nil {
+				p.heard.Write(buffer[:n])
+			}
+			p.mutex.Unlock()
 			packets <- packet{append([]byte(nil), buffer[:n]...), time.Now().Add(p.delay)}
 		}
 	}()

@@ -1,12 +1,15 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strconv"
 	"time"
 
+	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go/jetstream"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/salvo/salvo/internal/remote"
 )
@@ -30,7 +33,7 @@ func (j *job) Do(ctx context.Context, data []byte, accept remote.Accept) error {
 	}()
 	queuing, cancel := context.WithTimeout(ctx, j.options.Lease)
 	defer cancel()
-	_ = j.enqueue(queuing, number, data) // mendQueue sees to a failure
+	_ = j.enqueue(queuing, number, data) // syncQueue sees to a failure
 	for {
 		select {
 		case <-ctx.Done():
@@ -38,10 +41,16 @@ func (j *job) Do(ctx context.Context, data []byte, accept remote.Accept) error {
 		case <-j.ctx.Done():
 			return context.Cause(j.ctx)
 		case r := <-t.results:
-			units, err := accept(r.Answer)
+			if r.Fatal != "" {
+				return errors.New(oneLine(r.Fatal))
+			}
+			units, err := 0, errors.New(r.Malformed)
+			if r.Malformed == "" {
+				units, err = accept(r.Answer)
+			}
 			j.mutex.Lock()
 			if m := j.find(r.Worker); m != nil {
-				j.judge(m, units, err)
+				j.record(m, units, err)
 			} else if err != nil {
 				j.log.dropped(resultSubject(j.id), err)
 			}
@@ -73,27 +82,29 @@ func (j *job) onResult(request []byte) ([]byte, error) {
 // enqueue does nothing if the queue has that task or part.
 func (j *job) enqueue(ctx context.Context, number int, data []byte) error {
 	_, err := j.link.js.Publish(ctx, workSubject(j.id, strconv.Itoa(number)), data, jetstream.WithExpectLastSequencePerSubject(0))
-	if refused, ok := errors.AsType[*jetstream.APIError](err); ok && refused.ErrorCode == jetstream.JSErrCodeStreamWrongLastSequence {
+	if hasCode(err, server.JSStreamWrongLastSequenceErrF, server.JSStreamWrongLastSequenceConstantErr) { // the second is a replicated stream's
 		return nil
 	}
 	return err
 }
 
-func (j *job) keepQueue() {
+func (j *job) syncLoop() {
 	const usualFailures = 3 // while a server starts
-	for failures := 0; sleep(j.ctx, 2*beatOf(j.options.Lease)); {
-		err := j.mendQueue(j.ctx, j.options.Lease)
-		if err == nil || !j.link.conn.IsConnected() {
+	for failures := 0; sleep(j.ctx, 2*heartbeatInterval(j.options.Lease)); {
+		err := retryWhileFull(j.ctx, j.options.Lease, "this job in the stream "+queueStream, func() error { return j.syncQueue(j.ctx, j.options.Lease) })
+		if isFatal(err) {
+			j.stop(err)
+		} else if err == nil || !j.link.conn.IsConnected() {
 			failures = 0
-		} else if failures++; failures%beatsInLease == usualFailures {
-			j.log.troublef("the job's queue cannot be reached: %v", err)
+		} else if failures++; failures%heartbeatsPerLease == usualFailures {
+			j.log.warnf("the job's queue cannot be reached: %v", err)
 		}
 	}
 }
 
-// mendQueue makes the queue hold every task that is unanswered and every part that
+// syncQueue makes the queue hold every task that is unanswered and every part that
 // nobody holds. They go missing if the server loses its store.
-func (j *job) mendQueue(ctx context.Context, limit time.Duration) error {
+func (j *job) syncQueue(ctx context.Context, limit time.Duration) error {
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	stream, err := j.ensureStreams(ctx)
@@ -111,18 +122,13 @@ func (j *job) mendQueue(ctx context.Context, limit time.Duration) error {
 	if err != nil {
 		return err
 	}
-	var errs []error
-	missing, done := 0, make(chan error)
+	var group errgroup.Group
 	for number, data := range j.wanted() {
 		if _, was := before[number]; was && info.State.Subjects[workSubject(j.id, strconv.Itoa(number))] == 0 {
-			missing++
-			go func() { done <- j.enqueue(ctx, number, data) }()
+			group.Go(func() error { return j.enqueue(ctx, number, data) })
 		}
 	}
-	for range missing {
-		errs = append(errs, <-done)
-	}
-	return errors.Join(errs...)
+	return group.Wait()
 }
 
 func (j *job) wanted() map[int][]byte {
@@ -154,7 +160,7 @@ func (j *job) ensureConsumer(ctx context.Context, stream jetstream.Stream) error
 	_, err := stream.CreateOrUpdateConsumer(ctx, jetstream.ConsumerConfig{
 		Durable: name, Description: j.offer.About, FilterSubject: workSubject(j.id, "*"),
 		AckPolicy: jetstream.AckExplicitPolicy, AckWait: j.options.Lease, MaxAckPending: -1, MaxWaiting: 1 << 15,
-		InactiveThreshold: storeAge + j.options.Lease,
+		InactiveThreshold: cmp.Or(stream.CachedInfo().Config.ConsumerLimits.InactiveThreshold, storeAge+j.options.Lease),
 	})
 	if err == nil {
 		j.setConsumer(name)
@@ -170,7 +176,7 @@ func (j *job) setConsumer(name string) {
 
 // removeQueue leaves to expiry what it cannot remove.
 func (j *job) removeQueue() {
-	ctx, cancel := context.WithTimeout(context.Background(), tidyTime)
+	ctx, cancel := context.WithTimeout(context.Background(), cleanupTimeout)
 	defer cancel()
 	if stream, err := j.link.js.Stream(ctx, queueStream); err == nil {
 		_ = stream.DeleteConsumer(ctx, j.consumer)

@@ -3,8 +3,14 @@ package cluster
 import (
 	"crypto/sha256"
 	"fmt"
+	"io"
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
+
+	"github.com/mattn/go-shellwords"
 
 	"github.com/salvo/salvo/internal/kernels"
 	"github.com/salvo/salvo/internal/release"
@@ -33,6 +39,40 @@ func (worker identity) matches(owner identity) error {
 		return fmt.Errorf("its %s kernels give other bits than the job's %s kernels", worker.Kernels, owner.Kernels)
 	}
 	return nil
+}
+
+// programDigests has, for each outside program, a digest of the first file that its name
+// gives, or nothing if there is none. A worker with an old copy of a bot would otherwise
+// mix its games with the new one's.
+func programDigests(programs []string) map[string]string {
+	digests := map[string]string{}
+	for _, name := range programs {
+		_, command, _ := strings.Cut(name, ":")
+		words, _ := shellwords.Parse(command)
+		if len(words) > 1 && filepath.IsAbs(words[0]) { // an interpreter, which may well differ
+			words = words[1:]
+		}
+		for _, path := range append([]string{command, filepath.Join(command, "main.py")}, words...) {
+			if digests[name] == "" {
+				digests[name] = fileDigest(path)
+			}
+		}
+	}
+	return digests
+}
+
+func fileDigest(path string) string {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return ""
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	hash := sha256.New()
+	_, _ = io.Copy(hash, file) // a part of a file differs from the whole
+	return fmt.Sprintf("%x", hash.Sum(nil))
 }
 
 // kernelBits runs a small layer, its softmax and a step of the optimiser.

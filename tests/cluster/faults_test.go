@@ -13,13 +13,12 @@ import (
 	"testing"
 
 	"github.com/salvo/salvo/agents"
+	"github.com/salvo/salvo/cluster"
 	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/env/envtest/toygame"
 	"github.com/salvo/salvo/eval"
-	"github.com/salvo/salvo/internal/cluster"
-	"github.com/salvo/salvo/internal/cluster/rig"
-	"github.com/salvo/salvo/internal/remote"
 	"github.com/salvo/salvo/internal/rng"
+	"github.com/salvo/salvo/tests/rig"
 )
 
 // The runs here have no end of their own. Each fault is followed by a wait for
@@ -31,7 +30,7 @@ type testbed struct {
 	port, dir, store string
 	separate         bool
 	trainer, server  *rig.Process
-	hired            int
+	workers          int
 }
 
 type testWorker struct {
@@ -61,9 +60,9 @@ func (b *testbed) startTrainer(args ...string) {
 	b.trainer = spawn(b.T, slices.Concat(args, where, []string{"--workers", "0", "--lease", "1s"})...)
 }
 
-func (b *testbed) hire() testWorker {
-	b.hired++
-	w := testWorker{proxy: must(rig.NewProxy(b.port, 0))(b.T), name: fmt.Sprint("w", b.hired)}
+func (b *testbed) addWorker() testWorker {
+	b.workers++
+	w := testWorker{proxy: must(rig.NewProxy(b.port, 0))(b.T), name: fmt.Sprint("w", b.workers)}
 	b.Cleanup(w.proxy.Close)
 	w.Process = spawn(b.T, "worker", "--cluster", w.proxy.URL(), "--workers", "1", "--name", w.name)
 	return w
@@ -120,11 +119,11 @@ func (b *testbed) endsAsALocalRun(settings []string) {
 func TestARunSurvivesItsWorkersAndItsTrainer(t *testing.T) {
 	t.Parallel()
 	b := newTestbed(t, false)
-	first := b.hire() // before there is a server
+	first := b.addWorker() // before there is a server
 	b.startTrainer(toyRun("--out", b.dir)...)
 	b.progresses()
 
-	second := b.hire()
+	second := b.addWorker()
 	b.gains(second)
 	b.progresses()
 	first.Signal(syscall.SIGSTOP)
@@ -154,7 +153,7 @@ func TestARunSurvivesItsServer(t *testing.T) {
 	t.Parallel()
 	b := newTestbed(t, true)
 	b.startTrainer(toyRun("--out", b.dir)...)
-	first, _ := b.hire(), b.hire()
+	first, _ := b.addWorker(), b.addWorker()
 	check(t, b.trainer.Await("2 workers", 1))
 	for _, keepStore := range []bool{true, false} {
 		b.progresses()
@@ -172,14 +171,14 @@ func TestARunSurvivesItsServer(t *testing.T) {
 func TestGamesSurviveTheirWorkersAndTheirServer(t *testing.T) {
 	t.Parallel()
 	b := newTestbed(t, true)
-	first, second := b.hire(), b.hire()
+	first, second := b.addWorker(), b.addWorker()
 	faults := []func(){
 		func() { first.Signal(syscall.SIGSTOP) },
 		func() { first.Signal(syscall.SIGCONT); second.proxy.SetCut(true) },
 		func() { b.restartServer(true) },
 		func() { second.proxy.SetCut(false); first.Kill() },
 		func() { b.restartServer(false) },
-		func() { second.Kill(); b.hire() },
+		func() { second.Kill(); b.addWorker() },
 	}
 	const gamesPerFault = 400
 	var games [2][]eval.Game
@@ -197,9 +196,7 @@ func TestGamesSurviveTheirWorkersAndTheirServer(t *testing.T) {
 			}
 			return nil
 		}
-		if on != nil {
-			options.Cluster = remote.Over(on)
-		}
+		options.Cluster = on
 		return withoutTimes(must(eval.Run(t.Context(), options))(t))
 	}
 	c := connect(t, cluster.Options{URL: "127.0.0.1:" + b.port, Lease: shortLease})
@@ -223,7 +220,7 @@ func TestChaos(t *testing.T) {
 			settings := []string{"train", game, "--set", "ppo.shards=5", "--set", "ppo.games=2", "--set", "ppo.horizon=8", "--set", "league.every=3",
 				"--set", "teacher.updates=4", "--set", "warmup.updates=8", "--set", "checkpoint_every=2s", "--set", "progress.share=0"}
 			b.startTrainer(append(settings, "--out", b.dir, "--for", "1h")...)
-			workers := []testWorker{b.hire(), b.hire(), b.hire()}
+			workers := []testWorker{b.addWorker(), b.addWorker(), b.addWorker()}
 			for b.progresses(); len(workers) < rounds+3; b.progresses() {
 				victim := workers[len(workers)-1-random.IntN(3)]
 				switch random.IntN(6) {
@@ -246,7 +243,7 @@ func TestChaos(t *testing.T) {
 					}
 				}
 				workers[len(workers)-3].Kill()
-				workers = append(workers, b.hire())
+				workers = append(workers, b.addWorker())
 			}
 			b.endsAsALocalRun(settings)
 		})

@@ -12,15 +12,15 @@ import (
 	"github.com/salvo/salvo/internal/remote"
 )
 
-// Notices and refusals keep their subjects and their JSON in every version, so that
+// Announcements and refusals keep their subjects and their JSON in every version, so that
 // any two can tell each other why they do not fit.
-const noticeSubject = "salvo.jobs"
+const announceSubject = "salvo.jobs"
 
-func refusalSubject(job string) string { return "salvo.job." + job + ".refusal" }
-func termsSubject(job string) string   { return "salvo.job." + job + ".terms" }
-func reportSubject(job string) string  { return "salvo.job." + job + ".report" }
-func resultSubject(job string) string  { return "salvo.job." + job + ".result" }
-func workerSubject(id string) string   { return "salvo.worker." + id }
+func refusalSubject(job string) string   { return "salvo.job." + job + ".refusal" }
+func specSubject(job string) string      { return "salvo.job." + job + ".spec" }
+func heartbeatSubject(job string) string { return "salvo.job." + job + ".heartbeat" }
+func resultSubject(job string) string    { return "salvo.job." + job + ".result" }
+func workerSubject(id string) string     { return "salvo.worker." + id }
 
 func workSubject(job, number string) string { return "salvo.work." + job + "." + number }
 
@@ -32,27 +32,29 @@ var (
 func newID() string { return rand.Text()[:16] }
 
 const (
-	mostCores    = 4096
-	beatsInLease = 20
+	maxCores           = 4096
+	heartbeatsPerLease = 20
 )
 
-// beatOf is the time between a job's notices, and between a worker's reports. A long
-// lease does not stretch it, as newcomers would then wait long for their share.
-func beatOf(lease time.Duration) time.Duration { return min(lease, DefaultLease) / beatsInLease }
+// heartbeatInterval is the time between a job's announcements, and between a worker's heartbeats.
+// A long lease does not stretch it, as newcomers would then wait long for their share.
+func heartbeatInterval(lease time.Duration) time.Duration {
+	return min(lease, DefaultLease) / heartbeatsPerLease
+}
 
-// notice tells all workers that a job is on offer, or over.
-type notice struct {
+// announcement tells all workers that a job is on offer, or over.
+type announcement struct {
 	Protocol int           `json:"protocol"`
 	Job      string        `json:"job"`
 	Lease    time.Duration `json:"lease_ns"`
 	Over     bool          `json:"over,omitempty"`
 }
 
-func parseNotice(data []byte) (n notice, err error) {
+func parseAnnouncement(data []byte) (n announcement, err error) {
 	if err := json.Unmarshal(data, &n); err != nil {
 		return n, err
 	}
-	if !isID(n.Job) || n.Protocol == remote.Version && (n.Lease < ShortestLease || n.Lease > LongestLease) {
+	if !isID(n.Job) || n.Protocol == remote.Version && (n.Lease < minLease || n.Lease > maxLease) {
 		return n, errors.New("it has an impossible job or lease")
 	}
 	return n, nil
@@ -64,15 +66,16 @@ type refusal struct {
 	Reason string `json:"reason"`
 }
 
-// terms is what a worker asks for once it has seen a notice.
-type terms struct {
+// jobSpec is what a worker asks for once it has seen an announcement.
+type jobSpec struct {
 	Offer         remote.Offer
 	Owner         identity
+	Programs      map[string]string // from programDigests
 	AllowMismatch bool
 }
 
-// report is a worker's sign of life, and says which parts the queue has given it.
-type report struct {
+// heartbeat is a worker's sign of life, and says which parts the queue has given it.
+type heartbeat struct {
 	Worker, Name string // Worker is an ID that lasts for one stay in one job
 	Cores        int
 	Held         []int
@@ -80,11 +83,11 @@ type report struct {
 	Leaving      bool
 }
 
-func parseReport(data []byte, parts int) (r report, err error) {
+func parseHeartbeat(data []byte, parts int) (r heartbeat, err error) {
 	if err := remote.Decode(data, &r); err != nil {
 		return r, err
 	}
-	if !isID(r.Worker) || !isName(r.Name) || r.Cores < 1 || r.Cores > mostCores {
+	if !isID(r.Worker) || !isName(r.Name) || r.Cores < 1 || r.Cores > maxCores {
 		return r, errors.New("it has an impossible name or number of cores")
 	}
 	if len(r.Held) > parts || slices.ContainsFunc(r.Held, func(part int) bool { return part < 0 || part >= parts }) {
@@ -93,8 +96,8 @@ func parseReport(data []byte, parts int) (r report, err error) {
 	return r, nil
 }
 
-// share is the reply to a report.
-type share struct {
+// assignment is the reply to a heartbeat.
+type assignment struct {
 	Consumer  string // of the job's queue
 	Quota     int    // of parts
 	Keep      []int  // the parts that no other worker has taken since
@@ -106,4 +109,6 @@ type result struct {
 	Worker string
 	Task   int
 	Answer []byte
+	// One of these may stand for the answer: the text of a malformedError or a fatalError.
+	Malformed, Fatal string
 }

@@ -1,3 +1,5 @@
+// These tests run clusters of real processes on loopback. SALVO_TEST_CHAOS=1 adds random
+// faults in every game, and SALVO_TEST_NATS_SERVER names a nats-server program to test against.
 package cluster_test
 
 import (
@@ -5,11 +7,13 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"flag"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -19,13 +23,14 @@ import (
 
 	"github.com/salvo/salvo/agents"
 	_ "github.com/salvo/salvo/builtin"
+	"github.com/salvo/salvo/cluster"
 	"github.com/salvo/salvo/cmd"
 	"github.com/salvo/salvo/datasets"
 	"github.com/salvo/salvo/env/envtest/toygame"
 	"github.com/salvo/salvo/eval"
-	"github.com/salvo/salvo/internal/cluster"
-	"github.com/salvo/salvo/internal/cluster/rig"
+	"github.com/salvo/salvo/internal/remote"
 	"github.com/salvo/salvo/internal/runfolder"
+	"github.com/salvo/salvo/tests/rig"
 	"github.com/salvo/salvo/train"
 )
 
@@ -48,10 +53,11 @@ func TestMain(m *testing.M) {
 	agents.Register(agents.Bot{Game: toygame.Name, Name: "sharp", New: toygame.NewSharp})
 	rig.PlayRole()
 	dir, err := os.MkdirTemp("", "salvo-test") // a killed trainer leaves its server's folder behind
-	if err := errors.Join(err, os.Setenv("TMPDIR", dir), os.Unsetenv(cluster.TokenVariable)); err != nil {
+	if err := errors.Join(err, os.Setenv("TMPDIR", dir), os.Unsetenv(remote.TokenVariable)); err != nil {
 		panic(err)
 	}
 	defer os.RemoveAll(dir)
+	_ = flag.Set("test.parallel", "8") // the tests mostly wait, for leases and for processes
 	m.Run()
 }
 
@@ -112,6 +118,14 @@ func connect(t *testing.T, options cluster.Options) *cluster.Cluster {
 	c := must(cluster.Connect(t.Context(), options))(t)
 	t.Cleanup(c.Close)
 	return c
+}
+
+// ownServer starts a separate NATS server, and returns its address. STORE in its
+// configuration stands for a new folder.
+func ownServer(t *testing.T, config string) string {
+	port, path := must(rig.FreePort())(t), writeFile(t, strings.ReplaceAll(config, "STORE", strconv.Quote(t.TempDir())))
+	t.Cleanup(must(rig.Server("--port", port, "--config", path))(t).Kill)
+	return "127.0.0.1:" + port
 }
 
 // eavesdrop connects as no part of salvo.

@@ -15,7 +15,7 @@ import (
 
 // job is the owner's side of an offer.
 type job struct {
-	*Cluster
+	*owner
 	id    string
 	offer remote.Offer
 	ctx   context.Context
@@ -23,22 +23,21 @@ type job struct {
 	group sync.WaitGroup
 	undo  []func()
 
-	own      *session // nil unless this process joins in
-	ownError error
+	localError error
 
 	mutex sync.Mutex
-	roster
+	scheduler
 	tasks    map[int]*task // not yet answered
 	nextTask int
-	// These are written only by mendQueue. The consumer is empty until it exists.
+	// These are written only by syncQueue. The consumer is empty until it exists.
 	consumer   string
 	generation int
 }
 
 // Open offers a job, until it is closed. It is for train and eval to call.
-func (c *Cluster) Open(ctx context.Context, offer remote.Offer) (remote.Job, error) {
-	j := &job{Cluster: c, id: newID(), offer: offer, roster: newRoster(offer, c.link.log), tasks: map[int]*task{}}
-	j.ctx, j.stop = context.WithCancelCause(c.link.alive)
+func (o *owner) Open(ctx context.Context, offer remote.Offer) (remote.Job, error) {
+	j := &job{owner: o, id: newID(), offer: offer, scheduler: newScheduler(offer, o.link.log), tasks: map[int]*task{}}
+	j.ctx, j.stop = context.WithCancelCause(o.link.alive)
 	if err := j.start(ctx); err != nil {
 		return nil, errors.Join(err, j.Close())
 	}
@@ -46,14 +45,14 @@ func (c *Cluster) Open(ctx context.Context, offer remote.Offer) (remote.Job, err
 }
 
 func (j *job) start(ctx context.Context) error {
-	written, err := remote.Encode(terms{j.offer, ownIdentity(), j.options.AllowMismatch})
+	written, err := remote.Encode(jobSpec{j.offer, ownIdentity(), programDigests(j.offer.Programs), j.options.AllowMismatch})
 	if err != nil {
 		return err
 	}
 	for subject, handle := range map[string]handler{
-		termsSubject(j.id):  func([]byte) ([]byte, error) { return written, nil },
-		reportSubject(j.id): j.onReport,
-		resultSubject(j.id): j.onResult,
+		specSubject(j.id):      func([]byte) ([]byte, error) { return written, nil },
+		heartbeatSubject(j.id): j.onHeartbeat,
+		resultSubject(j.id):    j.onResult,
 	} {
 		stop, err := j.link.serve(j.ctx, route{subject, j.options.Lease}, handle)
 		if err != nil {
@@ -66,19 +65,19 @@ func (j *job) start(ctx context.Context) error {
 		return err
 	}
 	j.undo = append(j.undo, func() { _ = refusals.Unsubscribe() })
-	if err := j.mendQueue(ctx, max(j.options.Lease, DefaultLease)); err != nil {
+	if err := j.syncQueue(ctx, max(j.options.Lease, DefaultLease)); err != nil {
 		return fmt.Errorf("making the job's queue: %w", err)
 	}
-	if err := j.joinIn(); err != nil {
+	if err := j.startLocalWorker(); err != nil {
 		return err
 	}
-	j.group.Go(j.keepQueue)
-	j.group.Go(j.keepTime)
+	j.group.Go(j.syncLoop)
+	j.group.Go(j.announceLoop)
 	return nil
 }
 
-// joinIn takes the offer from memory, so the programs that it runs are the user's own.
-func (j *job) joinIn() error {
+// startLocalWorker takes the offer from memory, so the programs that it runs are the user's own.
+func (j *job) startLocalWorker() error {
 	if j.options.Workers == 0 {
 		return nil
 	}
@@ -87,41 +86,41 @@ func (j *job) joinIn() error {
 	if err != nil {
 		return err
 	}
-	j.own = &session{
-		link: j.link, job: j.id, lease: j.options.Lease, parts: j.offer.Parts, service: service, isOwners: true,
-		self: report{Worker: newID(), Name: "this machine", Cores: host.Cores()},
+	local := &session{
+		link: j.link, job: j.id, lease: j.options.Lease, parts: j.offer.Parts, service: service, local: true,
+		self: heartbeat{Worker: newID(), Name: "this machine", Cores: host.Cores()},
 	}
-	j.ownID = j.own.self.Worker
+	j.localID = local.self.Worker
 	j.group.Go(func() {
-		j.ownError = j.own.run(j.ctx)
-		j.stop(j.ownError)
+		j.localError = local.run(j.ctx)
+		j.stop(j.localError)
 	})
 	return nil
 }
 
-func (j *job) keepTime() {
+func (j *job) announceLoop() {
 	j.announce(false)
-	for sleep(j.ctx, beatOf(j.options.Lease)) {
+	for sleep(j.ctx, heartbeatInterval(j.options.Lease)) {
 		j.announce(false)
 		j.mutex.Lock()
-		j.review(time.Now(), j.options.Lease)
+		j.tick(time.Now(), j.options.Lease)
 		j.mutex.Unlock()
 	}
 }
 
 func (j *job) announce(over bool) {
-	data, _ := json.Marshal(notice{remote.Version, j.id, j.options.Lease, over})
-	_ = j.link.conn.Publish(noticeSubject, data) // another follows, or the workers give up by themselves
+	data, _ := json.Marshal(announcement{remote.Version, j.id, j.options.Lease, over})
+	_ = j.link.conn.Publish(announceSubject, data) // another follows, or the workers give up by themselves
 }
 
-func (j *job) onReport(request []byte) ([]byte, error) {
-	r, err := parseReport(request, j.offer.Parts)
+func (j *job) onHeartbeat(request []byte) ([]byte, error) {
+	r, err := parseHeartbeat(request, j.offer.Parts)
 	if err != nil {
 		return nil, err
 	}
 	j.mutex.Lock()
 	defer j.mutex.Unlock()
-	reply := j.hear(r, time.Now())
+	reply := j.heartbeat(r, time.Now())
 	reply.Consumer = j.consumer
 	return remote.Encode(reply)
 }
@@ -132,7 +131,7 @@ func (j *job) onRefusal(m *nats.Msg) {
 		j.log.dropped(m.Subject, errors.New("it is not a worker's refusal"))
 		return
 	}
-	j.log.troublef("worker %s is turned away: %s", r.Worker, r.Reason)
+	j.log.warnf("worker %s is turned away: %s", r.Worker, r.Reason)
 }
 
 func (j *job) Cores() int {
@@ -152,5 +151,5 @@ func (j *job) Close() error {
 	j.showRates(time.Now())
 	j.mutex.Unlock()
 	j.removeQueue()
-	return j.ownError
+	return j.localError
 }
