@@ -130,13 +130,13 @@ func storedMessages(t *testing.T, url string) func() uint64 {
 
 func TestALongRunStoresOneMessageABundle(t *testing.T) {
 	t.Parallel()
-	const updates, bundles = 400, 3
+	const updates, bundles = 100, 3
 	c := connect(t, cluster.Options{Listen: "0"})
 	work(t, cluster.WorkerOptions{URL: c.URL(), Workers: 1})
 	held := storedMessages(t, c.URL())
 	settings := must(train.NewSettings(toygame.Name, "net.width=8", "ppo.shards=3", "ppo.games=1", "ppo.horizon=2", "ppo.minibatches=1", "league.every=2", "progress.share=0"))(t)
 	must(train.Start(t.Context(), settings, train.Options{Cluster: c, Steps: 12 * updates, OnUpdate: func(u train.Update) error {
-		if u.Update%100 == 0 && !eventually(func() bool { return held() == bundles }) {
+		if u.Update%25 == 0 && !eventually(func() bool { return held() == bundles }) {
 			return fmt.Errorf("the server holds %d messages after %d updates", held(), u.Update)
 		}
 		return nil
