@@ -19,7 +19,10 @@ const (
 
 // budget is an allocator that panics, as the libraries give it no other way to
 // refuse, once a batch has taken too much.
-type budget struct{ spent int }
+type budget struct {
+	parent memory.Allocator
+	spent  int
+}
 
 // errPastBudget is the value of that panic.
 var errPastBudget = fmt.Errorf("a batch of rows takes more than the limit of %d MB unpacked: write smaller batches or row groups", maxBatchBytes>>20)

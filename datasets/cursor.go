@@ -17,8 +17,9 @@ const pastEnd = math.MaxInt
 type cursor struct {
 	paths    []string
 	keysOnly bool
+	steps    bool     // it is the steps table, which may lack the observations
 	unwanted []string // columns
-	lenient  bool     // columns that are absent or unwanted are noted, and no error
+	lenient  bool     // only step and seat must be there
 
 	file, chunk int // the one that is open, and the next in it
 	handle      *os.File
@@ -147,6 +148,15 @@ func (c *cursor) skipTo(episode int) (int, error) {
 	}
 }
 
+// moveTo reads straight on to an episode that is near, and otherwise seeks it.
+func (c *cursor) moveTo(episode int) (int, error) {
+	const near = 50
+	if c.source != nil && episode-c.lastKey < near {
+		return c.skipTo(episode)
+	}
+	return c.seek(episode)
+}
+
 // seek is skipTo by bisection, of the files and then of one file's chunks.
 func (c *cursor) seek(episode int) (key int, err error) {
 	c.keysOnly = true
@@ -181,7 +191,7 @@ func (c *cursor) read(e *Episode, columns []column, most int) (err error) {
 	}
 	for _, column := range columns {
 		values, err := c.column(column.title())
-		if c.lenient && (err != nil || !c.wants(column.title())) {
+		if err != nil && (isObservation(column) && c.steps || c.lenient && column.title() != "step" && column.title() != "seat") {
 			err = e.doWithout(column, c.row-first)
 		} else if err == nil {
 			err = c.countText(key, textBytes(values, first, c.row))

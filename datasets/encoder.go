@@ -1,9 +1,11 @@
 package datasets
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"math"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -15,6 +17,9 @@ type Encoder struct {
 	config env.Config
 	game   *env.Game
 	shared Info // what all episodes under the rules of env have in common
+
+	// noFeatures saves the memory of what will not be stored.
+	noFeatures bool
 
 	columns []column
 	env     *env.Env
@@ -42,6 +47,26 @@ func NewEncoder(config env.Config) (*Encoder, error) {
 	}
 	c.columns = stepColumns(c.shared.Terms)
 	return c, c.useRules(config.Rules)
+}
+
+// maxEncoders bounds memory. More would only wait for the one writer.
+const maxEncoders = 4
+
+func concurrency(workers int) int { return min(cmp.Or(workers, runtime.GOMAXPROCS(0)), maxEncoders) }
+
+// newEncoders makes one for each slot of a queue.
+func newEncoders(options Options) (encoders []*Encoder, err error) {
+	encoders = make([]*Encoder, concurrency(options.Workers))
+	for i := 0; i < len(encoders) && err == nil; i++ {
+		encoders[i], err = NewEncoder(options.Env)
+	}
+	return encoders, err
+}
+
+// encoded is the result of a job in that queue.
+type encoded struct {
+	episode *Episode
+	err     error
 }
 
 func (c *Encoder) useRules(rules env.Rules) error {
@@ -114,6 +139,9 @@ func (c *Encoder) newEpisode(record *env.Record, updates []int) (*Episode, error
 	if err := e.checkSize(rows); err != nil {
 		return nil, err
 	}
+	if c.noFeatures {
+		e.absent = []string{"features"}
+	}
 	e.reserve(c.columns, rows)
 	return e, nil
 }
@@ -174,8 +202,10 @@ func (c *Encoder) addRows(e *Episode, last bool) {
 		}
 		row, obs := s.Len(), out.Observation(seat)
 		s.Step, s.Seat = append(s.Step, int32(c.env.Turn())), append(s.Seat, int32(seat))
-		s.Features, s.Scalars = append(s.Features, obs.Features...), append(s.Scalars, obs.Scalars...)
-		s.Mask = append(s.Mask, obs.Mask...)
+		if !c.noFeatures {
+			s.Features = append(s.Features, obs.Features...)
+		}
+		s.Scalars, s.Mask = append(s.Scalars, obs.Scalars...), append(s.Mask, obs.Mask...)
 		for range e.Units {
 			s.Action, s.LogProb = append(s.Action, -1), append(s.LogProb, 0)
 		}

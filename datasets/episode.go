@@ -26,7 +26,7 @@ type Episode struct {
 	Info
 	Steps Steps
 
-	absent []string // the columns that [Reader.Select] did without
+	absent []string // the columns that were not read or made
 }
 
 // Info is a row of the episodes table.
@@ -122,7 +122,10 @@ func rowOf[T any](all []T, width, row int) []T { return all[row*width : (row+1)*
 // Size is about how many bytes the episode's steps take uncompressed. It depends
 // on the episode alone, unlike the room that they take on disk.
 func (e *Episode) Size() int64 {
-	size := int64(e.Steps.Len()) * int64(e.rowBytes())
+	return int64(e.Steps.Len())*int64(e.rowBytes()) + e.ordersBytes()
+}
+
+func (e *Episode) ordersBytes() (size int64) {
 	for _, orders := range e.Steps.Orders {
 		size += int64(len(orders))
 	}
@@ -131,13 +134,21 @@ func (e *Episode) Size() int64 {
 
 // rowBytes is a float so that no shape in a damaged file can overflow it.
 func (i *Info) rowBytes() float64 {
-	const smallColumns = 56
 	features := 1.0
 	for _, n := range i.Shape {
 		features *= float64(n)
 	}
-	units := float64(i.Units)
-	return smallColumns + 4*(features+float64(i.Scalars)+2*units+float64(len(i.Terms))) + units*float64(i.Actions)
+	return i.moveBytes() + 4*(features+float64(i.Scalars)) + float64(i.Units)*float64(i.Actions)
+}
+
+// moveBytes is rowBytes without the observation.
+func (i *Info) moveBytes() float64 {
+	const smallColumns = 56
+	return smallColumns + 4*(2*float64(i.Units)+float64(len(i.Terms)))
+}
+
+func (i *Info) sizedLike(other *Info) bool {
+	return slices.Equal(i.Shape, other.Shape) && i.Scalars == other.Scalars && i.Units == other.Units && i.Actions == other.Actions
 }
 
 func (i *Info) checkSize(rows int) error {

@@ -54,7 +54,7 @@ func TestARepeatedColumnIsRefused(t *testing.T) {
 		dir := t.TempDir()
 		w := must(Create(dir, Options{Env: toyConfig(), Format: format}))
 		w.steps.columns = append(w.steps.columns, stepColumns(nil)[0])
-		w.steps.schema = newSchema(w.steps.columns, must(toyConfig().NewBuffers(1)).Layout)
+		w.steps.schema = newSchema(w.steps.columns, nil)
 		succeed(t, addFrom(w, encodeSome(1), &Position{}))
 		_, err := readAll(dir)
 		refused(t, err, "two columns called step")

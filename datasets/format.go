@@ -6,6 +6,7 @@ import (
 
 	"github.com/apache/arrow/go/v15/arrow"
 	"github.com/apache/arrow/go/v15/arrow/ipc"
+	"github.com/apache/arrow/go/v15/arrow/memory"
 	"github.com/apache/arrow/go/v15/parquet"
 	"github.com/apache/arrow/go/v15/parquet/compress"
 	"github.com/apache/arrow/go/v15/parquet/pqarrow"
@@ -35,14 +36,23 @@ type batchWriter interface {
 	Close() error
 }
 
-func (f Format) newWriter(to io.WriteSeeker, schema *arrow.Schema) (batchWriter, error) {
+// newWriter compresses harder, and more slowly, if it is to be compact.
+func (f Format) newWriter(to io.WriteSeeker, schema *arrow.Schema, compact bool, allocator memory.Allocator) (batchWriter, error) {
+	arrowCodec, parquetCodec := ipc.WithLZ4(), compress.Codecs.Snappy
+	if compact {
+		arrowCodec, parquetCodec = ipc.WithZstd(), compress.Codecs.Zstd
+	}
 	if f == Arrow {
-		return ipc.NewFileWriter(to, ipc.WithSchema(schema), ipc.WithLZ4())
+		return ipc.NewFileWriter(to, ipc.WithSchema(schema), arrowCodec, ipc.WithAllocator(allocator))
 	}
 	properties := parquet.NewWriterProperties(
+		parquet.WithAllocator(allocator),
 		parquet.WithCompression(compress.Codecs.Snappy),
-		// Zstandard is dear to start, and repays that only on the largest column.
+		// Zstandard is dear to start, and repays that only on the largest columns.
 		parquet.WithCompressionFor("features.list.element", compress.Codecs.Zstd),
+		parquet.WithCompressionFor("action.list.element", parquetCodec),
+		parquet.WithCompressionFor("log_prob.list.element", parquetCodec),
+		parquet.WithCompressionFor("orders", parquetCodec),
 		parquet.WithCompressionLevel(1),
 		parquet.WithDictionaryDefault(false),
 		// Arrow v15 takes quadratic time over lists in version 1 pages. A version 2
@@ -52,5 +62,5 @@ func (f Format) newWriter(to io.WriteSeeker, schema *arrow.Schema) (batchWriter,
 		parquet.WithStats(false),
 		parquet.WithStatsFor(keyColumn, true), // lets any reader skip to an episode
 	)
-	return pqarrow.NewFileWriter(schema, to, properties, pqarrow.DefaultWriterProps())
+	return pqarrow.NewFileWriter(schema, to, properties, pqarrow.NewArrowWriterProperties(pqarrow.WithAllocator(allocator)))
 }

@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/apache/arrow/go/v15/arrow/memory"
+
 	"github.com/salvo/salvo/internal/runfolder"
 )
 
@@ -21,6 +23,7 @@ import (
 type Reader struct {
 	dir             string
 	steps, episodes []string
+	allocator       memory.Allocator
 }
 
 // Open lists the files of a dataset, or of a training run's. The reader does not
@@ -43,7 +46,7 @@ func Open(dir string) (*Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Reader{dir: dir, steps: steps, episodes: episodes}
+	r := &Reader{dir: dir, steps: steps, episodes: episodes, allocator: memory.DefaultAllocator}
 	return r, r.checkPairs()
 }
 
@@ -72,7 +75,7 @@ func (r *Reader) Files() []string { return slices.Concat(r.steps, r.episodes) }
 // after an error.
 func (r *Reader) Infos() iter.Seq2[*Info, error] {
 	return func(yield func(*Info, error) bool) {
-		episodes, columns := &cursor{paths: r.episodes}, episodeColumns()
+		episodes, columns := r.cursor(r.episodes), episodeColumns()
 		defer episodes.close()
 		for previous := -1; ; {
 			info, err := readInfo(episodes, columns, previous)
@@ -84,50 +87,86 @@ func (r *Reader) Infos() iter.Seq2[*Info, error] {
 	}
 }
 
-// Episodes goes through the episodes in order. It stops after an error.
-func (r *Reader) Episodes() iter.Seq2[*Episode, error] {
-	return r.stream(cursor{paths: r.steps}, func(*Info) bool { return true })
-}
-
-func (r *Reader) stream(start cursor, keep func(*Info) bool) iter.Seq2[*Episode, error] {
-	return func(yield func(*Episode, error) bool) {
-		steps := &stepReader{cursor: start}
-		defer steps.close()
-		for info, err := range r.Infos() {
-			if err == nil && !keep(info) {
-				continue
+// infosOf is Infos for some episodes, numbered in rising order.
+func (r *Reader) infosOf(numbers []int) iter.Seq2[*Info, error] {
+	return func(yield func(*Info, error) bool) {
+		episodes, columns := r.cursor(r.episodes), episodeColumns()
+		defer episodes.close()
+		for _, number := range numbers {
+			var info *Info
+			key, err := episodes.moveTo(number)
+			if err == nil && (key != number || key == pastEnd) {
+				err = fmt.Errorf("%s has no episode %d", r.dir, number)
+			} else if err == nil {
+				info, err = readInfo(episodes, columns, -1)
 			}
-			var e *Episode
-			if err == nil {
-				e, err = steps.episode(info)
-			}
-			if !yield(e, err) || err != nil {
+			if !yield(info, err) || err != nil {
 				return
 			}
 		}
 	}
 }
 
-// Episode finds one episode by its number, reading only a few batches.
-func (r *Reader) Episode(number int) (*Episode, error) {
-	episodes, steps := &cursor{paths: r.episodes}, &stepReader{cursor: cursor{paths: r.steps}}
-	defer episodes.close()
-	defer steps.close()
-	key, err := episodes.seek(number)
-	if err != nil {
-		return nil, err
+func (r *Reader) cursor(paths []string) *cursor {
+	return &cursor{paths: paths, budget: budget{parent: r.allocator}}
+}
+
+// Episodes goes through the episodes in order, and stops after an error.
+// Observations that are not stored are computed by replay, so their game must be
+// registered.
+func (r *Reader) Episodes() iter.Seq2[*Episode, error] { return r.stream(Selection{}, whole) }
+
+// Episode is Episodes for one, which it finds by its number in a few batches.
+func (r *Reader) Episode(number int) (e *Episode, err error) {
+	for e, err = range r.stream(Selection{Numbers: []int{number}}, whole) {
+		break
 	}
-	if key != number || key == pastEnd {
-		return nil, fmt.Errorf("%s has no episode %d", r.dir, number)
+	return e, err
+}
+
+// readMode says what becomes of columns that the steps table lacks.
+type readMode int
+
+const (
+	whole    readMode = iota // observations are computed, and all else must be there
+	asStored                 // observations stay out, and all else must be there
+	lenient                  // see [Reader.Select]
+)
+
+func (r *Reader) stream(selection Selection, mode readMode) iter.Seq2[*Episode, error] {
+	return func(yield func(*Episode, error) bool) {
+		steps := &stepReader{cursor: r.cursor(r.steps)}
+		defer steps.close()
+		steps.steps, steps.lenient = true, mode == lenient
+		if selection.NoObservations {
+			steps.unwanted = observationColumns
+		}
+		infos, move := r.Infos(), steps.skipTo
+		if selection.Numbers != nil {
+			infos, move = r.infosOf(selection.Numbers), steps.moveTo
+		}
+		var replays replayer
+		for info, err := range infos {
+			if err == nil && selection.Keep != nil && !selection.Keep(info) {
+				continue
+			}
+			var e *Episode
+			if err == nil {
+				_, err = move(info.Number)
+			}
+			if err == nil {
+				e, err = steps.episode(info)
+			}
+			if err == nil && mode == whole && e.absent != nil {
+				if err = replays.restore(e); err != nil {
+					e, err = nil, fmt.Errorf("%s holds no observations, and cannot compute them: %w", r.dir, err)
+				}
+			}
+			if !yield(e, err) || err != nil {
+				return
+			}
+		}
 	}
-	info, err := readInfo(episodes, episodeColumns(), -1)
-	if err != nil {
-		return nil, err
-	}
-	if _, err := steps.seek(number); err != nil {
-		return nil, err
-	}
-	return steps.episode(info)
 }
 
 // readInfo returns nil at the end of the table.
@@ -149,8 +188,9 @@ func readInfo(episodes *cursor, columns []column, previous int) (*Info, error) {
 	return &e.Info, nil
 }
 
+// stepReader is a cursor in the steps table.
 type stepReader struct {
-	cursor
+	*cursor
 	terms   []string
 	columns []column // for those terms
 }
@@ -159,7 +199,12 @@ func (s *stepReader) episode(info *Info) (*Episode, error) {
 	if s.columns == nil || !slices.Equal(s.terms, info.Terms) {
 		s.terms, s.columns = slices.Clone(info.Terms), stepColumns(info.Terms)
 	}
-	e := &Episode{Info: *info, absent: slices.Clone(s.unwanted)}
+	e := &Episode{Info: *info}
+	for _, name := range observationColumns {
+		if !s.wants(name) || s.cursor.columns != nil && s.cursor.columns[name] == nil {
+			e.absent = append(e.absent, name)
+		}
+	}
 	e.reserve(s.columns, e.Rows)
 	for {
 		key, err := s.skipTo(e.Number)

@@ -86,11 +86,11 @@ func parsePartName(name string) (first int, ok bool) {
 // checkEnd makes sure that the last episodes file to be kept ends at the
 // writer's position, and is of the kind that it writes.
 func (w *Writer) checkEnd(path string) error {
-	if filepath.Ext(path) != "."+string(w.episodes.format) {
-		return fmt.Errorf("%s: the dataset cannot go on as %s", path, w.episodes.format)
+	if filepath.Ext(path) != "."+string(w.episodes.options.Format) {
+		return fmt.Errorf("%s: the dataset cannot go on as %s", path, w.episodes.options.Format)
 	}
 	last := &Info{Number: -1}
-	for info, err := range (&Reader{episodes: []string{path}}).Infos() {
+	for info, err := range (&Reader{episodes: []string{path}, allocator: w.episodes.options.allocator}).Infos() {
 		if err != nil {
 			return err
 		}

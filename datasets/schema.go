@@ -95,10 +95,14 @@ func isOurColumn(name string) bool {
 	return strings.HasPrefix(name, termPrefix) || slices.ContainsFunc(fixedColumns, func(c column) bool { return c.title() == name })
 }
 
-func newSchema(columns []column, layout env.Layout) *arrow.Schema {
+// newSchema has no metadata if the layout is nil.
+func newSchema(columns []column, layout *env.Layout) *arrow.Schema {
 	fields := []arrow.Field{{Name: keyColumn, Type: arrow.PrimitiveTypes.Int64}}
 	for _, column := range columns {
 		fields = append(fields, column.field())
+	}
+	if layout == nil {
+		return arrow.NewSchema(fields, nil)
 	}
 	names, _ := json.Marshal(map[string][]string{ // strings cannot fail
 		"features": layout.FeatureNames, "scalars": append([]string{}, layout.ScalarNames...), "actions": layout.ActionNames,

@@ -6,12 +6,12 @@ import (
 	"slices"
 )
 
-var observationColumns = []string{"features", "scalars", "mask"}
-
 // Selection says which part of a dataset to read. The zero Selection is all of it.
 type Selection struct {
 	// Keep, if not nil, chooses the episodes.
 	Keep func(*Info) bool
+	// Numbers, if not nil, are the only episodes to read, in rising order. Each must exist.
+	Numbers []int
 	// NoObservations leaves out the features, scalars and masks.
 	NoObservations bool
 }
@@ -20,11 +20,7 @@ type Selection struct {
 // needs only episode, step and seat. Any other column that is missing reads as
 // zeros, or as empty if it is part of the observation.
 func (r *Reader) Select(selection Selection) iter.Seq2[*Episode, error] {
-	start := cursor{paths: r.steps, lenient: true}
-	if selection.NoObservations {
-		start.unwanted = observationColumns
-	}
-	return r.stream(start, selection.Keep)
+	return r.stream(selection, lenient)
 }
 
 // HasSamples reports whether the rows hold their observations and actions, which
@@ -51,13 +47,10 @@ func (e *Episode) lacks(columns ...string) string {
 // doWithout stands in for some rows of a column.
 func (e *Episode) doWithout(c column, rows int) error {
 	name := c.title()
-	if name == "step" || name == "seat" {
-		return fmt.Errorf("column %s is missing", name)
-	}
 	if e.lacks(name) == "" {
 		e.absent = append(e.absent, name)
 	}
-	if slices.Contains(observationColumns, name) {
+	if isObservation(c) {
 		return nil
 	}
 	return c.pad(e, rows)

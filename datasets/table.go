@@ -4,6 +4,8 @@ import (
 	"bufio"
 	"errors"
 	"fmt"
+	"io"
+	"os"
 	"path/filepath"
 
 	"github.com/apache/arrow/go/v15/arrow"
@@ -18,10 +20,11 @@ const batchBytes = 4 << 20
 
 // tableWriter writes one table, a file at a time.
 type tableWriter struct {
+	options Options
 	folder  string
-	format  Format
 	columns []column
 	schema  *arrow.Schema
+	compact bool
 
 	path    string // of the open file, or empty
 	file    *atomicfile.File
@@ -37,24 +40,28 @@ type tableWriter struct {
 func partName(first int, format Format) string { return fmt.Sprintf("%012d.%s", first, format) }
 
 func (t *tableWriter) open(first int) (err error) {
-	path := filepath.Join(t.folder, partName(first, t.format))
-	if t.file, err = atomicfile.Create(path); err != nil {
+	path := filepath.Join(t.folder, partName(first, t.options.Format))
+	if t.file, err = t.options.FS.Create(path); err != nil {
 		return err
 	}
-	t.path, t.sink, t.batches = path, &sink{buffered: bufio.NewWriterSize(t.file, 256<<10)}, 0
-	t.writer, err = t.format.newWriter(t.sink, t.schema)
+	t.path = path
+	return t.begin(t.file)
+}
+
+func (t *tableWriter) begin(to io.Writer) error {
+	t.sink, t.batches = &sink{buffered: bufio.NewWriterSize(to, 64<<10)}, 0
+	writer, err := t.options.Format.newWriter(t.sink, t.schema, t.compact, t.options.allocator)
+	if err == nil {
+		t.writer = writer
+	}
 	return err
 }
 
 func (t *tableWriter) add(key int, e *Episode, rows int, rowBytes int64) error {
 	for from := 0; from < rows; {
 		to := min(rows, from+int((batchBytes-t.gathered)/rowBytes)+1)
-		for _, column := range t.columns {
-			column.gather(e, from, to)
-		}
-		for ; from < to; from++ {
-			t.keys, t.gathered = append(t.keys, key), t.gathered+rowBytes
-		}
+		t.gather(key, e, from, to)
+		t.gathered, from = t.gathered+int64(to-from)*rowBytes, to
 		if t.gathered >= batchBytes {
 			if err := t.writeBatch(); err != nil {
 				return err
@@ -64,17 +71,33 @@ func (t *tableWriter) add(key int, e *Episode, rows int, rowBytes int64) error {
 	return nil
 }
 
-func (t *tableWriter) writeBatch() error {
-	if len(t.keys) == 0 {
-		return nil
+func (t *tableWriter) gather(key int, e *Episode, from, to int) {
+	for _, column := range t.columns {
+		column.gather(e, from, to)
 	}
+	for range to - from {
+		t.keys = append(t.keys, key)
+	}
+}
+
+// take returns the gathered rows, in memory that the next gather reuses. No
+// allocator owns it, so the batch needs no release.
+func (t *tableWriter) take() arrow.Record {
 	arrays := []arrow.Array{array.MakeFromData(toArrow(t.keys))}
 	for _, column := range t.columns {
 		arrays = append(arrays, column.take())
 	}
 	batch := array.NewRecord(t.schema, arrays, int64(len(t.keys)))
-	t.keys, t.gathered, t.batches = t.keys[:0], 0, t.batches+1
-	return errors.Join(t.writer.Write(batch), t.sink.err)
+	t.keys, t.gathered = t.keys[:0], 0
+	return batch
+}
+
+func (t *tableWriter) writeBatch() error {
+	if len(t.keys) == 0 {
+		return nil
+	}
+	t.batches++
+	return errors.Join(t.writer.Write(t.take()), t.sink.err)
 }
 
 // finish completes the file under its temporary name.
@@ -82,7 +105,21 @@ func (t *tableWriter) finish() error {
 	if err := t.writeBatch(); err != nil {
 		return err
 	}
-	return errors.Join(t.writer.Close(), t.sink.buffered.Flush())
+	writer := t.writer
+	t.writer = nil
+	return errors.Join(writer.Close(), t.sink.buffered.Flush())
+}
+
+// discard takes back the open file, however far it had got.
+func (t *tableWriter) discard() {
+	if t.writer != nil {
+		_ = t.writer.Close() // to release its buffers
+	}
+	if t.path != "" {
+		t.file.Discard()
+		_ = os.Remove(t.path)
+	}
+	t.writer, t.path = nil, ""
 }
 
 // sink counts bytes, and keeps write errors from the libraries, which panic on

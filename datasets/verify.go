@@ -39,16 +39,13 @@ func (c *Encoder) Recode(e *Episode) (*Episode, error) {
 
 // Verifier checks episodes by playing them again. It serves one goroutine, and
 // the zero Verifier is ready for use.
-type Verifier struct{ encoder *Encoder }
+type Verifier struct{ replayer }
 
 // Verify names the first stored value that the episode's seed and orders do not
 // give. A network's own actions need only be legal, and its log-probabilities and
 // values finite, since they cannot be had without the network.
 func (v *Verifier) Verify(e *Episode) error {
-	if err := v.follow(&e.Info); err != nil {
-		return fmt.Errorf("episode %d: %w", e.Number, err)
-	}
-	again, err := v.encoder.Recode(e)
+	again, err := v.replay(e)
 	if err != nil {
 		return err
 	}
@@ -59,24 +56,33 @@ func (v *Verifier) Verify(e *Episode) error {
 	return nil
 }
 
-// follow keeps the encoder for as long as it suits the episodes.
-func (v *Verifier) follow(i *Info) error {
-	if v.encoder == nil || !v.encoder.shared.showsLike(i) {
-		config, err := i.Config()
-		if err != nil {
-			return err
+// replayer keeps an encoder for as long as it suits the episodes.
+type replayer struct{ encoder *Encoder }
+
+// replay plays an episode again under its own encoding and reward weights.
+func (p *replayer) replay(e *Episode) (*Episode, error) {
+	if p.encoder == nil || !p.encoder.shared.showsLike(&e.Info) {
+		config, err := e.Config()
+		if err == nil {
+			err = p.use(config)
 		}
-		encoder, err := NewEncoder(config)
 		if err != nil {
-			return err
+			return nil, fmt.Errorf("episode %d: %w", e.Number, err)
 		}
-		v.encoder = encoder
 	}
-	if now := v.encoder.shared.EncodingVersion; now != i.EncodingVersion {
-		return fmt.Errorf("it is in version %d of the encoding %s, and this salvo has version %d: 'salvo dataset convert' encodes it anew",
-			i.EncodingVersion, i.Encoding, now)
+	if now := p.encoder.shared.EncodingVersion; now != e.EncodingVersion {
+		return nil, fmt.Errorf("episode %d: it is in version %d of the encoding %s, and this salvo has version %d: 'salvo dataset convert' encodes it anew",
+			e.Number, e.EncodingVersion, e.Encoding, now)
 	}
-	return nil
+	return p.encoder.Recode(e)
+}
+
+func (p *replayer) use(config env.Config) error {
+	encoder, err := NewEncoder(config)
+	if err == nil {
+		p.encoder = encoder
+	}
+	return err
 }
 
 func (i *Info) showsLike(other *Info) bool {
@@ -91,12 +97,15 @@ func (c *Encoder) Fits(i *Info) bool {
 }
 
 func differInRows(stored, again *Episode, columns []column) error {
-	if !slices.Equal(stored.Terms, again.Terms) || stored.rowBytes() != again.rowBytes() {
+	if !slices.Equal(stored.Terms, again.Terms) || !stored.sizedLike(&again.Info) {
 		return differInInfo(stored, again)
 	}
 	var first error
 	rows := min(stored.Rows, again.Rows)
 	for _, column := range columns {
+		if stored.lacks(column.title()) != "" {
+			continue
+		}
 		if row, err := column.differ(stored, again, rows); err != nil {
 			rows, first = row, fmt.Errorf("step %d, seat %d: %w", stored.Steps.Step[row], stored.Steps.Seat[row], err)
 		}

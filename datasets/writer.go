@@ -4,12 +4,16 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 
+	"github.com/apache/arrow/go/v15/arrow/memory"
+
 	"github.com/salvo/salvo/env"
+	"github.com/salvo/salvo/internal/atomicfile"
 	"github.com/salvo/salvo/internal/runfolder"
 )
 
@@ -26,6 +30,12 @@ type Options struct {
 	// Env gives the game, encoding and symmetry that all episodes share.
 	Env    env.Config
 	Format Format // Arrow if empty
+	// Workers bounds the games that are replayed at once; 0 is one on each core.
+	Workers int
+	// FS lets a test make writes fail.
+	FS atomicfile.FS
+
+	allocator memory.Allocator // the default if nil
 }
 
 // Position is a point that [Resume] can return to. The zero Position is that of
@@ -42,6 +52,8 @@ type Position struct {
 // last Flush among them, and all further calls return the error.
 type Writer struct {
 	shared          Info
+	layout          env.Layout
+	noObservations  bool
 	steps, episodes tableWriter
 	added, durable  int
 	durableBytes    int64
@@ -80,26 +92,38 @@ func Create(dir string, options Options) (*Writer, error) {
 	return w, nil
 }
 
-func newWriter(dir string, options Options) (*Writer, error) {
-	format, err := ParseFormat(string(cmp.Or(options.Format, Arrow)))
-	if err != nil {
+func newWriter(dir string, options Options) (w *Writer, err error) {
+	if options.Format, err = ParseFormat(string(cmp.Or(options.Format, Arrow))); err != nil {
 		return nil, err
 	}
+	options.allocator = cmp.Or(options.allocator, memory.DefaultAllocator)
 	encoder, err := NewEncoder(options.Env)
 	if err != nil {
 		return nil, err
 	}
+	w = &Writer{shared: encoder.shared, layout: encoder.env.Buffers().Layout}
 	table := func(name string, columns []column) tableWriter {
-		return tableWriter{
-			folder: filepath.Join(dir, name), format: format,
-			columns: columns, schema: newSchema(columns, encoder.env.Buffers().Layout),
-		}
+		return tableWriter{options: options, folder: filepath.Join(dir, name), columns: columns, schema: newSchema(columns, &w.layout)}
 	}
-	return &Writer{
-		shared:   encoder.shared,
-		steps:    table(stepsTable, encoder.columns),
-		episodes: table(episodesTable, episodeColumns()),
-	}, nil
+	w.steps, w.episodes = table(stepsTable, encoder.columns), table(episodesTable, episodeColumns())
+	return w, nil
+}
+
+// omitObservations leaves those columns out of the files from here on.
+func (w *Writer) omitObservations() error {
+	_, err := w.Flush()
+	w.noObservations, w.steps.compact = true, true
+	w.steps.columns = slices.DeleteFunc(w.steps.columns, isObservation)
+	w.steps.schema = newSchema(w.steps.columns, &w.layout)
+	return err
+}
+
+// rowBytes is about what a row that is written takes uncompressed, but for its orders.
+func (w *Writer) rowBytes(i *Info) float64 {
+	if w.noObservations {
+		return i.moveBytes()
+	}
+	return i.rowBytes()
 }
 
 // Add appends an episode, and sets its Number. An episode that does not fit the
@@ -157,12 +181,29 @@ func (w *Writer) add(e *Episode) error {
 			return err
 		}
 	}
+	return w.addRows(w.added, e)
+}
+
+func (w *Writer) addRows(number int, e *Episode) error {
 	rows := e.Steps.Len()
-	if err := w.steps.add(w.added, e, rows, e.Size()/int64(max(1, rows))); err != nil {
+	if err := w.steps.add(number, e, rows, int64(w.rowBytes(&e.Info))+e.ordersBytes()/int64(max(1, rows))); err != nil {
 		return err
 	}
 	const smallColumns = 1 << 10
-	return w.episodes.add(w.added, e, 1, int64(smallColumns+len(e.Rules)+len(e.Start)))
+	return w.episodes.add(number, e, 1, int64(smallColumns+len(e.Rules)+len(e.Start)))
+}
+
+// sizeAlone is the size of a pair of files that would hold one episode. The
+// writer must have no file open.
+func (w *Writer) sizeAlone(number int, e *Episode) (int64, error) {
+	err := errors.Join(w.steps.begin(io.Discard), w.episodes.begin(io.Discard))
+	if err == nil {
+		err = errors.Join(w.addRows(number, e), w.steps.finish(), w.episodes.finish())
+	}
+	if err != nil {
+		return 0, w.fail(err)
+	}
+	return w.steps.sink.written + w.episodes.sink.written, nil
 }
 
 // Bytes is the size of the files so far, those that are not complete included.
@@ -196,15 +237,10 @@ func (w *Writer) commit() error {
 	return nil
 }
 
-// fail takes back the open pair of files, however far they had got.
+// fail takes back the open pair of files.
 func (w *Writer) fail(err error) error {
-	for _, table := range []*tableWriter{&w.episodes, &w.steps} {
-		if table.path != "" {
-			table.file.Discard()
-			_ = os.Remove(table.path)
-			table.path = ""
-		}
-	}
+	w.episodes.discard()
+	w.steps.discard()
 	w.err = err
 	return err
 }

@@ -5,6 +5,7 @@ import shutil
 import numpy as np
 import polars as pl
 import pyarrow as pa
+import pyarrow.compute
 import pyarrow.parquet
 import pytest
 from conftest import GAMES, command
@@ -227,3 +228,32 @@ def test_captures_explain_the_territory(record):
     count, units = data.pandas("events").kind.value_counts(), data.pandas("units")
     assert (units.step == units.step.max()).sum() == 3 + count["capture"] - count["lose"]
     assert data.table("units", episodes=[]).num_rows == 0
+
+
+def without_observations(data, folder):
+    """Returns a copy whose later episodes are stored as a run stores large games."""
+    for name in "steps", "episodes":
+        table = data.scan(name).to_table()
+        (folder / name).mkdir()
+        for first, rows in (0, pyarrow.compute.field("episode") < 2), (2, pyarrow.compute.field("episode") >= 2):
+            dropped = ["features", "scalars", "mask"] if first and name == "steps" else []
+            pyarrow.parquet.write_table(table.filter(rows).drop(dropped), folder / name / f"{first:012}.parquet")
+    return salvo.load(folder)
+
+
+def test_observations_that_are_not_stored_are_computed(record, tmp_path, monkeypatch):
+    whole = record("halite4", "miner", "random", "--games=5")
+    data = without_observations(whole, tmp_path)
+    for number in 1, 2, 4:
+        for column in "features", "scalars", "mask", "action", "reward":
+            np.testing.assert_array_equal(getattr(data.episode(number), column), getattr(whole.episode(number), column))
+    got, want = (source.table("steps", episodes=[0, 1, 2, 4]) for source in (data, whole))
+    assert pl.DataFrame(got).equals(pl.DataFrame(want))
+    got, want = (source.batches(64, columns=["next_features", "mask", "reward"], seed=1) for source in (data, whole))
+    np.testing.assert_equal(list(got), list(want))
+    assert data.polars("steps").select("reward").collect().equals(whole.polars("steps").select("reward").collect())
+
+    monkeypatch.setattr(salvo._dataset, "LARGEST_EPISODE", 1 << 10)
+    assert len(data.table("steps", columns=["reward"])) == data.pandas("episodes").step_rows.sum()
+    with pytest.raises(salvo.SalvoError, match="name the columns or episodes"):
+        data.table("steps")

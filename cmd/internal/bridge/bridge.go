@@ -82,10 +82,12 @@ func (l *link) serve(ctx context.Context) error {
 		return start(ctx, first.Options, l.serveGames)
 	case "evaluation":
 		return start(ctx, first.Options, l.serveEvaluation)
+	case "observations":
+		return start(ctx, first.Options, l.serveObservations)
 	case "table":
 		return start(ctx, first.Options, l.serveTable)
 	}
-	return suggest.Unknown("service", first.Serve, []string{"games", "evaluation", "table"})
+	return suggest.Unknown("service", first.Serve, []string{"games", "evaluation", "observations", "table"})
 }
 
 func start[Options any](ctx context.Context, text []byte, service func(context.Context, Options) error) error {

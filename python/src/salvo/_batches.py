@@ -11,7 +11,7 @@ import numpy as np
 
 from ._child import Array, SalvoError
 from ._episode import Info, allocate, column_values
-from ._files import File, keys, read_between
+from ._steps import Steps
 
 Batch = dict[str, Array]
 
@@ -32,14 +32,14 @@ class Span:
 
 
 def minibatches(
-    files: Sequence[File], infos: Iterable[Info], size: int, columns: Sequence[str], seed: int | None, memory: int
+    steps: Steps, infos: Iterable[Info], size: int, columns: Sequence[str], seed: int | None, memory: int
 ) -> Iterator[Batch]:
     random = np.random.default_rng(seed)
     stored = list(dict.fromkeys([*PLACE, *(column.removeprefix("next_") for column in columns)]))
     left_over: dict[str, Batch] = {}
     for load in plan(infos, stored, memory, random):
         sizes = sizes_of(load[0].info)
-        for batch in deal(read(files, load, stored), size, columns, random, left_over.pop(sizes, None)):
+        for batch in shuffle(read(steps, load, stored), size, columns, random, left_over.pop(sizes, None)):
             if len(batch[columns[0]]) == size:
                 yield batch
             else:
@@ -82,13 +82,11 @@ def follows(span: Span, info: Info) -> bool:
     return bool(info["episode"] - span.episodes[-1] <= 4)
 
 
-def read(files: Sequence[File], load: list[Span], stored: list[str]) -> Batch:
+def read(steps: Steps, load: list[Span], stored: list[str]) -> Batch:
     info, room, filled = load[0].info, sum(span.rows for span in load), 0
     pool = {column: allocate(column, info, room) for column in stored}
     for span in load:
-        for batch in read_between(files, span.episodes[0], span.episodes[-1], stored):
-            if not (wanted := np.isin(keys(batch), span.episodes)).all():
-                batch = batch.filter(wanted)
+        for batch in steps.read(span.episodes, stored):
             if filled + len(batch) > room:
                 raise SalvoError(f"near episode {span.episodes[0]}, the steps table holds some rows twice")
             for column, array in pool.items():
@@ -97,7 +95,7 @@ def read(files: Sequence[File], load: list[Span], stored: list[str]) -> Batch:
     return {column: array[:filled] for column, array in pool.items()}
 
 
-def deal(
+def shuffle(
     pool: Batch, size: int, columns: Sequence[str], random: np.random.Generator, left_over: Batch | None
 ) -> Iterator[Batch]:
     """Yields the rows in which a seat acted. The first batch completes what was left over."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import itertools
 import json
 import operator
 from collections.abc import Iterable, Iterator, Sequence
@@ -16,9 +17,10 @@ import pyarrow.ipc
 
 from ._batches import SIZES, Batch, minibatches
 from ._child import Child, SalvoError, StrPath
-from ._episode import Episode, Info, Names, episode_columns, make_episode, read_infos
+from ._episode import LARGEST_EPISODE, Episode, Info, Names, episode_columns, make_episode, read_infos, row_bytes
 from ._files import File, check_version, find_table, is_gzipped, list_files, read_between
 from ._metrics import read_metrics
+from ._steps import OBSERVATIONS, Steps
 
 if TYPE_CHECKING:
     import pandas
@@ -64,6 +66,10 @@ class Dataset:
             raise SalvoError(f"{self.path} holds no episodes")
         return self._files[name]
 
+    @property
+    def _steps(self) -> Steps:
+        return Steps(self.path, self._table_files("steps"))
+
     def _infos(self, columns: Sequence[str]) -> Iterator[Info]:
         for file in self._files["episodes"]:
             for batch in file.read(file.chunks, ["episode", "version", *columns]):
@@ -108,7 +114,7 @@ class Dataset:
         for batch in read_between(files, number, number, files[0].schema.names):
             info = read_infos(batch)[0]
             check_version(self.path, info["version"])
-            rows = read_between(self._files["steps"], number, number, episode_columns(info))
+            rows = self._steps.read([number], episode_columns(info))
             with naming(self.path):
                 return make_episode(info, self.names, rows)
         raise KeyError(f"{self.path} has no episode {number}: see Dataset.numbers")
@@ -134,7 +140,7 @@ class Dataset:
             raise ValueError("batches needs a size of at least 1, a memory_mb above 0 and a list of columns")
         wanted = set(self._choose(episodes))
         infos = (info for info in self._infos(["step_rows", *SIZES]) if info["episode"] in wanted)
-        batches = minibatches(self._table_files("steps"), infos, size, list(columns), seed, int(memory_mb * 2**20))
+        batches = minibatches(self._steps, infos, size, list(columns), seed, int(memory_mb * 2**20))
         return naming_each(self.path, batches)
 
     def _choose(self, episodes: Iterable[int] | None) -> list[int]:
@@ -163,12 +169,26 @@ class Dataset:
 
     def _read(self, name: str, columns: Sequence[str] | None, numbers: list[int]) -> pa.Table:
         files = self._table_files(name)
-        batches = [
-            batch
-            for first, last in runs(numbers)
-            for batch in read_between(files, first, last, files[0].schema.names if columns is None else columns)
-        ]
+        names = files[0].schema.names if columns is None else columns
+        if name == "episodes":
+            batches = [batch for run in runs(numbers) for batch in read_between(files, run[0], run[-1], names)]
+        else:
+            if columns is None and is_ours(files[0].path.stem) and set(names).isdisjoint(OBSERVATIONS):
+                names = [*names[:3], *OBSERVATIONS, *names[3:]]
+            if {"features", "mask"}.intersection(self._steps.computed(numbers, names)):
+                self._check_room(numbers)
+            batches = [batch for run in runs(numbers) for batch in self._steps.read(run, names)]
         return pa.Table.from_batches(batches) if batches else files[0].schema.empty_table()
+
+    def _check_room(self, numbers: list[int]) -> None:
+        """A few hundred megabytes of games can stand for a hundred gigabytes of observations."""
+        wanted, infos = set(numbers), self._infos(["step_rows", "terms", *SIZES])
+        size = sum(info["step_rows"] * row_bytes(info) for info in infos if info["episode"] in wanted)
+        if size > LARGEST_EPISODE:
+            raise SalvoError(
+                f"{self.path} would take {size >> 20} MB with its observations, and the limit for a table is "
+                f"{LARGEST_EPISODE >> 20} MB: name the columns or episodes that you need, or use batches"
+            )
 
     def _replay(self, name: str, numbers: list[int]) -> pa.Table:
         with Child("table", {"path": self.path, "game": self.game, "table": name, "episodes": numbers}) as child:
@@ -208,7 +228,10 @@ class Dataset:
             return polars.DataFrame(self.table(name)).lazy()
         files = self._listed_files(name)
         scan: Any = polars.scan_parquet if files[0].is_parquet else polars.scan_ipc
-        frame: polars.LazyFrame = scan([file.path for file in files], glob=False)
+        # A run may have stopped storing its observations part of the way.
+        alike = itertools.groupby(files, lambda file: file.schema.names)
+        parts = [scan([file.path for file in group], glob=False) for _, group in alike]
+        frame: polars.LazyFrame = polars.concat(parts, how="diagonal")
         return frame.filter(polars.col("episode").cast(polars.Int64).is_in(self.numbers))
 
     def pandas(
@@ -254,12 +277,12 @@ def is_ours(stem: str) -> bool:
     return len(stem) == 12 and stem.isdigit()
 
 
-def runs(numbers: list[int]) -> Iterator[tuple[int, int]]:
-    """Yields the first and last of each run of consecutive numbers."""
+def runs(numbers: list[int]) -> Iterator[list[int]]:
+    """Yields each run of consecutive numbers."""
     first = 0
     for index, number in enumerate(numbers):
         if index + 1 == len(numbers) or numbers[index + 1] != number + 1:
-            yield numbers[first], number
+            yield numbers[first : index + 1]
             first = index + 1
 
 

@@ -114,10 +114,14 @@ def column_values(batch: pa.RecordBatch, column: str, info: Info) -> Array:
     return to_numpy(flat).astype(TYPES.get(column, "float32"), copy=False).reshape(len(batch), *shape)
 
 
-def check_size(info: Info, rows: int) -> None:
+def row_bytes(info: Info) -> int:
     small_columns = 56
     values = math.prod(info["shape"]) + info["scalars"] + 2 * info["units"] + len(info["terms"])
-    size = rows * (small_columns + 4 * values + info["units"] * info["actions"])
+    return int(small_columns + 4 * values + info["units"] * info["actions"])
+
+
+def check_size(info: Info, rows: int) -> None:
+    size = rows * row_bytes(info)
     if not 0 < size <= LARGEST_EPISODE:
         raise SalvoError(
             f"episode {info['episode']} has {rows} rows of shape {info['shape']}, which take {size >> 20} MB, "

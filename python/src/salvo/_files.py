@@ -165,7 +165,7 @@ def read_between(files: Sequence[File], first: int, last: int, columns: Sequence
     for file in files[max(0, bisect.bisect_left(files, first, key=File.first_key) - 1) :]:
         start = max(0, bisect.bisect_left(file.chunks, first, key=file.first_key) - 1)
         stop = bisect.bisect_right(file.chunks, last, key=file.first_key)
-        for batch in file.read(file.chunks[start:stop], columns):
+        for batch in file.read(file.chunks[start:stop], columns) if start < stop else ():
             numbers = keys(batch)
             if not len(numbers):
                 continue
