@@ -89,7 +89,9 @@ func (f *serveFlags) serve(c *cobra.Command) error {
 		return fmt.Errorf("%w: choose another --port or --host", err)
 	}
 	defer listener.Close()
-	spectator, err := viewer.Spectator().Handler()
+	live := viewer.NewLive(options.Rules)
+	options.OnRound = live.Show
+	spectator, err := live.Handler()
 	if err != nil {
 		return err
 	}

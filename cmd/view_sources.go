@@ -12,7 +12,7 @@ import (
 	"github.com/salvo/salvo/agents"
 	"github.com/salvo/salvo/agents/policy"
 	"github.com/salvo/salvo/cmd/internal/viewer"
-	"github.com/salvo/salvo/cmd/internal/viewer/film"
+	"github.com/salvo/salvo/cmd/internal/viewer/playback"
 	"github.com/salvo/salvo/datasets"
 	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/env/replays"
@@ -45,7 +45,7 @@ func (f *viewFlags) playGame(c *cobra.Command, args []string) (*viewer.Site, err
 			warnf(c, "%s had a fault: %s", cellText(names[seat]), describeFault(*own.Fault, ""))
 		}
 	}
-	return viewer.Game(take), err
+	return viewer.Single(take), err
 }
 
 func (f *viewFlags) openPaths(c *cobra.Command, args []string) (*viewer.Site, error) {
@@ -89,7 +89,7 @@ func (f *viewFlags) openDataset(dir string, oneEpisode bool) (*viewer.Site, erro
 		return viewer.Dataset(dir, reader, f.cast)
 	}
 	take, err := viewer.Episode(reader, *f.episode, f.cast)
-	return viewer.Game(take), err
+	return viewer.Single(take), err
 }
 
 func (f *viewFlags) openReplays(c *cobra.Command, paths []string) (*viewer.Site, error) {
@@ -123,7 +123,7 @@ func (f *viewFlags) openReplays(c *cobra.Command, paths []string) (*viewer.Site,
 			return nil, err
 		}
 		take, err := f.cast(record)
-		return viewer.Game(take), err
+		return viewer.Single(take), err
 	}
 	title := "Replays"
 	if len(paths) == 1 {
@@ -133,8 +133,8 @@ func (f *viewFlags) openReplays(c *cobra.Command, paths []string) (*viewer.Site,
 }
 
 // cast puts the network of --policy in every seat.
-func (f *viewFlags) cast(record *env.Record) (film.Take, error) {
-	take, spec := film.Take{Record: record}, record.Rules.Spec()
+func (f *viewFlags) cast(record *env.Record) (playback.Game, error) {
+	take, spec := playback.Game{Record: record}, record.Rules.Spec()
 	if f.policy == "" {
 		return take, nil
 	}
@@ -145,6 +145,6 @@ func (f *viewFlags) cast(record *env.Record) (film.Take, error) {
 	if agent.Policy == nil {
 		return take, wrongCallf("--policy %s has no weights: name a policy file, a run folder or %s", f.policy, agents.Champion)
 	}
-	take.Policies, take.Onlooker = slices.Repeat([]*policy.Policy{agent.Policy}, spec.Seats), f.policy
+	take.Policies, take.PolicyName = slices.Repeat([]*policy.Policy{agent.Policy}, spec.Seats), f.policy
 	return take, nil
 }

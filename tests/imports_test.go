@@ -13,7 +13,7 @@ const module = "github.com/salvo/salvo/"
 var layers = map[string]int{"env": 1, "agents": 2, "eval": 3, "datasets": 3, "train": 4, "tune": 4, "compare": 4, "builtin": 5, "cluster": 5, "cmd": 5}
 
 // These serve any game, and so may depend on none.
-var generic = []string{"env", "env/envtest", "agents", "agents/policy", "agents/jsonl", "eval", "datasets", "train", "tune", "compare"}
+var generic = []string{"env", "env/envtest", "env/scene", "agents", "agents/policy", "agents/jsonl", "eval", "datasets", "train", "tune", "compare"}
 
 func dependencies(t *testing.T) map[string][]string {
 	t.Helper()
@@ -56,7 +56,7 @@ func TestImportsPointOneWay(t *testing.T) {
 			if public && layers[top(path)] > layer {
 				t.Errorf("%s depends on %s, which is above it", name, path)
 			}
-			if isGame := strings.HasPrefix(path, "env/") && path != "env/envtest"; isGame && slices.Contains(generic, name) {
+			if isGame := strings.HasPrefix(path, "env/") && !slices.Contains(generic, path); isGame && slices.Contains(generic, name) {
 				t.Errorf("%s depends on the game %s", name, path)
 			}
 		}

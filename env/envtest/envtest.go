@@ -69,6 +69,7 @@ var contract = []check{
 	{"clone", (*checker).checkClone},
 	{"batch", (*checker).checkBatch},
 	{"truncation", (*checker).checkTruncation},
+	{"scenes", (*checker).checkScenes},
 	{"fog", (*checker).checkFog},
 	{"allocation", (*checker).checkAllocation},
 }

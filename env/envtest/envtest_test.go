@@ -10,6 +10,7 @@ import (
 	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/env/envtest"
 	"github.com/salvo/salvo/env/envtest/toygame"
+	"github.com/salvo/salvo/env/scene"
 )
 
 func ExampleCheck() {
@@ -71,6 +72,10 @@ func TestEachFlawIsCaught(t *testing.T) {
 		"fault panics":     "faults: " + turn + "panic",
 		"shared state":     "clone: " + seat + "the scalars differ",
 		"shared in turn":   "batch: " + seat + "the rewards differ",
+		"shared scene":     "scenes: " + turn + ".*changes after it was returned",
+		"short layer":      "scenes: " + turn + `.*the layer "hp" needs`,
+		"twin pieces":      "scenes: " + turn + "two pieces have the ID 0",
+		"leaky scene":      "fog: " + seat + "the seat's scene shows hidden state",
 		"leaky view":       "fog: " + seat + "the view shows hidden state",
 		"leaky encoder":    "fog: " + seat + "the scalars differ",
 		"idle reshuffle":   "fog: Reshuffle never changes",
@@ -166,6 +171,7 @@ type flawedState struct {
 	view        flawedView
 	scribbles   int
 	interrupted bool
+	sceneValues [1]float32
 }
 
 type flawedView struct {
@@ -330,4 +336,23 @@ func (e *flawedEncoder) Actions(orders env.Orders, actions []int32) {
 	case flaw == "wrong inverse", flaw == "bad symmetry" && e.symmetry:
 		clear(actions)
 	}
+}
+
+func (s *flawedState) SceneInfo() scene.Info { return scene.Info{} }
+
+func (s *flawedState) Scene(seat int, _ *scene.Scene) *scene.Scene {
+	view := s.Fogged.View(max(seat, 0)).(*toygame.View)
+	now := &scene.Scene{Grid: scene.Grid{Width: 1, Height: 1}, Text: fmt.Sprint(view)}
+	switch flaw {
+	case "shared scene":
+		now.Layers = []scene.Layer{{Style: scene.Shade, Max: 1, Values: s.sceneValues[:]}}
+		s.sceneValues[0] = float32(view.Turn)
+	case "short layer":
+		now.Layers = []scene.Layer{{Name: "hp", Style: scene.Shade, Max: 1}}
+	case "twin pieces":
+		now.Pieces = make([]scene.Piece, 2)
+	case "leaky scene":
+		now.Text = fmt.Sprint(s.Fogged.View((seat + 1) % 3))
+	}
+	return now
 }

@@ -162,6 +162,7 @@ func (c *checker) reshuffle(played *episode, turn, seat int) bool {
 	if got[seat] != want[seat] {
 		failf("the view shows hidden state: %.300s becomes %.300s", want[seat], got[seat])
 	}
+	checkSceneFog(plain.state, shuffled.state, seat)
 	shuffled.observe(seat).mustEqual(plain.observe(seat), "when only hidden state has changed")
 	if !slices.Equal(got, want) {
 		return true

@@ -15,11 +15,17 @@ type turn struct {
 	// These are by action, so that ships are moved and mine without a branch.
 	cargoKept, cellMined [8]float64
 
-	built    int       // units so far in this turn
+	built    []built   // the units so far in this turn, in the order of their ids
 	crowded  bool      // some cell has several ships
 	contests []contest // by position
 	unloaded []float64 // by position: cargo brought to the shipyard there
 	covered  []covered
+}
+
+// built is a new unit, which may not outlast its turn.
+type built struct {
+	seat, pos int
+	from      ID // the ship that became a shipyard, or 0 for a new ship
 }
 
 // contest finds the lightest of the ships in one cell.
@@ -37,7 +43,7 @@ type covered struct {
 
 func newTurn(rules *Rules) turn {
 	area := rules.Size * rules.Size
-	t := turn{contests: make([]contest, area), unloaded: make([]float64, area), covered: make([]covered, 0, area)}
+	t := turn{built: make([]built, 0, 2*area), contests: make([]contest, area), unloaded: make([]float64, area), covered: make([]covered, 0, area)}
 	for action := range Action(len(t.cargoKept)) {
 		if action.moves() {
 			t.cargoKept[action] = 1 - rules.MoveCost
@@ -50,7 +56,7 @@ func newTurn(rules *Rules) turn {
 
 func (s *state) Step(orders []env.Orders) {
 	s.step++
-	s.turn.built, s.turn.crowded, s.turn.covered = 0, false, s.turn.covered[:0]
+	s.turn.built, s.turn.crowded, s.turn.covered = s.turn.built[:0], false, s.turn.covered[:0]
 	for i := range s.players {
 		s.accept(i, orders[i])
 		s.carryOut(i)
@@ -127,7 +133,7 @@ func findShip(ships []Ship, id ID, at int) (int, bool) {
 // carryOut plays one player's spawns, and then its converts and moves.
 func (s *state) carryOut(i int) {
 	seat, player := &s.seats[i], &s.players[i]
-	s.spawn(seat, player)
+	s.spawn(i)
 	ships, actions, cells, steps := player.Ships, seat.actions, s.cells, s.grid.steps
 	kept, surplus, crowding := 0, 0.0, uint8(0)
 	for k, ship := range ships {
@@ -148,14 +154,14 @@ func (s *state) carryOut(i int) {
 	s.turn.crowded = s.turn.crowded || crowding > 0
 }
 
-func (s *state) spawn(seat *seat, player *Player) {
-	cost := float64(s.rules.SpawnCost)
+func (s *state) spawn(i int) {
+	seat, player, cost := &s.seats[i], &s.players[i], float64(s.rules.SpawnCost)
 	for _, yard := range player.Shipyards {
 		cell := &s.cells[yard.Pos]
 		if cell.spawning && player.Bank >= cost {
 			player.Bank -= cost
 			seat.now.spent += cost
-			player.Ships = append(player.Ships, Ship{ID: s.nextID(), Pos: yard.Pos})
+			player.Ships = append(player.Ships, Ship{ID: s.build(built{i, yard.Pos, 0}), Pos: yard.Pos})
 			seat.actions = append(seat.actions, Stay)
 		}
 		cell.spawning = false
@@ -166,7 +172,7 @@ func (s *state) spawn(seat *seat, player *Player) {
 // player's other converts, which it must not pay for.
 func (s *state) convert(i int, ship Ship) float64 {
 	player := &s.players[i]
-	player.Shipyards = append(player.Shipyards, Shipyard{ID: s.nextID(), Pos: ship.Pos})
+	player.Shipyards = append(player.Shipyards, Shipyard{ID: s.build(built{i, ship.Pos, ship.ID}), Pos: ship.Pos})
 	s.cells[ship.Pos].shipyard, s.halite[ship.Pos] = int8(i+1), 0
 	s.seats[i].now.spent += float64(s.rules.ConvertCost)
 	left := ship.Cargo - float64(s.rules.ConvertCost)
@@ -174,9 +180,9 @@ func (s *state) convert(i int, ship Ship) float64 {
 	return max(left, 0)
 }
 
-func (s *state) nextID() ID {
-	s.turn.built++
-	return newID(s.step, s.turn.built)
+func (s *state) build(unit built) ID {
+	s.turn.built = append(s.turn.built, unit)
+	return newID(s.step, len(s.turn.built))
 }
 
 // collide leaves at most one ship in a cell: the lightest, if it has no equal.

@@ -60,7 +60,7 @@ func (e *encoder) Observe(view env.View, obs env.Observation) {
 		e.symmetry = symmetry.Symmetry(e.random.IntN(int(symmetry.Count)))
 	}
 	position := v.turned(e.symmetry)
-	var s scene
+	var s analysis
 	s.survey(&position, v.Side, e.lead)
 	clear(obs.Features)
 	for i := range TeamSize {

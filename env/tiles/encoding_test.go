@@ -55,7 +55,7 @@ func plainDistances(p *Position, side Side) map[Coord]int {
 func TestBitSetsAgreeWithPlainSearches(t *testing.T) {
 	eachTurn(25, func(s *State, _ []env.Orders) {
 		p := s.position
-		var got scene
+		var got analysis
 		got.survey(&p, Home, 0)
 		rooms := p.Rooms()
 		for i, m := range p.Teams[Home] {

@@ -75,7 +75,7 @@ func squash(count, half int) float32 { return float32(count) / float32(max(count
 func roomScale(room int) float32 { return squash(room, 12) }
 func walkScale(walk int) float32 { return float32(walk) / walkLimit }
 
-func (s *scene) writeRow(monster int, out row) {
+func (s *analysis) writeRow(monster int, out row) {
 	me := &s.own.monsters[monster]
 	s.writeTeams(&out)
 	s.writeSelf(monster, &out)
@@ -87,7 +87,7 @@ func (s *scene) writeRow(monster int, out row) {
 	s.writeWindows(me.at, out)
 }
 
-func (s *scene) writeTeams(out *row) {
+func (s *analysis) writeTeams(out *row) {
 	out.put(
 		flag(s.side == Home), squash(s.lead, 4), float32(min(max(s.lead, -1), 1)),
 		float32(s.own.living)/TeamSize, float32(s.enemy.living)/TeamSize, squash(s.room(s.safe), 36),
@@ -96,7 +96,7 @@ func (s *scene) writeTeams(out *row) {
 	)
 }
 
-func (s *scene) writeSelf(monster int, out *row) {
+func (s *analysis) writeSelf(monster int, out *row) {
 	const centre = Size / 2
 	me, seniors := &s.own.monsters[monster], 0
 	for i := range monster {
@@ -110,7 +110,7 @@ func (s *scene) writeSelf(monster int, out *row) {
 }
 
 // writeMove describes the floor as it would be after this landing alone.
-func (s *scene) writeMove(monster int, to cells, out *row) {
+func (s *analysis) writeMove(monster int, to cells, out *row) {
 	if to&s.safe == 0 {
 		out.skip(len(moveFeatures))
 		return
@@ -153,7 +153,7 @@ func writeOthers(me *prospects, q *squad, slots int, out *row) {
 	out.skip((slots - len(others)) * len(otherFeatures))
 }
 
-func (s *scene) writeWindows(at Coord, out row) {
+func (s *analysis) writeWindows(at Coord, out row) {
 	for i, offset := range floorWindow {
 		out[i] = float32(s.room(cellAt(Coord{at.Row + offset.Row, at.Col + offset.Col}))) / 2
 	}

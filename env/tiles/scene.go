@@ -1,102 +1,72 @@
 package tiles
 
-// walkLimit is how far ahead walks are searched. Beyond it, room is the guide.
-const walkLimit = 8
+import (
+	"fmt"
 
-// prospects is what the floor offers one living monster. It is zero for a dead one.
-type prospects struct {
-	at    Coord
-	cell  cells
-	moves cells // where it can land safely
-	reach cells // where it can ever land safely
-	room  int   // of the best region that it can enter
-	walk  int   // turns that it could last alone, up to walkLimit
-}
+	"github.com/salvo/salvo/env"
+	"github.com/salvo/salvo/env/scene"
+)
 
-// squad is one side's prospects.
-type squad struct {
-	monsters [TeamSize]prospects
-	cells    cells
-	living   int
-	room     int // the best of its monsters'
-	walk     int // likewise
-}
-
-// scene is a position worked out once for all the rows of an observation.
-type scene struct {
-	floor
-	own, enemy   squad
-	ours, theirs int // territory
-	side         Side
-	lead         int
-}
-
-func (s *scene) survey(p *Position, side Side, lead int) {
-	s.floor, s.side, s.lead = floorOf(p), side, lead
-	s.own.survey(s.floor, &p.Teams[side])
-	s.enemy.survey(s.floor, &p.Teams[side.Other()])
-	s.ours, s.theirs = s.territory(s.own.cells, s.enemy.cells)
-}
-
-func (q *squad) survey(f floor, team *[TeamSize]Monster) {
-	for i, m := range team {
-		if m.Dead {
-			continue
-		}
-		p := &q.monsters[i]
-		p.at, p.cell = m.At, cellAt(m.At)
-		p.moves = f.moves(p.cell)
-		p.reach, p.room = f.region(p.moves), f.bestRoom(p.cell)
-		p.walk = f.walk(p.cell, min(p.room, walkLimit))
-		q.cells, q.living = q.cells|p.cell, q.living+1
-		q.room, q.walk = max(q.room, p.room), max(q.walk, p.walk)
+// SceneInfo implements [scene.State].
+func (s *State) SceneInfo() scene.Info {
+	return scene.Info{
+		Title: "Haunted Tiles", Pace: 1.5, Amount: "floor", Stats: []string{"monsters", "landings"},
+		Legend: "A tile's dots are its strength. Each landing takes one, and whoever takes the last falls through. A cross marks where a monster fell.",
+		Unit:   "monster", AimKinds: []string{"jump"}, Aim: aim,
 	}
 }
 
-func (q *squad) cellsExcept(monster int) (others cells) {
-	for i := range q.monsters {
-		if i != monster {
-			others |= q.monsters[i].cell
+func aim(given env.View, orders env.Orders, unit int) (scene.Aim, bool) {
+	view, move := given.(*View), None
+	team := &view.Teams[view.Side]
+	if orders, ok := orders.(*Orders); ok {
+		move = orders.assign(team)[unit]
+	}
+	return scene.Aim{Kind: "jump", Cell: team[unit].At.After(move).cell()}, !team[unit].Dead
+}
+
+func (c Coord) cell() scene.Cell { return scene.Cell{X: int(c.Col), Y: int(c.Row)} }
+
+// Scene implements [scene.State].
+func (s *State) Scene(_ int, last *scene.Scene) *scene.Scene {
+	floor := scene.Layer{Name: "strength", Style: scene.Dots, Max: whole}
+	for _, row := range s.position.Tiles {
+		for _, strength := range row {
+			floor.Values = append(floor.Values, float32(strength))
 		}
 	}
-	return others
-}
-
-// sharing counts the squad's monsters that can ever land in an area.
-func (q *squad) sharing(area cells) int {
-	count := 0
-	for i := range q.monsters {
-		if q.monsters[i].reach&area != 0 {
-			count++
+	now := &scene.Scene{Grid: scene.Grid{Width: Size, Height: Size}, Layers: []scene.Layer{floor}}
+	played := last != nil && s.tally != s.before // nobody jumps in a turn in which a script fails
+	for seat, team := range s.position.Teams {
+		now.Stats = append(now.Stats, []float64{float64(s.living[seat]), float64(s.landings[seat])})
+		for i, monster := range team {
+			piece := scene.Piece{
+				Seat: seat, ID: seat*TeamSize + i, Kind: "monster", Cell: monster.At.cell(), Amount: float64(s.position.Strength(monster.At)),
+				Shape: scene.Token(seat), Name: fmt.Sprint("monster ", i+1), Label: fmt.Sprint(i + 1),
+			}
+			if played && last.Pieces[piece.ID].Shape != scene.Cross {
+				now.Events = append(now.Events, jump(piece, last.Pieces[piece.ID].Cell, monster)...)
+			}
+			if monster.Dead {
+				piece.Kind, piece.Shape = "", scene.Cross
+			}
+			now.Pieces = append(now.Pieces, piece)
 		}
 	}
-	return count
+	return now
 }
 
-// contest describes the squad's claims on a safe cell, leaving out one monster:
-// how many can land there, and how many would if each chose at random.
-func (q *squad) contest(cell cells, except int) (able int, expected float32) {
-	for i := range q.monsters {
-		if moves := q.monsters[i].moves; i != except && moves&cell != 0 {
-			able++
-			expected += 1 / float32(moves.count())
+func jump(piece scene.Piece, from scene.Cell, monster Monster) []scene.Event {
+	event, way := piece.Event("", 1), "on the spot"
+	for move := North; move < MoveCount; move++ {
+		if (Coord{int8(from.Y), int8(from.X)}).After(move) == monster.At {
+			event.Kind, way = "move", move.String()
 		}
 	}
-	return able, expected
-}
-
-// legal masks the falls that cannot help. A monster that could live on may fall
-// only to leave the room that it shares to a team mate. One that must fall does
-// so on the board, where the landing still counts.
-func (s *scene) legal(monster int) (legal [MoveCount]bool) {
-	me := &s.own.monsters[monster]
-	if me.cell == 0 {
-		return [MoveCount]bool{None: true}
+	event = event.Told("{%d} %s jumps %s", piece.Seat, piece.Label, way)
+	if !monster.Dead {
+		return []scene.Event{event}
 	}
-	maySacrifice := s.own.sharing(me.reach) > 1
-	for move := range MoveCount {
-		to := cellAt(me.at.After(move))
-		legal[move] = maySacrifice || to&me.moves != 0 || me.moves == 0 && to != 0
-	}
-	return legal
+	event.Text += ", and falls"
+	return []scene.Event{event, piece.Event("die", 0)}
 }

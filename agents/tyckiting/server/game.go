@@ -107,6 +107,11 @@ func (s *server) playRound(ctx context.Context) error {
 		team.send(func() []byte { return g.narrators[seat].Events(g.view(seat)) })
 	}
 	s.publish(g.state.LogRound)
+	if s.OnRound != nil {
+		if err := s.OnRound([]string{g.roster[0].Name, g.roster[1].Name}, g.state, g.state.Round()); err != nil {
+			return err
+		}
+	}
 	if g.state.Over() {
 		return s.finish()
 	}

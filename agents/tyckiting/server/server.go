@@ -33,6 +33,8 @@ type Options struct {
 
 	Notes    io.Writer // what clients do, and do wrong
 	Finished func(Result)
+	// OnRound, if not nil, sees the state after each round. The game waits for it.
+	OnRound func(teams []string, state env.State, round int) error
 }
 
 // Result is how a game ended.

@@ -6,11 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"slices"
 	"sync"
 
 	"github.com/salvo/salvo/agents"
-	"github.com/salvo/salvo/cmd/internal/facts"
+	"github.com/salvo/salvo/cmd/internal/render"
 	"github.com/salvo/salvo/env"
+	"github.com/salvo/salvo/env/scene"
 	"github.com/salvo/salvo/internal/cputime"
 	"github.com/salvo/salvo/internal/suggest"
 )
@@ -38,14 +40,14 @@ type games struct {
 	driven    int // seats in each game
 	terms     []string
 	opponents []agents.Agent
-	tables    []*table
+	slots     []*slot
 	workers   *workers
 	seed      uint64
 
 	faults     []string // of opponents, in this step
 	faultsLock sync.Mutex
 
-	// These are shared. The observations have margins: see table.aim.
+	// These are shared. The observations have margins: see slot.aim.
 	rows                   env.Buffers
 	actions, illegal, seat []int32
 	seeds                  []uint64
@@ -98,11 +100,11 @@ func (g *games) open(ctx context.Context, find Finder, shared *memory) error {
 		return err
 	}
 	for index := range g.Games {
-		t, err := g.newTable(ctx, config, index)
+		t, err := g.newSlot(ctx, config, index)
 		if err != nil {
 			return err
 		}
-		g.tables = append(g.tables, t)
+		g.slots = append(g.slots, t)
 	}
 	return nil
 }
@@ -153,7 +155,7 @@ func (g *games) lay(m *memory) {
 
 func (g *games) close() error {
 	var errs []error
-	for _, t := range g.tables {
+	for _, t := range g.slots {
 		for _, player := range t.players {
 			errs = append(errs, env.ClosePlayer(player))
 		}
@@ -184,29 +186,29 @@ func (g *games) answer(asked request) (message, error) {
 func (g *games) reset(seed *uint64) error {
 	if seed != nil {
 		g.seed = *seed
-		for _, t := range g.tables {
+		for _, t := range g.slots {
 			t.episodes = 0
 		}
 	}
-	return g.workers.each(g.tables, (*table).restart)
+	return g.workers.each(g.slots, (*slot).restart)
 }
 
 var errNoGame = errors.New("no game is under way: call reset()")
 
 // step advances no game if it refuses an action.
 func (g *games) step() (message, error) {
-	if first := g.tables[0]; first.episodes == 0 || first.over() && !g.Autoreset {
+	if first := g.slots[0]; first.episodes == 0 || first.over() && !g.Autoreset {
 		return nil, errNoGame
 	}
 	if g.Strict {
-		for _, t := range g.tables {
+		for _, t := range g.slots {
 			if err := t.checkActions(); err != nil {
 				return nil, err
 			}
 		}
 	}
 	g.faults = nil
-	if err := g.workers.each(g.tables, (*table).step); err != nil || g.faults == nil {
+	if err := g.workers.each(g.slots, (*slot).step); err != nil || g.faults == nil {
 		return message{}, err
 	}
 	return message{"warnings": g.faults}, nil
@@ -219,17 +221,27 @@ func (g *games) warn(fault string) {
 }
 
 func (g *games) render(asked request) (message, error) {
-	if asked.Game < 0 || asked.Game >= g.Games || g.tables[asked.Game].episodes == 0 {
+	if asked.Game < 0 || asked.Game >= g.Games || g.slots[asked.Game].episodes == 0 {
 		return nil, errNoGame
 	}
-	describer, err := facts.For(g.Game)
+	follower, err := scene.Follow(g.rules, scene.Truth)
 	if err != nil {
 		return nil, err
 	}
-	picture := describer.Draw(g.rules, g.tables[asked.Game].env.State())
-	if asked.Do == "ansi" {
-		return message{"text": picture.Text()}, nil
+	game := g.slots[asked.Game].env
+	s, err := follower.Next(game.State())
+	switch {
+	case err != nil:
+		return nil, err
+	case asked.Do == "ansi":
+		return message{"text": render.Text(follower.Info, s, game.Turn())}, nil
+	case s.Grid.Width == 0:
+		return nil, fmt.Errorf(`%s has no board to draw: use render_mode="ansi"`, g.Game)
 	}
-	height, width, pixels := picture.RGB()
-	return message{"shape": []int{height, width, 3}, "pixels": pixels}, nil
+	picture := render.Image(s)
+	pixels := make([]byte, 0, len(picture.Pix))
+	for pixel := range slices.Chunk(picture.Pix, 4) {
+		pixels = append(pixels, pixel[:3]...)
+	}
+	return message{"shape": []int{picture.Rect.Dy(), picture.Rect.Dx(), 3}, "pixels": pixels}, nil
 }

@@ -129,7 +129,7 @@ func TestAStrictRefusalAdvancesNoGame(t *testing.T) {
 	random := rng.New(1)
 	chooseLegal(g.rows.Mask, g.actions, &random)
 	g.actions[len(g.actions)-1] = -1
-	if _, err := g.step(); err == nil || !strings.Contains(err.Error(), "game 1: turn 0, seat 1, unit 2") || g.tables[0].env.Turn() != 0 {
-		t.Errorf("got %v, with game 0 at turn %d", err, g.tables[0].env.Turn())
+	if _, err := g.step(); err == nil || !strings.Contains(err.Error(), "game 1: turn 0, seat 1, unit 2") || g.slots[0].env.Turn() != 0 {
+		t.Errorf("got %v, with game 0 at turn %d", err, g.slots[0].env.Turn())
 	}
 }

@@ -11,22 +11,22 @@ func TestWorkersVisitEveryTableOnceAndReportTheFirstFailure(t *testing.T) {
 		for _, size := range []int{5, 16, 131} {
 			w, g := newWorkers(count), &games{gamesOptions: gamesOptions{Games: size}}
 			for index := range size {
-				g.tables = append(g.tables, &table{batch: g, index: index})
+				g.slots = append(g.slots, &slot{batch: g, index: index})
 			}
 			for round := range size + 1 { // in the last, none fails
-				err := w.each(g.tables, func(t *table) error {
+				err := w.each(g.slots, func(t *slot) error {
 					if t.episodes++; t.index >= round {
 						return errors.New("failed")
 					}
 					return nil
 				})
 				if round < size && fmt.Sprint(err) != fmt.Sprintf("game %d: failed", round) || round == size && err != nil {
-					t.Fatalf("%d workers, %d tables, round %d: got %v", count, size, round, err)
+					t.Fatalf("%d workers, %d slots, round %d: got %v", count, size, round, err)
 				}
 			}
-			for _, visited := range g.tables {
+			for _, visited := range g.slots {
 				if visited.episodes != size+1 {
-					t.Fatalf("%d workers: table %d of %d had %d visits", count, visited.index, size, visited.episodes)
+					t.Fatalf("%d workers: slot %d of %d had %d visits", count, visited.index, size, visited.episodes)
 				}
 			}
 		}

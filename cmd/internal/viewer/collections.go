@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"github.com/salvo/salvo/cmd/internal/viewer/film"
+	"github.com/salvo/salvo/cmd/internal/viewer/playback"
 	"github.com/salvo/salvo/datasets"
 	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/env/replays"
@@ -14,17 +14,17 @@ import (
 const mostListed = 2000
 
 // Cast makes a record a take, by choosing the networks whose thoughts are shown.
-type Cast func(*env.Record) (film.Take, error)
+type Cast func(*env.Record) (playback.Game, error)
 
 // Episode finds one game of a dataset.
-func Episode(reader *datasets.Reader, number int, cast Cast) (film.Take, error) {
+func Episode(reader *datasets.Reader, number int, cast Cast) (playback.Game, error) {
 	episode, err := reader.Episode(number)
 	if err != nil {
-		return film.Take{}, err
+		return playback.Game{}, err
 	}
 	record, err := episode.Record()
 	if err != nil {
-		return film.Take{}, err
+		return playback.Game{}, err
 	}
 	return cast(record)
 }
@@ -50,7 +50,7 @@ func Dataset(dir string, reader *datasets.Reader, cast Cast) (*Site, error) {
 	if index.Total == 0 {
 		return nil, fmt.Errorf("%s has no episodes", dir)
 	}
-	return &Site{index: index, take: func(number int) (film.Take, error) { return Episode(reader, number, cast) }}, nil
+	return &Site{index: index, game: func(number int) (playback.Game, error) { return Episode(reader, number, cast) }}, nil
 }
 
 // Replays shows a list of files, each of which is read when it is opened. A page
@@ -60,13 +60,13 @@ func Replays(title string, paths []string, cast Cast, skipped func(error)) *Site
 	for number, path := range paths {
 		index.Games = append(index.Games, listing{Number: number, File: path})
 	}
-	return &Site{index: index, skipped: skipped, take: func(number int) (film.Take, error) {
+	return &Site{index: index, skipped: skipped, game: func(number int) (playback.Game, error) {
 		if number >= len(paths) {
-			return film.Take{}, errNoSuchGame
+			return playback.Game{}, errNoSuchGame
 		}
 		record, err := replays.Read(paths[number])
 		if err != nil {
-			return film.Take{}, err
+			return playback.Game{}, err
 		}
 		return cast(record)
 	}}

@@ -33,7 +33,7 @@ func (s *Site) Handler() (http.Handler, error) {
 	if s.runs == nil {
 		writeDocument(page, mainDocument, packed)
 	}
-	var oneAtATime sync.Mutex // a long game takes much memory to film
+	var oneAtATime sync.Mutex // a long game takes much memory to build
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) {
 		reply(w, "text/html; charset=utf-8", page.Bytes(), nil)

@@ -9,9 +9,10 @@ import (
 	"slices"
 
 	"github.com/salvo/salvo/agents"
-	"github.com/salvo/salvo/cmd/internal/viewer/film"
+	"github.com/salvo/salvo/cmd/internal/viewer/playback"
 	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/env/replays"
+	"github.com/salvo/salvo/env/scene"
 	"github.com/salvo/salvo/eval"
 )
 
@@ -63,9 +64,8 @@ func (s *Sampler) hasOutsider(game eval.Game) bool {
 // Tournament shows an evaluation's result with the games that were picked.
 func (s *Sampler) Tournament(ctx context.Context, result *eval.Result) *Site {
 	index := index{Kind: "tournament", Total: result.Games, Result: result}
-	if drawing, drawn := film.DrawingOf(result.Game); drawn {
-		index.Title = drawing.Title
-	}
+	info, _ := scene.InfoOf(s.options.Rules)
+	index.Title = info.Title
 	for _, game := range s.picked {
 		entry := listing{Number: game.Index, Turns: game.Turns}
 		for _, seat := range game.Seats {
@@ -73,39 +73,39 @@ func (s *Sampler) Tournament(ctx context.Context, result *eval.Result) *Site {
 		}
 		index.Games = append(index.Games, entry)
 	}
-	return &Site{index: index, take: func(number int) (film.Take, error) {
+	return &Site{index: index, game: func(number int) (playback.Game, error) {
 		at := slices.IndexFunc(s.picked, func(game sample) bool { return game.Index == number })
 		if at < 0 {
-			return film.Take{}, errNoSuchGame
+			return playback.Game{}, errNoSuchGame
 		}
-		return s.take(ctx, s.picked[at].Game)
+		return s.replay(ctx, s.picked[at].Game)
 	}}
 }
 
-func (s *Sampler) take(ctx context.Context, game eval.Game) (take film.Take, err error) {
+func (s *Sampler) replay(ctx context.Context, game eval.Game) (shown playback.Game, err error) {
 	var seated []agents.Agent
 	for _, seat := range game.Seats {
 		seated = append(seated, s.options.Agents[seat.Agent])
 	}
 	switch {
 	case game.Record != nil:
-		return takeOf(game.Record, seated), nil
+		return withAgents(game.Record, seated), nil
 	case !s.hasOutsider(game):
-		take, _, err = Play(ctx, s.options.Rules, seated, game.Seed)
-		return take, err
+		shown, _, err = Play(ctx, s.options.Rules, seated, game.Seed)
+		return shown, err
 	case !filepath.IsLocal(game.Replay):
-		return take, fmt.Errorf("the replay of game %d, %q, is outside %s", game.Index, game.Replay, s.options.Folder.Dir)
+		return shown, fmt.Errorf("the replay of game %d, %q, is outside %s", game.Index, game.Replay, s.options.Folder.Dir)
 	}
 	record, err := replays.Read(filepath.Join(s.options.Folder.Dir, game.Replay))
 	if err != nil {
-		return take, err
+		return shown, err
 	}
 	record.Seed = game.Seed
-	return takeOf(record, seated), nil
+	return withAgents(record, seated), nil
 }
 
 // Play plays one game, with an agent in each seat.
-func Play(ctx context.Context, rules env.Rules, seated []agents.Agent, seed uint64) (take film.Take, outcome env.Outcome, err error) {
+func Play(ctx context.Context, rules env.Rules, seated []agents.Agent, seed uint64) (shown playback.Game, outcome env.Outcome, err error) {
 	var players []env.Player
 	defer func() {
 		for _, player := range players {
@@ -115,20 +115,20 @@ func Play(ctx context.Context, rules env.Rules, seated []agents.Agent, seed uint
 	for _, agent := range seated {
 		player, err := agent.NewPlayer(rules)
 		if err != nil {
-			return take, outcome, fmt.Errorf("%s: %w", agent.Name, err)
+			return shown, outcome, fmt.Errorf("%s: %w", agent.Name, err)
 		}
 		players = append(players, player)
 	}
 	record := &env.Record{Rules: rules}
 	outcome, err = env.Play(ctx, rules.NewState(), players, seed, record)
-	return takeOf(record, seated), outcome, err
+	return withAgents(record, seated), outcome, err
 }
 
-func takeOf(record *env.Record, seated []agents.Agent) film.Take {
-	take := film.Take{Record: record}
+func withAgents(record *env.Record, seated []agents.Agent) playback.Game {
+	shown := playback.Game{Record: record}
 	record.Agents = nil
 	for _, agent := range seated {
-		record.Agents, take.Policies = append(record.Agents, agent.Name), append(take.Policies, agent.Policy)
+		record.Agents, shown.Policies = append(record.Agents, agent.Name), append(shown.Policies, agent.Policy)
 	}
-	return take
+	return shown
 }

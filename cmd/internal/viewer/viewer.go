@@ -12,8 +12,8 @@ import (
 	"io"
 	"slices"
 
-	"github.com/salvo/salvo/cmd/internal/viewer/animation"
-	"github.com/salvo/salvo/cmd/internal/viewer/film"
+	"github.com/salvo/salvo/cmd/internal/render"
+	"github.com/salvo/salvo/cmd/internal/viewer/playback"
 	"github.com/salvo/salvo/cmd/internal/viewer/report"
 	"github.com/salvo/salvo/eval"
 )
@@ -30,8 +30,8 @@ const (
 type Site struct {
 	index index
 	runs  []*report.Run
-	// take finds a game by its number. It is nil if there are none.
-	take    func(number int) (film.Take, error)
+	// game finds a game by its number. It is nil if there are none.
+	game    func(number int) (playback.Game, error)
 	skipped func(error) // nil if every game must open
 }
 
@@ -57,13 +57,13 @@ type listing struct {
 	Turns   int       `json:"turns,omitempty"`
 }
 
-// Game shows one game.
-func Game(take film.Take) *Site {
-	return &Site{index: index{Kind: "game", Total: 1, Games: []listing{{}}}, take: func(number int) (film.Take, error) {
+// Single shows one game.
+func Single(game playback.Game) *Site {
+	return &Site{index: index{Kind: "game", Total: 1, Games: []listing{{}}}, game: func(number int) (playback.Game, error) {
 		if number != 0 {
-			return film.Take{}, errNoSuchGame
+			return playback.Game{}, errNoSuchGame
 		}
-		return take, nil
+		return game, nil
 	}}
 }
 
@@ -78,9 +78,6 @@ func Runs(dirs []string) *Site {
 	return s
 }
 
-// Spectator shows the games of the Space Tyckiting server that serves it.
-func Spectator() *Site { return &Site{index: index{Kind: "live"}} }
-
 func (s *Site) packIndex(index index) ([]byte, error) {
 	for _, run := range s.runs {
 		report, err := run.Report()
@@ -94,18 +91,18 @@ func (s *Site) packIndex(index index) ([]byte, error) {
 }
 
 func (s *Site) packGame(number int) ([]byte, error) {
-	if s.take == nil {
+	if s.game == nil {
 		return nil, errNoSuchGame
 	}
-	take, err := s.take(number)
+	game, err := s.game(number)
 	if err != nil {
 		return nil, err
 	}
-	shot, err := film.Shoot(take)
+	document, err := playback.Build(game)
 	if err != nil {
 		return nil, err
 	}
-	return pack(shot, shot.Blob)
+	return pack(document, document.Blob)
 }
 
 // WriteHTML writes a page that needs no server. Of many games, it holds some
@@ -155,18 +152,18 @@ func spread[T any](all []T, most int) []T {
 func (s *Site) HasGames() bool { return len(s.index.Games) > 0 }
 
 // FirstGame finds the first that is listed.
-func (s *Site) FirstGame() (film.Take, error) {
+func (s *Site) FirstGame() (playback.Game, error) {
 	if !s.HasGames() {
-		return film.Take{}, errNoSuchGame
+		return playback.Game{}, errNoSuchGame
 	}
-	return s.take(s.index.Games[0].Number)
+	return s.game(s.index.Games[0].Number)
 }
 
 // WriteGIF animates the first game.
 func (s *Site) WriteGIF(w io.Writer) error {
-	take, err := s.FirstGame()
+	game, err := s.FirstGame()
 	if err != nil {
 		return err
 	}
-	return animation.Write(w, take)
+	return render.GIF(w, game.Record, game.Names())
 }

@@ -59,11 +59,13 @@ type state struct {
 	source rand.PCG
 	random *rand.Rand
 	views  [2]View
-	gain   int // seat 0's, in the last turn
+	bids   [2]int // of the last turn
+	gain   int    // seat 0's, in the last turn
 }
 
 func (s *state) Reset(seed uint64) {
 	s.source.Seed(seed, 0)
+	s.bids = [2]int{}
 	s.show(s.rules.deal())
 }
 
@@ -76,14 +78,13 @@ func (s *state) show(view View) {
 }
 
 func (s *state) Step(orders []env.Orders) {
-	var bids [2]int
 	for seat, view := range s.views {
-		bids[seat] = view.Hand.nth(0)
+		s.bids[seat] = view.Hand.nth(0)
 		if bid, ok := orders[seat].(*Bid); ok && view.Hand.Has(bid.Card) {
-			bids[seat] = bid.Card
+			s.bids[seat] = bid.Card
 		}
 	}
-	next := s.views[0].after(bids[0], bids[1])
+	next := s.views[0].after(s.bids[0], s.bids[1])
 	s.gain = next.Lead - s.views[0].Lead
 	s.show(next)
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
+	"image/gif"
 	"io"
 	"math"
 	"os"
@@ -16,6 +17,9 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/apache/arrow/go/v15/arrow/array"
+	"github.com/apache/arrow/go/v15/arrow/ipc"
 
 	"github.com/salvo/salvo/agents"
 	"github.com/salvo/salvo/agents/policy"
@@ -161,10 +165,49 @@ func TestEveryCommandKnowsTheGame(t *testing.T) {
 	run(t, "dataset verify data")
 	for _, shown := range []string{"run", "data", "goofspiel run random"} {
 		page := filepath.Join(t.TempDir(), "page.html")
-		if run(t, "view "+shown+" --out "+page); !bytes.Contains(dataOf(page), []byte("goofspiel")) {
+		if run(t, "view "+shown+" --out "+page); !bytes.Contains(dataOf(page), []byte("oofspiel")) {
 			t.Errorf("the page of %s does not name the game", shown)
 		}
 	}
+}
+
+func TestTheSceneGivesABoardAGIFAndBothTables(t *testing.T) {
+	t.Chdir(t.TempDir())
+	run(t, "record goofspiel matcher matcher:raise=1 --games 1 --out data")
+	run(t, "view data --episode 0 --out game.html")
+	for _, want := range []string{`"grid":{"width":5,"height":3`, `"shape":"frame"`, `"text":"{1} bids `} {
+		if !bytes.Contains(dataOf("game.html"), []byte(want)) {
+			t.Errorf("the page lacks %s", want)
+		}
+	}
+	run(t, "view data --out game.gif")
+	if frames := must(gif.DecodeAll(bytes.NewReader(must(os.ReadFile("game.gif"))))).Image; len(frames) != 5 {
+		t.Errorf("four turns gave %d frames", len(frames))
+	}
+	// Three rows of cards shrink from five each to two, and the last are settled at once.
+	if rows, sum := tableOf(t, "units", "worth"); rows != 3*(5+4+3+2) || sum < 3*15 {
+		t.Errorf("units has %d rows, worth %v", rows, sum)
+	}
+	if rows, sum := tableOf(t, "events", "amount"); rows != 2*4 || sum < 2*10 || sum > 2*14 {
+		t.Errorf("events has %d bids, of %v in all", rows, sum)
+	}
+}
+
+// tableOf asks for a table as the Python package does, and adds up a column.
+func tableOf(t *testing.T, name, column string) (rows int64, sum float64) {
+	c := command(t, "bridge")
+	requests, replies := must(c.StdinPipe()), must(c.StdoutPipe())
+	if err := c.Start(); err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _, _ = requests.Close(), c.Wait() }()
+	must(fmt.Fprintf(requests, `{"version": 1, "serve": "table", "options": {"path": "data", "game": "goofspiel", "table": %q, "episodes": [0]}}`, name))
+	for reader := must(ipc.NewReader(replies)); reader.Next(); rows += reader.Record().NumRows() {
+		for _, value := range reader.Record().Column(reader.Schema().FieldIndices(column)[0]).(*array.Float64).Float64Values() {
+			sum += value
+		}
+	}
+	return rows, sum
 }
 
 // dataOf unpacks the documents in a page.

@@ -1,46 +1,42 @@
 import { el, labelled, nameTag, note, refill } from "./dom.js";
-import { halite1Painter } from "./halite1.js";
-import { halite4Painter } from "./halite4.js";
+import { drawScene } from "./draw.js";
 import { Pen } from "./pen.js";
-import { tilesPainter } from "./tiles.js";
-import { tyckitingPainter } from "./tyckiting.js";
+import { describeCell, sceneAt } from "./scenes.js";
 
-/** @typedef {import("./types.js").Film} Film */
-/** @typedef {import("./types.js").Painter} Painter */
-/** @typedef {import("./types.js").Scene} Scene */
+/** @typedef {import("./types.js").Cursor} Cursor */
+/** @typedef {import("./types.js").Replay} Replay */
 
-/** Finds a game's painter, if it has one. @param {Film} film @returns {Painter | undefined} */
-export function painterOf(film) {
-  /** @type {Record<string, (film: Film) => Painter>} */
-  const painters = { tyckiting: tyckitingPainter, tiles: tilesPainter, halite1: halite1Painter, halite4: halite4Painter };
-  return film.drawn ? painters[film.game](film) : undefined;
-}
-
-/** Shows a scene on a canvas, with a line about whatever is under the pointer. @param {Film} film @param {Painter} painter @param {Scene} scene */
-export function drawnBoard(film, painter, scene) {
-  const canvas = Object.assign(el("canvas", "board"), { role: "img", ariaLabel: `The board of ${film.title}` });
-  const [pen, pointed] = [new Pen(canvas), el("p", "note pointed")];
+/** Shows a scene on a canvas, with a line about whatever is under the pointer, and its text. @param {Replay} replay @param {Cursor} cursor */
+export function sceneBoard(replay, cursor) {
+  const canvas = Object.assign(el("canvas", "board"), { role: "img", ariaLabel: `The board of ${replay.info.title}` });
+  const [pen, pointed, text] = [new Pen(canvas), el("p", "note pointed"), el("pre", "view")];
   /** @type {MouseEvent | null} */
   let pointer = null;
-  const describe = () => refill(pointed, pointer && painter.describe(pen, scene, pen.locate(pointer)));
+  const describe = () => {
+    const cell = pointer && sceneAt(replay, cursor).grid?.find(pen.locate(pointer));
+    refill(pointed, cell && describeCell(replay, cursor, cell));
+  };
   const show = () => {
-    if (canvas.clientWidth > 0) painter.paint(pen, scene);
+    const scene = sceneAt(replay, cursor);
+    canvas.hidden = pointed.hidden = !scene.grid;
+    refill(text, scene.text);
+    if (canvas.clientWidth > 0) drawScene(pen, replay, cursor);
     describe();
   };
   canvas.onpointermove = canvas.onpointerdown = (event) => ((pointer = event), describe());
   canvas.onmouseleave = () => ((pointer = null), describe());
   new ResizeObserver(show).observe(canvas);
-  return { element: el("div", "", canvas, pointed), show };
+  return { element: el("div", "", canvas, pointed, text), show };
 }
 
-/** Shows any game, as each seat's view and last orders. @param {import("./types.js").Film<{view: string, orders: string}[]>} film @param {Scene} scene */
-export function plainBoard(film, scene) {
+/** Shows a game that has no scenes, as each seat's view and last orders. @param {Replay} replay @param {Cursor} cursor */
+export function plainBoard(replay, cursor) {
   const element = labelled(el("div", "cards small"), "What each player is told");
   const show = () =>
-    refill(element, ...film.frames[scene.frame].map(({ view, orders }, seat) =>
-      el("div", "stack", el("h2", "", nameTag(seat, film.seats[seat].name)),
-        el("div", "", note("Its last orders"), el("pre", "orders", orders ? outline(orders) : "none")),
-        el("div", "", note("What it is now told"), el("pre", "view", view ? outline(view) : "left out, to keep the page small")))));
+    refill(element, ...replay.frames[cursor.frame].map(({ plain }, seat) =>
+      el("div", "stack", el("h2", "", nameTag(seat, replay.seats[seat].name)),
+        el("div", "", note("Its last orders"), el("pre", "orders", plain?.orders ? outline(plain.orders) : "none")),
+        el("div", "", note("What it is now told"), el("pre", "view", plain?.view ? outline(plain.view) : "left out, to keep the page small")))));
   return { element, show };
 }
 

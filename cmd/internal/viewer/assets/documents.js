@@ -6,7 +6,7 @@
  */
 export async function loadDocument(name) {
   const embedded = document.getElementById(`document-${name}`);
-  const packed = embedded ? fromBase64(embedded.textContent ?? "") : await fetchDocument(name);
+  const packed = embedded ? new Blob([fromBase64(embedded.textContent ?? "")]) : await fetchDocument(name);
   const bytes = await new Response(packed.stream().pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
   const length = new DataView(bytes).getUint32(0, true);
   const value = JSON.parse(new TextDecoder().decode(new Uint8Array(bytes, 4, length)));
@@ -14,11 +14,11 @@ export async function loadDocument(name) {
 }
 
 /** @param {string} text */
-function fromBase64(text) {
+export function fromBase64(text) {
   const letters = atob(text);
   const bytes = new Uint8Array(letters.length);
   for (let i = 0; i < bytes.length; i++) bytes[i] = letters.charCodeAt(i);
-  return new Blob([bytes]);
+  return bytes;
 }
 
 /** @param {string} name */

@@ -60,14 +60,14 @@ export const note = (...children) => el("p", "note", ...children);
 export const link = (href, text) => Object.assign(el("a", "", text), { href });
 
 /** @param {number} seat */
-export const seatColour = (seat) => `var(--seat${seat % 6})`;
+export const seatColour = (seat) => (seat < 0 ? "var(--muted)" : `var(--seat${seat % 6})`);
 
 /** @param {string} colour @param {number} strength From 0 to 1. */
 export const tint = (colour, strength) => `color-mix(in srgb, ${colour} ${Math.round(100 * strength)}%, transparent)`;
 
 /** @param {number} seat @param {string} name */
-export function nameTag(seat, name, shapes = false) {
-  const swatch = el("span", shapes && seat === 1 ? "swatch diamond" : "swatch");
+export function nameTag(seat, name, diamond = false) {
+  const swatch = el("span", diamond ? "swatch diamond" : "swatch");
   return el("span", "name", styled(swatch, { background: seatColour(seat) }), name);
 }
 

@@ -1,38 +1,39 @@
-// The spectator of a Space Tyckiting server. It is a client like any other, and makes a film of the log's entries.
+// Follows the games of a server, which sends each turn as a document of one frame.
 
+import { fromBase64 } from "./documents.js";
 import { card, el, heading, refill } from "./dom.js";
 import { replayPage } from "./replay.js";
+import { unpackReplay } from "./scenes.js";
 
-/** @typedef {import("./tyckiting_knowledge.js").Battle} Battle */
-/** @typedef {import("./tyckiting_knowledge.js").Round} Round */
-/** @typedef {{name: string, teamId: number, bots: Round["bots"]}} Team */
-/** @typedef {Round & {type: string, roundId: number, config: Battle["rules"], teams: Team[], asteroids: import("./types.js").Point[], winnerTeamId: number}} Entry */
+/** @typedef {import("./transport.js").Transport} Transport */
+/** @typedef {import("./types.js").Replay} Replay */
 
-const RETRY_MS = 2000;
-
-/** @param {AbortSignal} signal */
-export function livePage(signal) {
+/** @param {string} title @param {AbortSignal} signal */
+export function livePage(title, signal) {
   const status = el("span", "badge", "connecting");
-  const stage = el("div", "stack", heading("Space Tyckiting", status), card("Waiting for a game", el("p", "muted", "It appears here as soon as the teams have joined. Players connect to ", el("code", "", `ws://${location.host}`), ".")));
-  /** @type {{film: Battle, transport: import("./transport.js").Transport, left: AbortController} | undefined} */
+  const stage = el("div", "stack", heading(title, status), card("Waiting for a game", el("p", "muted", "It appears here as soon as the teams have joined. Players connect to ", el("code", "", `ws://${location.host}`), ".")));
+  /** @type {{replay: Replay, transport: Transport, left: AbortController} | undefined} */
   let game;
   let [over, following] = [true, 0];
 
-  /** @param {Entry} entry */
-  function addRound(entry) {
-    if (!game || over || entry.roundId === 0) {
-      game?.left.abort();
-      const [film, left] = [filmFrom(entry), new AbortController()];
-      const page = replayPage(film, AbortSignal.any([signal, left.signal]), status);
-      refill(stage, ...page.nodes);
-      [game, over] = [{ film, left, transport: page.transport }, false];
-      return void refill(status, "● live");
+  /** @param {Replay} turn */
+  function add(turn) {
+    if (game && !over && turn.first === game.replay.first + game.replay.frames.length) {
+      catchUp(game.transport);
+      game.replay.frames.push(...turn.frames);
+      return game.replay.seats.forEach((own, seat) => {
+        own.score = turn.seats[seat].score;
+        own.curves.forEach((curve, stat) => curve.push(...turn.seats[seat].curves[stat]));
+      });
     }
-    catchUp(game.transport);
-    addFrame(game.film, entry);
+    game?.left.abort();
+    const left = new AbortController();
+    const page = replayPage(turn, AbortSignal.any([signal, left.signal]), status);
+    refill(stage, ...page.nodes);
+    game = { replay: turn, left, transport: page.transport };
   }
 
-  /** Draws once for each frame of the screen, however fast the rounds come, and leaves alone someone who has gone back. @param {import("./transport.js").Transport} transport */
+  /** Draws once for each frame of the screen, however fast the turns come, and leaves alone someone who has gone back. @param {Transport} transport */
   function catchUp(transport) {
     const { frame, last } = transport;
     following ||= requestAnimationFrame(() => {
@@ -42,60 +43,17 @@ export function livePage(signal) {
     });
   }
 
-  /** @param {Entry} entry */
-  function finish({ teams, winnerTeamId }) {
-    const winner = teams.find(({ teamId }) => teamId === winnerTeamId);
-    if (game && !over) {
-      game.film.seats.forEach((seat, i) => (seat.score = winner ? Number(winner === teams[i]) : 0.5));
-      catchUp(game.transport);
-    }
-    over = true;
-    refill(status, winner ? `${winner.name} won` : "a tie");
-  }
-
-  function connect() {
-    const socket = new WebSocket(location.href.replace(/^http/, "ws").replace(/#.*/, ""));
-    signal.addEventListener("abort", () => socket.close());
-    socket.onopen = () => (socket.send(JSON.stringify({ type: "spectate" })), game || refill(status, "waiting"));
-    socket.onmessage = ({ data }) => {
-      const entry = JSON.parse(data);
-      if (entry.type === "round") addRound(entry);
-      if (entry.type === "endSummary") finish(entry);
-    };
-    socket.onclose = () => {
-      if (!game || !over) refill(status, "the server has gone");
-      over = true;
-      if (!signal.aborted) setTimeout(connect, RETRY_MS);
-    };
-  }
-  connect();
-  return [stage];
-}
-
-/** @param {Entry} entry @returns {Battle} */
-function filmFrom(entry) {
-  const film = {
-    game: "tyckiting", title: "Space Tyckiting", turn: "round", drawn: true, first: entry.roundId, rules: entry.config,
-    seats: entry.teams.map(({ name }) => ({ name, score: null, curves: [[], []] })), measures: ["hit points", "bots"],
-    setup: { asteroids: entry.asteroids }, frames: [], blob: new Uint8Array(),
+  const events = new EventSource("live");
+  signal.addEventListener("abort", () => events.close());
+  events.onopen = () => game || refill(status, "waiting");
+  events.onerror = () => (game && over) || refill(status, "the server has gone");
+  events.onmessage = ({ data }) => {
+    const event = JSON.parse(data);
+    const turn = unpackReplay({ ...event.document, blob: fromBase64(event.blob ?? "") });
+    add(turn);
+    over = event.over;
+    const winner = turn.seats.find(({ score }) => score === 1);
+    refill(status, !over ? "● live" : winner ? `${winner.name} won` : "a tie");
   };
-  addFrame(film, entry);
-  return film;
-}
-
-/** The log's ids follow the order of joining, and a film's are indices. @param {Battle} film @param {Entry} entry */
-function addFrame(film, { teams, actions, events }) {
-  const bots = teams.flatMap((team) => team.bots);
-  /** @param {number} id */
-  const index = (id) => bots.findIndex(({ botId }) => botId === id);
-  film.frames.push({
-    bots: bots.map(({ pos, hp }, botId) => ({ botId, pos, hp })),
-    actions: actions.map((action) => ({ ...action, botId: index(action.botId) })),
-    events: events.map((event) => ({ ...event, botId: index(event.botId), source: index(event.source) })),
-  });
-  teams.forEach((team, seat) => {
-    const living = team.bots.filter(({ hp }) => hp > 0);
-    film.seats[seat].curves[0].push(living.reduce((sum, { hp }) => sum + hp, 0));
-    film.seats[seat].curves[1].push(living.length);
-  });
+  return [stage];
 }

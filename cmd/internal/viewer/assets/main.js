@@ -4,6 +4,7 @@ import { listPage } from "./list.js";
 import { livePage } from "./live.js";
 import { replayPage } from "./replay.js";
 import { runsPage } from "./runs.js";
+import { unpackReplay } from "./scenes.js";
 import { tournamentPage } from "./tournament.js";
 
 /** @typedef {import("./types.js").Index} Index */
@@ -33,11 +34,11 @@ async function choosePage(loading, signal) {
   const index = await loading;
   const game = new URLSearchParams(location.hash.slice(1)).get("game");
   if (index.kind === "runs") return runsPage(index, signal);
-  if (index.kind === "live") return livePage(signal);
-  if (index.kind === "game") return replayPage(await loadDocument("0"), signal).nodes;
+  if (index.kind === "live") return livePage(index.title ?? "", signal);
+  if (index.kind === "game") return replayPage(unpackReplay(await loadDocument("0")), signal).nodes;
   if (game === null || !/^\d+$/.test(game)) return index.result ? tournamentPage(index, index.result) : listPage(index);
   const back = el("nav", "", link("#", index.result ? "← Results" : "← All games"), el("span", "muted", ` · game ${game}`));
-  const page = await loadDocument(game).then((film) => replayPage(film, signal).nodes, problemPage);
+  const page = await loadDocument(game).then((packed) => replayPage(unpackReplay(packed), signal).nodes, problemPage);
   return [back, ...page];
 }
 

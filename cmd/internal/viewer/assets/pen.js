@@ -15,7 +15,7 @@ export const pixelOf = (colour) => parseInt(colour.slice(5, 7) + colour.slice(3,
 /** @param {Point} from @param {Point} to @param {number} phase */
 export const between = (from, to, phase) => ({ x: from.x + (to.x - from.x) * phase, y: from.y + (to.y - from.y) * phase });
 
-/** Draws on a canvas in a painter's own units, with the origin in the middle. */
+/** Draws on a canvas in units of the caller's, with the origin in the middle. */
 export class Pen {
   /** @param {HTMLCanvasElement} canvas */
   constructor(canvas) {
@@ -26,15 +26,16 @@ export class Pen {
     this.scale = 1;
   }
 
-  /** Wipes the canvas, and fits a picture of this size into it. @param {number} width @param {number} height */
-  begin(width, height) {
+  /** Wipes the canvas, and fits a picture of this size into it. @param {number} width @param {number} height @param {boolean} whole A unit is whole pixels. */
+  begin(width, height, whole) {
     const { canvas, context } = this;
     const [across, down] = [canvas.clientWidth, canvas.clientHeight].map((size) => Math.round(size * devicePixelRatio));
     if (canvas.width !== across || canvas.height !== down) Object.assign(canvas, { width: across, height: down });
     context.resetTransform();
     context.clearRect(0, 0, across, down);
-    const scale = Math.min(across / width, down / height);
-    context.setTransform(scale, 0, 0, scale, across / 2, down / 2);
+    const fitting = Math.min(across / width, down / height);
+    const scale = whole && fitting > 2 ? Math.floor(fitting) : fitting;
+    context.setTransform(scale, 0, 0, scale, across >> 1, down >> 1);
     context.lineJoin = context.lineCap = "round";
     context.beginPath();
     this.scale = scale / devicePixelRatio;
@@ -78,9 +79,18 @@ export class Pen {
     return this.line({ x: x - radius, y: y - radius }, { x: x + radius, y: y + radius }).line({ x: x + radius, y: y - radius }, { x: x - radius, y: y + radius });
   }
 
-  /** Tells two teams apart by shape as well as by colour. @param {number} seat @param {Point} at @param {number} radius */
-  piece(seat, at, radius) {
-    return seat === 0 ? this.circle(at, radius) : this.polygon(4, at, 1.25 * radius);
+  /** Fills a square on whole pixels, which is quick and leaves no seams. @param {Point} at @param {number} side @param {string} colour @param {number} opacity */
+  block({ x, y }, side, colour, opacity) {
+    const [{ context }, pixels] = [this, this.scale * devicePixelRatio];
+    const size = Math.min(Math.ceil(side * pixels - 0.01), side < 1 ? Math.max(Math.round(pixels) - 1, 1) : Infinity);
+    context.fillStyle = colour;
+    context.globalAlpha = opacity;
+    context.fillRect(Math.round(x * pixels - size / 2 + 0.01) / pixels, Math.round(y * pixels - size / 2 + 0.01) / pixels, size / pixels, size / pixels);
+  }
+
+  /** @param {number} seat Or -1 for none. */
+  colourOf(seat) {
+    return seat < 0 ? this.theme.chalk : this.theme.seats[seat % 6];
   }
 
   /** Fills the shapes so far, and begins anew. @param {string} colour */
@@ -107,17 +117,4 @@ export class Pen {
     context.fillText(text, at.x * scale, (at.y + size / 16) * scale);
     context.restore();
   }
-}
-
-/** Places the cells of a board of unit squares, numbered row by row. @param {number} width @param {number} height */
-export function squareGrid(width, height) {
-  return {
-    /** @param {number} cell */
-    centre: (cell) => ({ x: (cell % width) - (width - 1) / 2, y: Math.floor(cell / width) - (height - 1) / 2 }),
-    /** @param {Point} at */
-    find(at) {
-      const [x, y] = [Math.floor(at.x + width / 2), Math.floor(at.y + height / 2)];
-      return x >= 0 && x < width && y >= 0 && y < height ? { x, y, cell: y * width + x } : null;
-    },
-  };
 }

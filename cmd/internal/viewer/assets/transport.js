@@ -18,23 +18,23 @@ function icon(name) {
   return refill(svg, path);
 }
 
-/** The controls that move through a film, and its clock. */
+/** The controls that move through a replay, and its clock. */
 export class Transport {
   /**
-   * @param {import("./types.js").Film} film
+   * @param {import("./types.js").Replay} replay
    * @param {number} pace Turns a second at normal speed.
    * @param {(frame: number, phase: number) => void} show
    * @param {AbortSignal} signal
    */
-  constructor(film, pace, show, signal) {
-    this.film = film;
+  constructor(replay, pace, show, signal) {
+    this.replay = replay;
     this.pace = pace;
     this.show = show;
     /** In frames; between two, the later one is on its way. */
     this.time = 0;
     this.request = 0;
     this.toggle = Object.assign(el("button", "primary"), { onclick: () => this.setPlaying(!this.request) });
-    this.slider = Object.assign(labelled(el("input"), `The ${film.turn}`), { type: "range", min: "0" });
+    this.slider = Object.assign(labelled(el("input"), `The ${replay.info.turn}`), { type: "range", min: "0" });
     this.slider.oninput = () => this.seek(Number(this.slider.value));
     this.speed = labelled(el("select", "", ...SPEEDS.map((speed) => new Option(`${speed}×`, String(speed), false, speed === 1))), "Speed");
     this.clock = el("span", "clock");
@@ -46,7 +46,7 @@ export class Transport {
   }
 
   get last() {
-    return this.film.frames.length - 1;
+    return this.replay.frames.length - 1;
   }
 
   get frame() {
@@ -78,9 +78,9 @@ export class Transport {
   }
 
   update() {
-    const first = this.film.first ?? 0;
+    const first = this.replay.first;
     Object.assign(this.slider, { max: String(this.last), value: String(this.frame) });
-    refill(this.clock, `${this.film.turn} ${first + this.frame} of ${first + this.last}`);
+    refill(this.clock, `${this.replay.info.turn} ${first + this.frame} of ${first + this.last}`);
     const still = matchMedia("(prefers-reduced-motion: reduce)").matches;
     this.show(this.frame, still ? 1 : Math.min((1 + this.time - this.frame) / MOVING, 1));
   }

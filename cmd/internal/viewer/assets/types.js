@@ -1,51 +1,50 @@
-// The documents that the Go side makes, and the contract of a game's painter.
+// The documents that the Go side makes. Go's package scene says what the parts of a scene mean.
 
 /** @typedef {{x: number, y: number}} Point */
-/** @typedef {{kind: string, x: number, y: number, chance: number, taken?: boolean}} Option */
-/** @typedef {{rows?: number[], offset: number, ranges?: [number, number][], scalars?: number[]}} Seen */
-/** @typedef {{value: number, options?: Option[][], seen?: Seen}} Thought */
-/** @typedef {{form: string, shape: number[], feature_names: string[], scalar_names: string[] | null}} Layout */
-/** @typedef {{encoding: string, symmetry: boolean, layout: Layout, complete: boolean, thoughts: Thought[]}} Insight */
-/** @typedef {{name: string, score: number | null, curves: number[][], fault?: {frame: number, kind: string}, insight?: Insight}} Seat */
+/** @typedef {{width: number, height: number, radius: number, hex?: boolean, wraps?: boolean}} GridSize */
+/** @typedef {{name: string, style: string, max: number, values: Uint8Array | Float32Array}} Layer */
+/** @typedef {Point & {seat: number, shape: string, name?: string, radius?: number, from?: Point, age?: number}} Mark */
+/** @typedef {Point & {seat: number, id: number, shape: string, amount?: number, name?: string, label?: string, health?: number, load?: number}} Piece */
+/** @typedef {{title: string, turn: string, legend?: string, pace: number, amount: string, stats: string[], unit: string, aim_kinds?: string[]}} Info */
 
 /**
- * @template [Frame=any]
- * @template [Setup=any]
- * @typedef {object} Film
- * @property {string} game
- * @property {string} title
- * @property {string} turn
- * @property {boolean} drawn
+ * @typedef {object} Scene
+ * @property {import("./grid.js").Grid} [grid]
+ * @property {Uint8Array} [owners]
+ * @property {Layer[]} layers
+ * @property {Mark[]} marks
+ * @property {Piece[]} pieces
+ * @property {{seat: number, text: string}[]} events
+ * @property {string} [text]
+ * @property {{view: string, orders: string}} [plain] A game that has no scenes gives one of these for each seat.
+ */
+
+/** @typedef {Point & {kind: string, chance: number, taken?: boolean}} Option */
+/** @typedef {{rows?: number[], offset: number, ranges?: [number, number][], scalars?: number[]}} Input */
+/** @typedef {{value: number | null, options?: Option[][], input?: Input}} Output */
+/** @typedef {{form: string, shape: number[], feature_names: string[], scalar_names: string[] | null}} Layout */
+/** @typedef {{encoding: string, symmetry: boolean, layout: Layout, complete: boolean, outputs: Output[]}} Trace */
+/** @typedef {{name: string, score: number | null, curves: number[][], fault?: {frame: number, kind: string}, trace?: Trace}} Seat */
+
+/**
+ * @typedef {object} Replay
+ * @property {Info} info
  * @property {string} [seed]
- * @property {string} [onlooker] The network whose thoughts are shown, if it did not play.
- * @property {Record<string, number>} rules
+ * @property {string} [policy_name] The network whose outputs are shown, if it did not play.
  * @property {Seat[]} seats
- * @property {string[]} measures
- * @property {Setup} setup
- * @property {Frame[]} frames
+ * @property {Scene[][]} frames Each has the truth, and then what each seat knows if that is less.
+ * @property {number} first The turn of frame 0, which is not 0 in a game that was joined late.
  * @property {Uint8Array} blob
- * @property {number} [first] The turn of frame 0, for a game that was joined late.
  */
 
 /**
- * What is to be drawn.
- * @typedef {object} Scene
+ * What is to be shown.
+ * @typedef {object} Cursor
  * @property {number} frame
  * @property {number} phase From 0 to 1: how far pieces have come from the frame before.
- * @property {string} mode One of the painter's.
+ * @property {string} view
  * @property {Option[][]} options What each unit of the watched seat may do next.
  * @property {number} seat The watched seat.
- */
-
-/**
- * @typedef {object} Painter
- * @property {string} key How to read the picture.
- * @property {number} pace Turns a second at normal speed.
- * @property {boolean} [shapes] The second seat's pieces are diamonds.
- * @property {{id: string, label: string}[]} modes
- * @property {(pen: import("./pen.js").Pen, scene: Scene) => void} paint
- * @property {(pen: import("./pen.js").Pen, scene: Scene, at: Point) => string} describe What is under the pointer.
- * @property {(scene: Scene) => {seat: number, text: string}[]} [narrate]
  */
 
 /** @typedef {{games: number, score: number, low: number, high: number}} Estimate */

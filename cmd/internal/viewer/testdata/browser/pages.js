@@ -51,8 +51,8 @@ pageTest("Halite I shows the replay's sites, in both themes", "halite1#turn=120&
 
 pageTest("Space Tyckiting shows the truth, or only what a team was told", "tyckiting", async (page) => {
   const log = replayOf("tyckiting").filter(({ type }) => type === "round");
-  const radius = log[0].config.fieldRadius;
-  const lookAt = ({ x, y }) => look([Math.sqrt(3) * (2 * radius + 1) + 1, 3 * radius + 4.5], Math.sqrt(3) * (x + y / 2) + 0.55, 1.5 * y);
+  const [radius, row] = [log[0].config.fieldRadius, Math.sqrt(3) / 2];
+  const lookAt = ({ x, y }) => look([2 * radius + 1.6, (2 * radius + 1) * row + 1.7], x + y / 2 + 0.32, row * y);
   const [own, enemy] = log[0].teams.map(({ bots }) => bots[0]);
   const unseen = log[0].asteroids.find((a) => !log[0].events.some(({ pos }) => pos?.x === a.x && pos.y === a.y));
   assert.ok(!log[0].events.some(({ event, botId }) => event === "see" && botId === enemy.botId));
@@ -74,7 +74,7 @@ pageTest("Space Tyckiting shows the truth, or only what a team was told", "tycki
 pageTest("Haunted Tiles shows wear and falls", "tiles#turn=9", async (page) => {
   const { turns, result } = replayOf("tiles");
   for (const [column, strength] of turns[9].state.tileStates[1].entries()) {
-    assert.equal((await look([7.6, 7.6], column - 3, -2)).words, `row 1, column ${column} · strength ${strength}`);
+    assert.equal((await look([7.6, 7.6], column - 3, -2)).words.split(" · monster")[0], `(${column}, 1) · strength ${strength}`);
   }
   await page.keyboard.press("End");
   assert.deepEqual(await measure(2), [result.landings.home, result.landings.away]);
@@ -87,7 +87,7 @@ pageTest("Halite IV shows banks, ships and halite", "halite4#turn=12", async () 
   assert.deepEqual(await measure(4), players.map(([, yards]) => Object.keys(yards).length));
   const [id, [pos, cargo]] = players.flatMap(([, , ships]) => Object.entries(ships))[0];
   const { words } = await look([7, 7], (pos % 7) - 3, Math.floor(pos / 7) - 3);
-  assert.match(words, new RegExp(`halite ${Math.floor(halite[pos])} .*ship ${id} of .* with ${Math.floor(cargo)}$`));
+  assert.match(words, new RegExp(`halite ${Math.floor(halite[pos])} .*ship ${id} of .*, cargo ${cargo}$`));
 });
 
 for (const fixture of ["named tiles", "named halite1", "named halite4", "toy"]) {

@@ -12,8 +12,8 @@ import (
 // opponentStream labels the stream that draws opponents from a pool.
 const opponentStream = 0x6f70706f6e656e74
 
-// table is one game of the batch.
-type table struct {
+// slot is one game of the batch.
+type slot struct {
 	batch    *games
 	index    int
 	env      *env.Env
@@ -22,17 +22,17 @@ type table struct {
 	first    int     // the first seat that the parent drives
 	episodes int     // begun since the batch was seeded
 
-	players map[chair]env.Player // kept from game to game
-	names   []string             // of this game's opponents, by seat; empty once one has had a fault
+	players map[opponentKey]env.Player // kept from game to game
+	names   []string                   // of this game's opponents, by seat; empty once one has had a fault
 }
 
-// chair is an opponent's place among the opponents, and its index in the pool.
-type chair struct{ place, opponent int }
+// opponentKey is an opponent's place among the opponents, and its index in the pool.
+type opponentKey struct{ place, opponent int }
 
-func (g *games) newTable(ctx context.Context, config env.Config, index int) (*table, error) {
-	t := &table{
+func (g *games) newSlot(ctx context.Context, config env.Config, index int) (*slot, error) {
+	t := &slot{
 		batch: g, index: index, out: env.NewBuffers(env.Layout{Shape: []int{0}}, len(g.terms), g.seats),
-		actions: make([]int32, g.seats*g.layout.Units), players: map[chair]env.Player{}, names: make([]string, g.seats),
+		actions: make([]int32, g.seats*g.layout.Units), players: map[opponentKey]env.Player{}, names: make([]string, g.seats),
 	}
 	t.out.Layout = g.layout
 	var err error
@@ -47,7 +47,7 @@ func (g *games) newTable(ctx context.Context, config env.Config, index int) (*ta
 // seats lie on the parent's rows, so that they are written there with no copy.
 // The other seats then lie on other games' rows or on the margins, but an Env
 // never touches a seated player's observation.
-func (t *table) aim() {
+func (t *slot) aim() {
 	g, l := t.batch, &t.batch.layout
 	from := t.row(0) + g.seats - g.driven
 	t.out.Features = window(g.rows.Features, l.Features(), from, g.seats)
@@ -58,12 +58,12 @@ func (t *table) aim() {
 func window[T any](all []T, width, from, rows int) []T { return all[from*width : (from+rows)*width] }
 
 // row is the parent's row for a driven seat.
-func (t *table) row(seat int) int { return t.index*t.batch.driven + seat - t.first }
+func (t *slot) row(seat int) int { return t.index*t.batch.driven + seat - t.first }
 
 // over reports whether the parent has nothing more to do in this game.
-func (t *table) over() bool { return t.env.Done() || !slices.Contains(t.out.Acting, true) }
+func (t *slot) over() bool { return t.env.Done() || !slices.Contains(t.out.Acting, true) }
 
-func (t *table) blame(err error) error {
+func (t *slot) blame(err error) error {
 	if t.batch.Games == 1 {
 		return err
 	}
@@ -71,7 +71,7 @@ func (t *table) blame(err error) error {
 }
 
 // restart takes its seeds as env.Batch does.
-func (t *table) restart() error {
+func (t *slot) restart() error {
 	g := t.batch
 	seed := env.NthSeed(g.seed, t.episodes*g.Games+t.index)
 	if g.Opponents != nil {
@@ -90,9 +90,9 @@ func (t *table) restart() error {
 	return nil
 }
 
-// seatOpponents goes round the table from the parent's seat, and round the list
+// seatOpponents goes round the seats from the parent's seat, and round the list
 // from its start or, if there are more opponents than seats, from a drawn place.
-func (t *table) seatOpponents(seed uint64) error {
+func (t *slot) seatOpponents(seed uint64) error {
 	g := t.batch
 	if t.first = int(seed % uint64(g.seats)); g.Seat != nil {
 		t.first = *g.Seat
@@ -104,7 +104,7 @@ func (t *table) seatOpponents(seed uint64) error {
 		next = int(random.Uint64() % uint64(len(g.opponents)))
 	}
 	for place := range g.seats - 1 {
-		at, seat := chair{place, (next + place) % len(g.opponents)}, (t.first+1+place)%g.seats
+		at, seat := opponentKey{place, (next + place) % len(g.opponents)}, (t.first+1+place)%g.seats
 		opponent := g.opponents[at.opponent]
 		if t.players[at] == nil {
 			player, err := opponent.NewPlayer(g.rules)
@@ -120,7 +120,7 @@ func (t *table) seatOpponents(seed uint64) error {
 }
 
 // checkActions finds the masked actions that a strict parent wants refused.
-func (t *table) checkActions() error {
+func (t *slot) checkActions() error {
 	g := t.batch
 	if t.over() {
 		return nil
@@ -142,7 +142,7 @@ func (t *table) checkActions() error {
 
 func allows(mask []bool, action int32) bool { return uint(action) < uint(len(mask)) && mask[action] }
 
-func (t *table) step() error {
+func (t *slot) step() error {
 	if t.over() {
 		return t.restart()
 	}
@@ -167,7 +167,7 @@ func (t *table) step() error {
 
 // takeActions puts a unit's first legal action in place of a masked one, and
 // counts the units that had a choice.
-func (t *table) takeActions(seat int) {
+func (t *slot) takeActions(seat int) {
 	g, row := t.batch, t.row(seat)
 	masks, taken := t.out.Observation(seat).Mask, window(t.actions, g.layout.Units, seat, 1)
 	copy(taken, window(g.actions, g.layout.Units, row, 1))
@@ -182,7 +182,7 @@ func (t *table) takeActions(seat int) {
 }
 
 // publish copies all of the driven seats' rows but the observations.
-func (t *table) publish() {
+func (t *slot) publish() {
 	g, row, end := t.batch, t.row(t.first), t.first+t.batch.driven
 	copy(g.rows.Acting[row:], t.out.Acting[t.first:end])
 	copy(g.rows.Reward[row:], t.out.Reward[t.first:end])

@@ -12,9 +12,9 @@ import (
 	"github.com/apache/arrow/go/v15/arrow/ipc"
 	arrowmemory "github.com/apache/arrow/go/v15/arrow/memory"
 
-	"github.com/salvo/salvo/cmd/internal/facts"
 	"github.com/salvo/salvo/datasets"
 	"github.com/salvo/salvo/env"
+	"github.com/salvo/salvo/env/scene"
 	"github.com/salvo/salvo/internal/suggest"
 )
 
@@ -27,19 +27,23 @@ type tableOptions struct {
 	Episodes []int  `json:"episodes"` // in rising order
 }
 
-// factStream writes the facts of replayed games as an Arrow stream.
-type factStream struct {
-	describer facts.Describer
-	events    bool
-	builder   *array.RecordBuilder
-	writer    *ipc.Writer
+// sceneTable writes the units or the events of replayed games as an Arrow stream.
+type sceneTable struct {
+	game    string
+	events  bool
+	builder *array.RecordBuilder
+	writer  *ipc.Writer
 }
 
 func (l *link) serveTable(ctx context.Context, asked tableOptions) error {
 	if asked.Table != "units" && asked.Table != "events" {
 		return suggest.Unknown("table", asked.Table, []string{"units", "events"})
 	}
-	describer, err := facts.For(asked.Game)
+	game, err := env.Lookup(asked.Game)
+	if err != nil {
+		return err
+	}
+	follower, err := scene.Follow(game.DefaultRules(), scene.Truth)
 	if err != nil {
 		return err
 	}
@@ -47,8 +51,8 @@ func (l *link) serveTable(ctx context.Context, asked tableOptions) error {
 	if err != nil {
 		return err
 	}
-	s, out := &factStream{describer: describer, events: asked.Table == "events"}, bufio.NewWriter(l.out)
-	s.builder = array.NewRecordBuilder(arrowmemory.DefaultAllocator, s.schema())
+	s, out := &sceneTable{game: asked.Game, events: asked.Table == "events"}, bufio.NewWriter(l.out)
+	s.builder = array.NewRecordBuilder(arrowmemory.DefaultAllocator, s.schema(follower.Info.Amount))
 	s.writer = ipc.NewWriter(out, ipc.WithSchema(s.builder.Schema()))
 	for episode, err := range choose(reader, asked.Episodes) {
 		if err = errors.Join(err, ctx.Err()); err == nil {
@@ -83,12 +87,12 @@ func choose(reader *datasets.Reader, numbers []int) iter.Seq2[*datasets.Episode,
 	}
 }
 
-func (s *factStream) schema() *arrow.Schema {
+func (s *sceneTable) schema(amount string) *arrow.Schema {
 	small, large := arrow.PrimitiveTypes.Int32, arrow.PrimitiveTypes.Int64
 	fields := []arrow.Field{
 		{Name: "episode", Type: large}, {Name: "step", Type: small}, {Name: "seat", Type: small}, {Name: "unit", Type: large},
 		{Name: "kind", Type: arrow.BinaryTypes.String}, {Name: "x", Type: small}, {Name: "y", Type: small},
-		{Name: s.describer.Amount, Type: arrow.PrimitiveTypes.Float64},
+		{Name: amount, Type: arrow.PrimitiveTypes.Float64},
 	}
 	if s.events {
 		fields[len(fields)-1].Name = "amount"
@@ -97,21 +101,32 @@ func (s *factStream) schema() *arrow.Schema {
 	return arrow.NewSchema(fields, nil)
 }
 
-func (s *factStream) replay(episode *datasets.Episode) error {
+func (s *sceneTable) replay(episode *datasets.Episode) error {
 	record, err := episode.Record()
 	if err != nil {
 		return err
 	}
-	if episode.Game != s.describer.Game {
-		return fmt.Errorf("episode %d is of %s, and the dataset of %s", episode.Number, episode.Game, s.describer.Game)
+	if episode.Game != s.game {
+		return fmt.Errorf("episode %d is of %s, and the dataset of %s", episode.Number, episode.Game, s.game)
 	}
-	step, follower := 0, s.describer.Follow(record.Rules)
-	_, err = record.Replay(func(state env.State, orders []env.Orders) error {
-		units, events := follower.Next(state, orders)
-		if s.events {
-			s.add(episode.Number, step-1, events)
-		} else {
-			s.add(episode.Number, step, units)
+	follower, err := scene.Follow(record.Rules, scene.Truth)
+	if err != nil {
+		return err
+	}
+	step := 0
+	_, err = record.Replay(func(state env.State, _ []env.Orders) error {
+		now, err := follower.Next(state)
+		if err != nil {
+			return err
+		}
+		if !s.events {
+			for _, piece := range now.Pieces {
+				s.add(episode.Number, step, piece.Event(piece.Kind, piece.Amount))
+			}
+		} else if step > 0 {
+			for _, event := range now.Events {
+				s.add(episode.Number, step-1, event)
+			}
 		}
 		if step++; s.builder.Field(0).Len() >= rowsPerBatch {
 			return s.flush()
@@ -124,9 +139,8 @@ func (s *factStream) replay(episode *datasets.Episode) error {
 	return nil
 }
 
-func (s *factStream) add(episode, step int, rows []facts.Fact) {
-	columns := s.builder.Fields()
-	for _, row := range rows {
+func (s *sceneTable) add(episode, step int, row scene.Event) {
+	if columns := s.builder.Fields(); row.Kind != "" {
 		columns[0].(*array.Int64Builder).Append(int64(episode))
 		columns[1].(*array.Int32Builder).Append(int32(step))
 		columns[2].(*array.Int32Builder).Append(int32(row.Seat))
@@ -141,7 +155,7 @@ func (s *factStream) add(episode, step int, rows []facts.Fact) {
 	}
 }
 
-func (s *factStream) flush() error {
+func (s *sceneTable) flush() error {
 	batch := s.builder.NewRecord()
 	defer batch.Release()
 	return s.writer.Write(batch)
