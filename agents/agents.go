@@ -49,7 +49,8 @@ type Scheme struct {
 	Argument string // such as "COMMAND", for listings
 	About    string // one line, for listings
 	// Open checks the argument without starting anything, and returns the
-	// agent's NewPlayer.
+	// agent's NewPlayer. A player's faults are penalised only if the program can
+	// play at all: if it never answers, [Find]'s agent stops the game with an error.
 	Open func(argument string) (func(rules env.Rules) (env.Player, error), error)
 }
 

@@ -114,7 +114,7 @@ func findProgram(scheme Scheme, name string, parsed Name) (Agent, error) {
 	if err != nil {
 		return Agent{}, fmt.Errorf("agent %q: %w", name, err)
 	}
-	return Agent{Name: name, NewPlayer: onlyFor(scheme.Game, name, newPlayer), Outside: true, argument: argument}, nil
+	return Agent{Name: name, NewPlayer: onlyFor(scheme.Game, name, (&program{name: name, start: newPlayer}).newPlayer), Outside: true, argument: argument}, nil
 }
 
 func findChampion(game string, file []byte) (Agent, error) {

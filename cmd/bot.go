@@ -19,7 +19,8 @@ func newBotCommand() *cobra.Command {
 		Use:   "bot GAME AGENT",
 		Short: "Play an agent on standard input and output, for a game's original engine",
 		Long: `Play an agent as a contest entry would: the game's original engine starts this
-command, and talks to it on standard input and output.`,
+command, and talks to it on standard input and output. The engine decides the rules;
+--config and --set only fill in any that it does not state.`,
 		Example: `  halite -d "30 30" "salvo bot halite1 potential" "python3 MyBot.py"
   salvo bot halite4 runs/halite4-1 < observations.jsonl`,
 		Args: argumentCount(2, 2, "name a game and one agent"),

@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/salvo/salvo/agents"
-	"github.com/salvo/salvo/agents/tyckiting/client"
+	"github.com/salvo/salvo/agents/tyckiting"
 	"github.com/salvo/salvo/env"
-	"github.com/salvo/salvo/env/tyckiting"
+	game "github.com/salvo/salvo/env/tyckiting"
 	"github.com/salvo/salvo/internal/settings"
 )
 
@@ -53,25 +53,28 @@ in the same seat of a game with that seed, for the same views.`,
 }
 
 func (f *connectFlags) connect(c *cobra.Command, name string) error {
-	rules, err := f.settings.rules(c, tyckiting.Name)
+	if c.Flags().Changed("port") && f.hostHasPort() {
+		return wrongCallf("--host %s is a whole address: put the port there, or give --host the machine's name alone", f.host)
+	}
+	rules, err := f.settings.rules(c, game.Name)
 	if err != nil {
 		return err
 	}
-	agent, err := lookUpAgent(tyckiting.Name, name)
+	agent, err := lookUpAgent(game.Name, name)
 	if err != nil {
 		return err
 	}
-	options := client.Options{
-		URL: f.url(), Wait: f.wait, Name: cmp.Or(f.name, publicName(name)), Rules: *rules.(*tyckiting.Rules),
-		NewPlayer: func(served *tyckiting.Rules) (env.Player, error) {
+	options := tyckiting.ClientOptions{
+		URL: f.url(), Wait: f.wait, Name: cmp.Or(f.name, publicName(name)), Rules: *rules.(*game.Rules),
+		NewPlayer: func(served *game.Rules) (env.Player, error) {
 			f.warnOfOverrides(c, rules, served)
 			return newPlayerFor(c, served, agent)
 		},
 	}
 	seed := f.seed()
-	for game := range *f.games {
-		options.Seed = env.NthSeed(seed, game)
-		result, err := client.Play(c.Context(), options)
+	for n := range *f.games {
+		options.Seed = env.NthSeed(seed, n)
+		result, err := tyckiting.Connect(c.Context(), options)
 		if err != nil {
 			return err
 		}
@@ -84,11 +87,16 @@ func (f *connectFlags) connect(c *cobra.Command, name string) error {
 	return nil
 }
 
+func (f *connectFlags) hostHasPort() bool {
+	_, _, err := net.SplitHostPort(f.host)
+	return err == nil || strings.Contains(f.host, "://")
+}
+
 func (f *connectFlags) url() string {
-	if strings.Contains(f.host, "://") {
+	switch {
+	case strings.Contains(f.host, "://"):
 		return f.host
-	}
-	if _, _, err := net.SplitHostPort(f.host); err == nil {
+	case f.hostHasPort():
 		return "ws://" + f.host
 	}
 	return "ws://" + net.JoinHostPort(strings.Trim(f.host, "[]"), strconv.Itoa(int(f.port)))

@@ -10,11 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/salvo/salvo/agents/tyckiting/server"
-	"github.com/salvo/salvo/agents/tyckiting/wire"
+	"github.com/salvo/salvo/agents/tyckiting"
 	"github.com/salvo/salvo/cmd/internal/viewer"
 	"github.com/salvo/salvo/env"
-	"github.com/salvo/salvo/env/tyckiting"
+	game "github.com/salvo/salvo/env/tyckiting"
 )
 
 const originalPort = 3000
@@ -59,10 +58,10 @@ Rules come from the defaults, then --config, --start, --file, --set and the flag
 // onlyTyckiting checks the arguments of a command that speaks that game's protocol.
 func onlyTyckiting(count int, advice string) cobra.PositionalArgs {
 	return cobra.MatchAll(argumentCount(count, count, advice), func(_ *cobra.Command, args []string) error {
-		if _, err := env.Lookup(args[0]); err != nil || args[0] == tyckiting.Name {
+		if _, err := env.Lookup(args[0]); err != nil || args[0] == game.Name {
 			return err
 		}
-		return fmt.Errorf("%s is not played over a network: only %s is", args[0], tyckiting.Name)
+		return fmt.Errorf("%s is not played over a network: only %s is", args[0], game.Name)
 	})
 }
 
@@ -84,41 +83,37 @@ func (f *serveFlags) serve(c *cobra.Command) error {
 		return err
 	}
 	defer func() { _ = env.ClosePlayer(options.Opponent) }()
-	listener, err := wire.Listen(f.host, int(f.port), f.origins...)
-	if err != nil {
-		return fmt.Errorf("%w: choose another --port or --host", err)
-	}
-	defer listener.Close()
-	live := viewer.NewLive(options.Rules)
-	options.OnRound = live.Show
-	spectator, err := live.Handler()
-	if err != nil {
-		return err
-	}
-	listener.ShowPage(spectator)
 	if options.Opponent == nil {
 		// A round is a chain of short steps, and waking other threads for them costs more than they do.
 		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	}
-	fmt.Fprintln(c.ErrOrStderr(), "listening on", strings.Join(listener.URLs(), " and "))
-	fmt.Fprintln(c.ErrOrStderr(), "watch at", strings.NewReplacer("ws:", "http:", "0.0.0.0:", "localhost:", "[::]:", "localhost:").Replace(listener.URLs()[0]))
-	err = server.Serve(c.Context(), listener, options)
+	err = tyckiting.Serve(c.Context(), options)
 	if f.keepAlive && errors.Is(err, context.Canceled) {
 		return nil // the only way to stop it
 	}
 	return err
 }
 
-func (f *serveFlags) options(c *cobra.Command) (options server.Options, err error) {
-	options = server.Options{
+func (f *serveFlags) options(c *cobra.Command) (options tyckiting.ServerOptions, err error) {
+	options = tyckiting.ServerOptions{
+		Host: f.host, Port: int(f.port), Origins: f.origins, LogFile: f.logFile,
 		Seed: f.seed(), KeepAlive: f.keepAlive, OpponentName: publicName(f.opponent), Notes: c.ErrOrStderr(),
-		Finished: func(result server.Result) { fmt.Fprintln(c.OutOrStdout(), describeServed(result)) },
+		Listening: func(urls []string) {
+			fmt.Fprintln(c.ErrOrStderr(), "listening on", strings.Join(urls, " and "))
+			fmt.Fprintln(c.ErrOrStderr(), "watch at", strings.NewReplacer("ws:", "http:", "0.0.0.0:", "localhost:", "[::]:", "localhost:").Replace(urls[0]))
+		},
+		Finished: func(result tyckiting.ServerResult) { fmt.Fprintln(c.OutOrStdout(), describeServed(result)) },
 	}
 	if options.Rules, options.Start, err = f.rules.resolve(c); err != nil {
 		return options, err
 	}
+	live := viewer.NewLive(options.Rules)
+	options.OnRound = live.Show
+	if options.Page, err = live.Handler(); err != nil {
+		return options, err
+	}
 	if f.opponent != "" {
-		agent, err := lookUpAgent(tyckiting.Name, f.opponent)
+		agent, err := lookUpAgent(game.Name, f.opponent)
 		if err != nil {
 			return options, err
 		}
@@ -126,10 +121,7 @@ func (f *serveFlags) options(c *cobra.Command) (options server.Options, err erro
 			return options, err
 		}
 	}
-	if f.logFile != "" {
-		options.Logs, err = server.NewLogs(f.logFile)
-	}
-	return options, err
+	return options, nil
 }
 
 // publicName keeps paths and commands, which may hold secrets, off the network.
@@ -140,7 +132,7 @@ func publicName(agent string) string {
 	return agent
 }
 
-func describeServed(r server.Result) string {
+func describeServed(r tyckiting.ServerResult) string {
 	text := fmt.Sprintf("%s in round %d, seed %d", describeScore(r.Teams[0], r.Teams[1], r.Score), r.Rounds, r.Seed)
 	if r.Log != "" {
 		text += ", log " + r.Log

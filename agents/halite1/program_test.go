@@ -35,8 +35,6 @@ func actAs(role string) {
 			panic(err)
 		}
 		return
-	case "stillborn":
-		return
 	}
 	fmt.Print("name\n\n\n") // and two turns without a move
 	for lines, read := bufio.NewScanner(os.Stdin), 0; read < 7 && lines.Scan(); {
@@ -101,7 +99,6 @@ func TestAFaultyProgramIsEjectedAndReported(t *testing.T) {
 		detail      string
 		turns       int
 	}{
-		{"stillborn", 0, env.FaultStart, "playing stillborn", 1},
 		{"crashing", 0, env.FaultCrash, "exit status 3", 3},
 		{"chatty", 0, env.FaultNonsense, "thinking...", 3},
 		{"endless", 0, env.FaultNonsense, "more than", 3},

@@ -1,7 +1,7 @@
 """Makes a salvo agent a kaggle-environments agent for Halite IV.
 
 Give this file to env.run, or pass it a SalvoAgent. To submit to Kaggle, pack it as
-main.py with a Linux build of salvo, and a policy file if AGENT names one.
+main.py with a Linux build of salvo and a policy file.
 """
 
 from __future__ import annotations
@@ -9,21 +9,43 @@ from __future__ import annotations
 import json
 import os
 import subprocess
+from pathlib import Path
 from typing import Any
 
-# A bot's name, "champion", or a policy file or run folder.
-AGENT = os.environ.get("SALVO_AGENT", "halite20")
+# A bot's name, "champion", or a policy file or run folder. If it is empty, the policy
+# beside this file plays, or halite20 if there is none.
+AGENT = os.environ.get("SALVO_AGENT", "")
 # The program. This and AGENT are first looked for beside this file.
-SALVO = os.environ.get("SALVO", "salvo")
+SALVO = os.environ.get("SALVO") or "salvo"
+
+
+def _policies(folder: Path) -> list[Path]:
+    """Lists the policy files and run folders in a folder. A run stands for its policy.safetensors alone."""
+    files = [path for path in folder.iterdir() if path.name.lower().endswith((".safetensors", ".safetensors.gz"))]
+    runs = [path for path in folder.iterdir() if any(path.glob("policy.safetensors*"))]
+    found = [path for path in files if path.name.startswith("policy.safetensors")][:1] or files + runs
+    return sorted(path for path in found if not path.name.startswith("."))
+
+
+def _agent_in(folder: Path) -> str:
+    if AGENT:
+        beside = folder / AGENT
+        return str(beside) if beside.is_file() or any(beside.glob("policy.safetensors*")) else AGENT
+    found = _policies(folder)
+    if len(found) > 1:
+        raise RuntimeError(f"{folder} holds {', '.join(path.name for path in found)}: set SALVO_AGENT to one of them")
+    return str(found[0]) if found else "halite20"
 
 
 class SalvoAgent:
     """Answers observations through one `salvo bot halite4` process, game after game."""
 
-    def __init__(self, name: str = AGENT, salvo: str = SALVO) -> None:
-        self._process = subprocess.Popen(
-            [salvo, "bot", "halite4", "--", name], stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8"
-        )
+    def __init__(self, name: str = "", salvo: str = "", path: str = "") -> None:
+        """Path is this file's, for where Kaggle runs it without a __file__."""
+        folder = Path(path or globals().get("__file__", "main.py")).absolute().parent
+        salvo = salvo or (str(folder / SALVO) if (folder / SALVO).is_file() else SALVO)
+        command = [salvo, "bot", "halite4", "--", name or _agent_in(folder)]
+        self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8")
 
     def __call__(self, observation: dict[str, Any], configuration: dict[str, Any]) -> dict[str, str]:
         assert self._process.stdin and self._process.stdout
@@ -43,11 +65,6 @@ class SalvoAgent:
         self._process.communicate()
 
 
-def _beside(folder: str, name: str) -> str:
-    path = os.path.join(folder, name)
-    return path if os.path.isfile(path) else name
-
-
 _running: list[SalvoAgent] = []
 
 
@@ -55,6 +72,5 @@ _running: list[SalvoAgent] = []
 def agent(observation: dict[str, Any], configuration: dict[str, Any]) -> dict[str, str]:
     """Returns AGENT's action."""
     if not _running:
-        folder = os.path.dirname(os.path.abspath(configuration.get("__raw_path__", "main.py")))
-        _running.append(SalvoAgent(_beside(folder, AGENT), _beside(folder, SALVO)))
+        _running.append(SalvoAgent(path=configuration.get("__raw_path__", "")))
     return _running[0](observation, configuration)

@@ -1,6 +1,7 @@
 package halite4
 
 import (
+	"bytes"
 	"context"
 	_ "embed" // for the host script
 	"encoding/json"
@@ -10,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 	"unicode/utf8"
 
@@ -35,6 +37,7 @@ const (
 type submission struct {
 	path, source string
 	python       host.Command
+	warnings     sync.Map
 }
 
 func openSubmission(path string) (func(env.Rules) (env.Player, error), error) {
@@ -75,7 +78,13 @@ func (s *submission) read(path string) error {
 	case strings.EqualFold(filepath.Ext(path), ".ipynb"):
 		return fmt.Errorf("%s is a notebook: name the submission file that it writes", path)
 	}
-	s.path, err = filepath.Abs(path)
+	if s.path, err = filepath.Abs(path); err != nil {
+		return err
+	}
+	saved, err := os.ReadFile(path)
+	if !utf8.Valid(saved) || bytes.HasPrefix(saved, []byte("\ufeff")) {
+		s.warn("would be an ERROR on Kaggle: save it as plain UTF-8, without a byte order mark")
+	}
 	return err
 }
 
@@ -92,102 +101,91 @@ func findPython() (string, error) {
 }
 
 func (s *submission) newPlayer(given env.Rules) (env.Player, error) {
-	return &submissionPlayer{submission: s, rules: *given.(*game.Rules)}, nil
+	return &host.Player{Protocol: &kaggle{submission: s, rules: *given.(*game.Rules)}}, nil
 }
 
-// submissionPlayer starts a process for each game, as Kaggle's servers do, so
-// that nothing carries over from one game to the next.
-type submissionPlayer struct {
+// warn tells the bot's author, once, of what is no fault but would cost them on Kaggle.
+func (s *submission) warn(text string) {
+	if _, said := s.warnings.LoadOrStore(text, true); !said {
+		fmt.Fprintf(os.Stderr, "warning: %s\n", printable.Text(s.path+" "+text))
+	}
+}
+
+// kaggle is the [host.Protocol] of host.py. Each game has a process of its own,
+// as on Kaggle's servers, so that nothing carries over to the next.
+type kaggle struct {
 	*submission
 	rules game.Rules
 
-	seed    uint64
-	process *host.Lines
-	reserve float64 // seconds
-	took    time.Duration
+	overage float64 // the seconds that are left of it
 	orders  game.Orders
+	idle    string // why the last turn had no orders, if that looks like a mistake
+	played  bool   // some turn did not look so
 }
 
-func (p *submissionPlayer) Reset(seed uint64) {
-	p.Close()
-	p.seed, p.process, p.reserve = seed, nil, p.rules.OverageTime
-}
+func (k *kaggle) Start(uint64) (*host.Process, error) { return k.python.StartLines(longestAction) }
 
-func (p *submissionPlayer) Act(ctx context.Context, given env.View) (env.Orders, error) {
-	view := *given.(*game.View)
-	p.took, view.OverageTime = 0, p.reserve
-	if p.process == nil {
-		if err := p.start(ctx, view.Seed); err != nil {
-			return nil, err
-		}
+// Begin brings up the interpreter, which is not on the bot's clock. Running the
+// file is, as part of the first turn.
+func (k *kaggle) Begin(ctx context.Context, process *host.Process, seed uint64, view env.View) error {
+	k.overage, k.played = k.rules.OverageTime, false
+	configuration := k.rules.Configuration()
+	configuration["randomSeed"], configuration["__raw_path__"] = view.(*game.View).Seed, k.path
+	setup, err := json.Marshal(map[string]any{"source": k.source, "configuration": configuration, "seed": uint32(seed)})
+	if err != nil {
+		return err
 	}
+	line, err := process.Exchange(ctx, append(setup, '\n'), startLimit)
+	if err == nil && string(line) != "ready" {
+		err = process.Fail(env.FaultStart, "it wrote %s", host.Excerpt(line))
+	}
+	if fault, ok := errors.AsType[*env.Fault](err); ok {
+		fault.Detail = "Python did not start: " + fault.Detail
+	}
+	return err
+}
+
+func (k *kaggle) Ask(ctx context.Context, process *host.Process, given env.View) (env.Orders, error) {
+	view := *given.(*game.View)
+	view.OverageTime = k.overage
 	observation, err := view.MarshalJSON()
 	if err != nil {
 		return nil, err
 	}
-	began := time.Now()
-	line, err := p.process.Exchange(ctx, append(observation, '\n'), time.Duration((p.rules.ActTimeout+p.reserve)*float64(time.Second)))
-	p.took = time.Since(began)
-	if err != nil {
-		return nil, p.explain(err)
-	}
-	p.reserve = max(0, p.reserve-max(0, p.took.Seconds()-p.rules.ActTimeout))
-	if err := p.orders.UnmarshalJSON(line); err != nil {
-		return nil, p.process.Fail(env.FaultNonsense, "%s", printable.Text(err.Error()))
-	}
-	return &p.orders, nil
-}
-
-// explain words a timeout in the game's terms.
-func (p *submissionPlayer) explain(err error) error {
-	if fault, ok := errors.AsType[*env.Fault](err); ok && fault.Kind == env.FaultTimeout {
-		return p.process.Fault(env.FaultTimeout, "a turn took more than rules.actTimeout, %v s, and the %.3f s that were left of rules.overageTime",
-			p.rules.ActTimeout, p.reserve)
-	}
-	return err
-}
-
-// start brings up the interpreter, which is not on the bot's clock. Running the
-// file is, as part of the first turn.
-func (p *submissionPlayer) start(ctx context.Context, boardSeed uint32) error {
-	configuration := p.rules.Configuration()
-	configuration["randomSeed"], configuration["__raw_path__"] = boardSeed, p.path
-	setup, err := json.Marshal(map[string]any{"source": p.source, "configuration": configuration, "seed": uint32(p.seed)})
-	if err != nil {
-		return err
-	}
-	if p.process, err = p.python.StartLines(longestAction); err != nil {
-		return err
-	}
-	line, err := p.process.Exchange(ctx, append(setup, '\n'), startLimit)
-	if err == nil && string(line) != "ready" {
-		err = p.process.Fail(env.FaultStart, "it wrote %s", host.Excerpt(line))
+	before := process.Spent()
+	line, err := process.Exchange(ctx, append(observation, '\n'), time.Duration((k.rules.ActTimeout+k.overage)*float64(time.Second)))
+	if err == nil {
+		k.overage = max(0, k.overage-max(0, (process.Spent()-before).Seconds()-k.rules.ActTimeout))
+		err = k.read(process, line)
 	}
 	if fault, ok := errors.AsType[*env.Fault](err); ok {
-		return &env.Fault{Kind: env.FaultStart, Detail: "Python did not start: " + fault.Detail}
+		if fault.Kind == env.FaultTimeout {
+			fault = process.Fault(env.FaultTimeout, "a turn took more than rules.actTimeout, %v s, and the %.3f s that were left of rules.overageTime",
+				k.rules.ActTimeout, k.overage)
+		}
+		fault.Detail = statuses[fault.Kind] + " on Kaggle: " + fault.Detail
+		return nil, fault
 	}
-	return err
+	return &k.orders, err
 }
 
-func (p *submissionPlayer) Took() time.Duration { return p.took }
+var statuses = map[env.FaultKind]string{env.FaultCrash: "ERROR", env.FaultTimeout: "TIMEOUT", env.FaultNonsense: "INVALID"}
 
-// Finish lets the bot flush its files and exit.
-func (p *submissionPlayer) Finish(env.View, float64) {
-	if p.process != nil {
-		p.process.Dismiss(time.Second)
+func (k *kaggle) read(process *host.Process, line []byte) error {
+	answer := struct {
+		Action *game.Orders
+		Idle   string
+	}{Action: &k.orders}
+	if err := json.Unmarshal(line, &answer); err != nil {
+		return process.Fail(env.FaultNonsense, "%v", err)
 	}
+	k.idle, k.played = answer.Idle, k.played || answer.Idle == ""
+	return nil
 }
 
-func (p *submissionPlayer) Stderr() []byte {
-	if p.process == nil {
-		return nil
+// End lets the bot flush its files and exit.
+func (k *kaggle) End(process *host.Process, _ env.View, _ float64) {
+	if process.Dismiss(); !k.played {
+		k.warn("gave no orders in a whole game, as it would on Kaggle: " + k.idle)
 	}
-	return p.process.Stderr()
-}
-
-func (p *submissionPlayer) Close() error {
-	if p.process == nil {
-		return nil
-	}
-	return p.process.Close()
 }

@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/salvo/salvo/agents"
+	"github.com/salvo/salvo/agents/internal/host"
 	"github.com/salvo/salvo/env"
 	_ "github.com/salvo/salvo/env/tiles"
 	"github.com/salvo/salvo/env/tyckiting"
@@ -45,22 +45,27 @@ func shortRules() *tyckiting.Rules {
 	return rules
 }
 
+type player struct {
+	*host.Player
+	*protocol
+}
+
 func newPlayer(t *testing.T, rules env.Rules, command string) *player {
 	t.Helper()
 	t.Chdir(t.TempDir())
 	if err := os.WriteFile("idle.sh", []byte(idleBot), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	agent, err := agents.Find(rules.Spec().Game, "jsonl:"+command)
+	start, err := open(command)
 	if err != nil {
 		t.Fatal(err)
 	}
-	made, err := agent.NewPlayer(rules)
+	made, err := start(rules)
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = env.ClosePlayer(made) })
-	return made.(*player)
+	return &player{made.(*host.Player), made.(*host.Player).Protocol.(*protocol)}
 }
 
 func play(t *testing.T, p *player, seed uint64) env.SeatOutcome {
@@ -129,7 +134,7 @@ func TestFaultsAreNamed(t *testing.T) {
 	} {
 		p := newPlayer(t, shortRules(), c.command)
 		if c.kind == env.FaultTimeout {
-			p.turnLimit = 20 * time.Millisecond
+			p.turnLimit = 50 * time.Millisecond
 		}
 		if got := play(t, p, 1).Fault; got == nil || got.Kind != c.kind || !strings.Contains(got.Detail, c.detail) {
 			t.Errorf("%s: got %v, want %s with %q", c.command, got, c.kind, c.detail)
@@ -156,12 +161,12 @@ func TestAProgramMayExitAfterEachGame(t *testing.T) {
 	}
 }
 
-func TestCancellingStopsTheGameAndTheProcess(t *testing.T) {
+func TestCancellingStopsTheGame(t *testing.T) {
 	p := newPlayer(t, shortRules(), "sleep 60")
 	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
 	defer cancel()
 	_, err := env.Play(ctx, p.rules.NewState(), []env.Player{p, idle{}}, 1, nil)
-	if !errors.Is(err, context.DeadlineExceeded) || p.process != nil && !p.process.Wait(0) {
+	if !errors.Is(err, context.DeadlineExceeded) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/salvo/salvo/agents"
+	"github.com/salvo/salvo/agents/internal/host"
 	"github.com/salvo/salvo/agents/tiles/internal/sandbox"
 	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/env/tiles"
@@ -23,8 +24,7 @@ func init() {
 	})
 }
 
-// openScript does not compile: a script that fails to load loses its games, as
-// in the original.
+// openScript leaves compiling to the sandbox, which no source can bring down.
 func openScript(path string) (func(env.Rules) (env.Player, error), error) {
 	if path == "" {
 		return nil, errors.New("name the script, as in js:bot.js")
@@ -35,47 +35,29 @@ func openScript(path string) (func(env.Rules) (env.Player, error), error) {
 	}
 	script := sandbox.Script{Name: filepath.Base(path), Source: string(source)}
 	return func(rules env.Rules) (env.Player, error) {
-		own := rules.(*tiles.Rules)
-		return &scriptPlayer{box: sandbox.New(script, time.Duration(own.TurnSeconds*float64(time.Second)))}, nil
+		limit := time.Duration(rules.(*tiles.Rules).TurnSeconds * float64(time.Second))
+		return &host.Player{Protocol: &contestScript{Sandbox: sandbox.New(script, limit)}, Reuse: true}, nil
 	}, nil
 }
 
-// scriptPlayer loads its script afresh in the first turn of each game.
-type scriptPlayer struct {
-	box    *sandbox.Sandbox
-	seed   uint64
-	loaded bool
-	took   time.Duration
+// contestScript is a [host.Protocol].
+type contestScript struct {
+	*sandbox.Sandbox
 	orders tiles.Orders
 }
 
-func (p *scriptPlayer) Reset(seed uint64) { p.seed, p.loaded = seed, false }
-
-func (p *scriptPlayer) Act(ctx context.Context, view env.View) (env.Orders, error) {
-	p.took = 0
-	if !p.loaded {
-		if err := p.box.Load(ctx, p.seed); err != nil {
-			return nil, err
-		}
-		p.loaded = true
-	}
-	seen, began := view.(*tiles.View), time.Now()
-	words, err := p.box.Call(ctx, seen.Position, seen.Side)
-	p.took = time.Since(began)
-	if err != nil {
-		return nil, err
-	}
-	p.orders = p.orders[:0]
-	for _, word := range words {
-		p.orders = append(p.orders, tiles.ParseMove(word))
-	}
-	return &p.orders, nil
+func (s *contestScript) Begin(ctx context.Context, process *host.Process, seed uint64, _ env.View) error {
+	return s.Load(ctx, process, seed)
 }
 
-// Took implements [env.Timed]. It leaves out loading.
-func (p *scriptPlayer) Took() time.Duration { return p.took }
+func (s *contestScript) Ask(ctx context.Context, process *host.Process, view env.View) (env.Orders, error) {
+	seen := view.(*tiles.View)
+	words, err := s.Call(ctx, process, seen.Position, seen.Side)
+	s.orders = s.orders[:0]
+	for _, word := range words {
+		s.orders = append(s.orders, tiles.ParseMove(word))
+	}
+	return &s.orders, err
+}
 
-// Stderr implements [env.Talker] with what the script logged.
-func (p *scriptPlayer) Stderr() []byte { return p.box.Log() }
-
-func (p *scriptPlayer) Close() error { return p.box.Close() }
+func (*contestScript) End(*host.Process, env.View, float64) {}

@@ -26,7 +26,9 @@ func writeFile(t *testing.T, name, text string) string {
 func newScript(t *testing.T, source string, seconds float64) env.Player {
 	rules := tiles.DefaultRules()
 	rules.TurnSeconds = seconds
-	return newPlayer(t, "js:"+writeFile(t, "bot.js", source), rules)
+	player := must(must(openScript(writeFile(t, "bot.js", source)))(rules))
+	t.Cleanup(func() { _ = env.ClosePlayer(player) })
+	return player
 }
 
 // say is a player's next answer, as its moves or its fault.
@@ -68,7 +70,7 @@ func TestWhatScriptsAnswer(t *testing.T) {
 		"const log = 1, main = async () => { await null; return [`no${'rth'}`] }":                                                                "[north]",
 		"\ufefffunction main() {\r\n return [\\`no\\${'rth'}\\`] }":                                                                              "[north]",
 
-		"function main( {":                       "start: SyntaxError: Unexpected end of input at bot.js:1:17",
+		"function main( {":                       "start: SyntaxError: Expected identifier but found end of file at bot.js:1:17",
 		"function other() {}":                    "start: it does not define a global function main",
 		"throw new Error('early')":               "start: Error: early",
 		inMain(`state.missing.field`):            "crash: TypeError: Cannot read property 'field' of undefined at main (bot.js:2:",
@@ -86,6 +88,33 @@ func TestWhatScriptsAnswer(t *testing.T) {
 		if got := say(t, newScript(t, source, 60)); !strings.HasPrefix(got, want) {
 			t.Errorf("%s\ngot %q, want %q", source, got, want)
 		}
+	}
+}
+
+func TestScriptsRunAsInABrowser(t *testing.T) {
+	for name, source := range map[string]string{
+		"function in a block": inMain(`if (side == "away") { function way() { return "north" } } else { function way() { return "south" } } return [way()]`),
+		"at the top":          `{ function main() { return ["north"] } }`,
+		"function as a body":  inMain(`if (true) function way() { return "north" } return [way()]`),
+		"HTML comment":        "<!-- old\n" + inMain(`return ["north"]`),
+		"async generator":     `async function* ways() { yield "north" } async function main() { for await (const way of ways()) return [way] }`,
+		"last match":          inMain(`"go north".match(/go (\w+)/); const first = RegExp.$1; /(n)(.*)/.test(first); return [RegExp.$1 + RegExp.$2]`),
+		"base64":              inMain(`return [btoa("\xff") == "/w==" && atob("bm9y dGg")]`),
+		"text":                inMain(`const bytes = new TextEncoder().encode("énorth"); return [new TextDecoder().decode(bytes.subarray(2))]`),
+		"crypto":              inMain(`return [crypto.getRandomValues(new Uint32Array(4)).some(n => n > 255) && "north"]`),
+		"worker":              `addEventListener("error", log); postMessage(navigator.hardwareConcurrency);` + inMain(`performance.mark("a"); return ["north"]`),
+		"V8's errors":         `class Mine extends Error { constructor() { super(); Error.captureStackTrace(this) } }` + inMain(`new Mine; return [new WeakRef(["north"]).deref()[0]]`),
+	} {
+		if got := say(t, newScript(t, source, 60)); got != "[north]" {
+			t.Errorf("%s: got %s", name, got)
+		}
+	}
+}
+
+// A loop that takes Node a second takes goja a minute, and the contest set no limit at all.
+func TestTheDefaultLimitAllowsForTheInterpreter(t *testing.T) {
+	if limit := tiles.DefaultRules().TurnSeconds; limit < 180 {
+		t.Errorf("a script that computes for a few seconds in a browser cannot do so in %v s here", limit)
 	}
 }
 

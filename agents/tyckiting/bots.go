@@ -1,11 +1,13 @@
-// Package tyckiting holds the scripted bots of Space Tyckiting. Importing it
-// registers them as random, dummy, mastermind and hunter.
+// Package tyckiting holds the scripted bots of Space Tyckiting, and both ends of
+// the original's WebSocket protocol: exec:COMMAND runs a client, [Serve] is the
+// server, and [Connect] plays an agent on one. Importing it registers the agents.
 package tyckiting
 
 import (
 	"context"
 
 	"github.com/salvo/salvo/agents"
+	"github.com/salvo/salvo/agents/tyckiting/internal/wsbot"
 	"github.com/salvo/salvo/env"
 	game "github.com/salvo/salvo/env/tyckiting"
 	"github.com/salvo/salvo/internal/rng"
@@ -18,6 +20,10 @@ func init() {
 	register("mastermind", "the original client's opponent: scans at random and fires at the last echo",
 		none{}, func(*team, none) tactics { return new(mastermind) })
 	register("hunter", "sweeps, tracks, fires patterns, dodges, and adapts to its enemy", hunterDefaults, newHunter)
+	agents.RegisterScheme(agents.Scheme{
+		Game: game.Name, Prefix: "exec", Argument: "COMMAND", Open: wsbot.Open,
+		About: "a client of the original WebSocket protocol; {host} and {port} tell it where to connect",
+	})
 }
 
 func register[W any](name, about string, defaults W, newTactics func(*team, W) tactics) {

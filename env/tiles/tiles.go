@@ -39,11 +39,11 @@ func init() {
 type Rules struct {
 	Board        string  `json:"board" help:"Default, WaffleTown, JeffBridges, InTheMiddle or Hourglass; all takes them in turn, by the seed modulo 5"`
 	OpeningMoves int     `json:"opening_moves" range:"0..10" help:"turns of random safe moves, drawn from the seed, that both sides make before the agents take over"`
-	TurnSeconds  float64 `json:"turn_seconds" clock:"true" range:"0.01..3600" help:"how long a js: script may compute while it loads, and in each turn"`
+	TurnSeconds  float64 `json:"turn_seconds" clock:"true" range:"0.01..3600" help:"CPU seconds that a js: script may use to load, and in each turn; its interpreter is some 50 times slower than a browser"`
 }
 
 // DefaultRules are those of the contest, on each of the five boards in turn.
-func DefaultRules() *Rules { return &Rules{Board: allBoards, TurnSeconds: 5} }
+func DefaultRules() *Rules { return &Rules{Board: allBoards, TurnSeconds: 300} }
 
 // Validate implements [env.Rules].
 func (r *Rules) Validate() error {

@@ -1,5 +1,9 @@
-// Package host runs a user's program: without a shell, under deadlines, with
-// the end of its standard error kept, and so that no process outlives salvo.
+// Package host is the one way to run an outside program: without a shell, on its
+// own clock, with the end of its standard error kept, and so that no process
+// outlives salvo.
+//
+// A [Command] starts a [Process], and a [Clock] limits its time. A [Player]
+// makes that a seat's player, given a [Protocol] that frames the messages.
 package host
 
 import (
@@ -102,11 +106,11 @@ func (c Command) Mentions(name string) bool {
 }
 
 // Fill replaces each {name} by its value. A value never splits a word, and
-// other braces stay as they are.
+// other braces stay as they are, as does a shell's ${name}.
 func (c Command) Fill(values map[string]string) Command {
 	var pairs []string
 	for name, value := range values {
-		pairs = append(pairs, "{"+name+"}", value)
+		pairs = append(pairs, "${"+name+"}", "${"+name+"}", "{"+name+"}", value)
 	}
 	replacer := strings.NewReplacer(pairs...)
 	fill := func(words []string) []string {

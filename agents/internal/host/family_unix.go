@@ -24,7 +24,7 @@ func startFamily(cmd *exec.Cmd) (kill func(), err error) {
 	return func() {
 		// Errors mean that the process has gone already.
 		_ = syscall.Kill(-leader, syscall.SIGSTOP) // so that none forks or is orphaned during the search
-		for _, stray := range strays(leader) {
+		for _, stray := range familyOf(leader) {
 			_ = syscall.Kill(stray, syscall.SIGKILL)
 		}
 		_ = syscall.Kill(-leader, syscall.SIGKILL)

@@ -1,40 +1,55 @@
 package host
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/exec"
 	"sync"
+	"syscall"
 	"time"
 
 	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/internal/printable"
 )
 
-// drainTime bounds the wait for a pipe that an escaped process keeps open.
-const drainTime = 500 * time.Millisecond
+const (
+	// StartLimit is the time to come up, where the original game sets none. It
+	// allows for compilers and virtual machines.
+	StartLimit = 30 * time.Second
+	// ExitLimit is the time to save state after a game, or to finish a stack trace.
+	ExitLimit = time.Second
+	// drainTime bounds the wait for a pipe that an escaped process keeps open.
+	drainTime = 500 * time.Millisecond
+)
 
 const success = "exit status 0"
 
 // Process is a running program and all that it starts. When the program exits,
-// the rest is killed. Its methods may be called from any goroutine.
+// the rest is killed. It serves one goroutine.
 type Process struct {
 	stderr tail
 	kill   func()
 	exited chan struct{}
 	status string // valid once exited is closed
+
+	meter    meter
+	spent    time.Duration // on all its clocks
+	pipes    *pipes        // nil unless it was started by StartLines
+	cleanups []func()
 }
 
-// Start runs the program with no input, and discards its standard output. Its
-// error is a [*env.Fault].
+// Start runs the program with no input, and discards its standard output. The
+// error is an [*env.Fault] unless the machine is to blame.
 func (c Command) Start() (*Process, error) { return c.start(nil, nil) }
 
 // start takes nil for the null device. The files stay the caller's to close.
 func (c Command) start(stdin, stdout *os.File) (*Process, error) {
 	fromStderr, stderr, err := os.Pipe()
 	if err != nil {
-		return nil, startFault(err)
+		return nil, startError(err)
 	}
 	defer stderr.Close()
 	cmd := exec.Command(c.words[0], c.words[1:]...)
@@ -45,14 +60,19 @@ func (c Command) start(stdin, stdout *os.File) (*Process, error) {
 	kill, err := startFamily(cmd)
 	if err != nil {
 		fromStderr.Close()
-		return nil, startFault(err)
+		return nil, startError(err)
 	}
-	p := &Process{kill: sync.OnceFunc(kill), exited: make(chan struct{})}
+	p := &Process{kill: sync.OnceFunc(kill), exited: make(chan struct{}), meter: meter{leader: cmd.Process.Pid}}
 	go p.watch(cmd, fromStderr)
 	return p, nil
 }
 
-func startFault(err error) *env.Fault {
+func startError(err error) error {
+	for _, shortage := range []error{syscall.EAGAIN, syscall.ENOMEM, syscall.EMFILE, syscall.ENFILE} {
+		if errors.Is(err, shortage) {
+			return fmt.Errorf("the machine cannot start another program, so run fewer at once: %w", err)
+		}
+	}
 	return &env.Fault{Kind: env.FaultStart, Detail: "it could not be started: " + err.Error()}
 }
 
@@ -75,23 +95,23 @@ func (p *Process) watch(cmd *exec.Cmd, stderr *os.File) {
 	stderr.Close()
 }
 
-// Exited is closed once the program has ended and its standard error is read.
-func (p *Process) Exited() <-chan struct{} { return p.exited }
-
-// Wait gives the program some time to end, and reports whether it has.
-func (p *Process) Wait(patience time.Duration) bool {
+func (p *Process) running() bool {
 	select {
 	case <-p.exited:
-		return true
-	default:
-	}
-	select {
-	case <-p.exited:
-		return true
-	case <-time.After(patience):
 		return false
+	default:
+		return true
 	}
 }
+
+// Wait gives the program some of its own time to end, and reports whether it has.
+func (p *Process) Wait(patience time.Duration) bool {
+	_, err := Await(context.Background(), p.Clock(patience), p.exited)
+	return !errors.Is(err, ErrTimeUp)
+}
+
+// Spent is the program's own time on all its clocks so far.
+func (p *Process) Spent() time.Duration { return p.spent }
 
 // Status waits for the end, and words it, as in "exit status 3".
 func (p *Process) Status() string {
@@ -99,28 +119,28 @@ func (p *Process) Status() string {
 	return p.status
 }
 
-// Succeeded waits for the end, and reports whether the exit status was 0.
-func (p *Process) Succeeded() bool { return p.Status() == success }
+// OnClose has Close release something that lives as long as the process.
+func (p *Process) OnClose(release func()) { p.cleanups = append(p.cleanups, release) }
 
 // Close kills the program and all that it started, and waits until it is gone.
 // It may be called more than once.
-func (p *Process) Close() error {
+func (p *Process) Close() {
 	p.kill()
 	<-p.exited
-	return nil
+	for _, release := range p.cleanups {
+		release()
+	}
+	p.cleanups = nil
 }
 
-// Stderr returns the last 64 KiB that the program wrote since ClearStderr, as
-// valid UTF-8 without control characters. It still works after Close.
-func (p *Process) Stderr() []byte { return p.stderr.text() }
+// Log adds to what counts as the program's standard error.
+func (p *Process) Log(text string) { _, _ = p.stderr.Write([]byte(text)) }
 
-// ClearStderr forgets what the program has written, as when a new game begins.
-func (p *Process) ClearStderr() { p.stderr.clear() }
-
-// Fault words a fault, followed by the last lines of standard error.
+// Fault words a fault that the program outlives, followed by the last lines of
+// its standard error.
 func (p *Process) Fault(kind env.FaultKind, format string, args ...any) *env.Fault {
 	detail := printable.Text(fmt.Sprintf(format, args...))
-	if last := lastLines(string(p.Stderr())); last != "" {
+	if last := LastLines(p.stderr.text()); last != "" {
 		detail += "; its stderr ends:\n" + last
 	}
 	return &env.Fault{Kind: kind, Detail: detail}

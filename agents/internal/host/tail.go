@@ -56,8 +56,9 @@ func Excerpt(text []byte) string {
 	return strconv.Quote(string(text))
 }
 
-func lastLines(text string) string {
-	text = strings.TrimSpace(text)
+// LastLines is as much of a program's standard error as a message quotes.
+func LastLines(stderr []byte) string {
+	text := strings.TrimSpace(string(stderr))
 	lines := strings.Split(strings.ToValidUTF8(text[max(0, len(text)-faultBytes):], ""), "\n")
 	return strings.Join(lines[max(0, len(lines)-faultLines):], "\n")
 }

@@ -1,7 +1,7 @@
 package sandbox
 
 import (
-	_ "embed" // for globals.js
+	_ "embed" // for the scripts
 	"strings"
 	"sync"
 	"time"
@@ -12,19 +12,24 @@ import (
 //go:embed globals.js
 var globalsSource string
 
+//go:embed last_match.js
+var lastMatchSource string
+
 var globalsProgram = sync.OnceValue(func() *goja.Program { return goja.MustCompile("globals.js", globalsSource, true) })
 
 // addGlobals gives the script the parts of a Web Worker that scripts use.
 func (s *scope) addGlobals() {
-	began := time.Now()
-	s.vm.SetTimeSource(func() time.Time { return time.Now().Add(s.timers.now) })
+	began, computed := time.Now(), stopwatch()
+	s.vm.SetTimeSource(func() time.Time { return began.Add(computed() + s.timers.now) })
 	performance := s.vm.NewObject()
-	define(performance, func() float64 { return (time.Since(began) + s.timers.now).Seconds() * 1000 }, "now")
+	define(performance, func() float64 { return (computed() + s.timers.now).Seconds() * 1000 }, "now")
+	define(performance, began.UnixMilli(), "timeOrigin")
+	define(performance, func() {}, "mark", "measure", "clearMarks", "clearMeasures")
 
 	console := s.vm.NewObject()
-	define(console, s.log, "log", "info", "warn", "error", "debug", "trace", "dir", "table", "group", "groupCollapsed")
+	define(console, s.log, "log", "info", "warn", "error", "debug", "trace", "dir", "dirxml", "table", "group", "groupCollapsed")
 	define(console, s.assert, "assert")
-	define(console, func() {}, "groupEnd", "time", "timeLog", "timeEnd", "count", "countReset", "clear")
+	define(console, func() {}, "groupEnd", "time", "timeLog", "timeEnd", "count", "countReset", "clear", "timeStamp", "profile", "profileEnd")
 
 	global := s.vm.GlobalObject()
 	define(global, global, "self")
@@ -34,6 +39,7 @@ func (s *scope) addGlobals() {
 	define(global, s.scheduler(false), "setTimeout")
 	define(global, s.scheduler(true), "setInterval")
 	define(global, s.timers.cancel, "clearTimeout", "clearInterval")
+	define(global, func() {}, "postMessage", "addEventListener", "removeEventListener")
 	if _, err := s.vm.RunProgram(globalsProgram()); err != nil {
 		panic("sandbox: globals.js failed: " + err.Error())
 	}

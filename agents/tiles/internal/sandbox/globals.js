@@ -38,3 +38,44 @@ self.structuredClone = (original) => {
   };
   return clone(original);
 };
+
+/** @param {string} text with one byte in each character */
+self.btoa = (text) => Uint8Array.from(String(text), (char) => char.charCodeAt(0)).toBase64();
+
+/** @param {string} text */
+self.atob = (text) => Array.from(Uint8Array.fromBase64(String(text)), (byte) => String.fromCharCode(byte)).join("");
+
+self.TextEncoder = class {
+  /** @param {string} text */
+  encode(text = "") {
+    return Uint8Array.from(unescape(encodeURIComponent(text)), (char) => char.charCodeAt(0));
+  }
+};
+
+self.TextDecoder = class {
+  /** @param {ArrayBuffer | Uint8Array} bytes */
+  decode(bytes) {
+    return decodeURIComponent(new Uint8Array(bytes).toHex().replace(/../g, "%$&"));
+  }
+};
+
+self.crypto = {
+  /** @param {ArrayBufferView} array is filled from Math.random, so that games repeat */
+  getRandomValues(array) {
+    const bytes = new Uint8Array(array.buffer, array.byteOffset, array.byteLength);
+    bytes.set(bytes.map(() => Math.random() * 256));
+    return array;
+  },
+};
+
+// An engine may keep the target for as long as it likes.
+self.WeakRef = class {
+  /** @param {object} target */
+  constructor(target) {
+    this.deref = () => target;
+  }
+};
+
+self.navigator = { hardwareConcurrency: 1, language: "en-US", userAgent: "salvo" };
+
+Error.captureStackTrace = () => {};

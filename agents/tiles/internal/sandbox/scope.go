@@ -4,11 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/dop251/goja"
-	"github.com/dop251/goja/parser"
 
 	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/internal/rng"
@@ -25,38 +23,6 @@ const (
 	longestWord = 32
 	longestText = 400 // of a script's own, in a fault
 )
-
-// noFiles stops goja from reading the file that a sourceMappingURL comment names.
-var noFiles = parser.WithDisableSourceMaps
-
-// compile accepts plain JavaScript, and failing that the form that the original
-// needed: the inside of a template literal, with \` for each backtick.
-func compile(script *Script) (*goja.Program, error) {
-	tree, err := goja.Parse(script.Name, script.Source, noFiles)
-	if err != nil {
-		source, ok := unescape(script.Source)
-		if !ok {
-			return nil, err
-		}
-		if tree, err = goja.Parse(script.Name, source, noFiles); err != nil {
-			return nil, err
-		}
-	}
-	return goja.CompileAST(tree, false)
-}
-
-func unescape(source string) (string, bool) {
-	if !strings.Contains(source, "\\`") && !strings.Contains(source, `\\`) {
-		return "", false
-	}
-	vm := goja.New()
-	vm.SetParserOptions(noFiles)
-	text, err := vm.RunString("`" + source + "`")
-	if err != nil {
-		return "", false
-	}
-	return text.String(), true
-}
 
 // scope is the script's world for one game.
 type scope struct {
@@ -87,9 +53,11 @@ func newScope(seed uint64, output func(string)) *scope {
 	return s
 }
 
-func (s *scope) load(program *goja.Program) error {
-	if _, err := s.vm.RunProgram(program); err != nil {
-		return err
+func (s *scope) load(programs []*goja.Program) error {
+	for _, program := range programs {
+		if _, err := s.vm.RunProgram(program); err != nil {
+			return err
+		}
 	}
 	var found bool
 	if s.main, found = goja.AssertFunction(s.vm.Get("main")); !found {
@@ -99,7 +67,8 @@ func (s *scope) load(program *goja.Program) error {
 }
 
 func (s *scope) call(arguments []byte) ([]string, error) {
-	if err := s.wait(betweenTurns, func() bool { return false }); err != nil {
+	computed := stopwatch() // a script that thinks between turns has no longer than in a browser
+	if err := s.wait(betweenTurns, func() bool { return computed() > betweenTurns }); err != nil {
 		return nil, err
 	}
 	s.uncaught = nil

@@ -8,16 +8,19 @@ import (
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
+	"strings"
 	"sync"
 	"time"
 
 	"github.com/dop251/goja"
 
 	"github.com/salvo/salvo/env"
+	"github.com/salvo/salvo/internal/cputime"
 )
 
 const (
 	memoryLimit = 512 << 20
+	keptLog     = 64 << 10
 	watchEvery  = 5 * time.Millisecond
 	// An interrupted script tells where it was. One that is inside a built-in
 	// function cannot, and is abandoned after this long.
@@ -30,33 +33,32 @@ func init() {
 	}
 	debug.SetMemoryLimit(memoryLimit * 3 / 4) // so that garbage alone does not reach the limit
 	go func() {                               // init is tied to one thread, which would slow every hand-over
-		new(worker).serve(os.Stdin, os.Stdout)
-		os.Exit(0)
+		os.Exit(new(worker).serve(os.Stdin, os.Stdout))
 	}()
 	select {}
 }
 
 // worker is the far side of a [Sandbox].
 type worker struct {
-	program *goja.Program
-	scope   *scope
+	programs []*goja.Program // the script is the last
+	scope    *scope
 
 	mutex sync.Mutex // an abandoned script may still be logging
 	log   []byte
 }
 
 // serve answers requests until the input ends or the script fails.
-func (w *worker) serve(in io.Reader, out io.Writer) {
+func (w *worker) serve(in io.Reader, out io.Writer) (status int) {
 	requests, answers := json.NewDecoder(in), json.NewEncoder(out)
 	for {
 		var asked request
 		if requests.Decode(&asked) != nil {
-			return
+			return 0
 		}
 		given := w.supervise(asked)
 		given.Log = w.takeLog()
 		if answers.Encode(given) != nil || given.Fault != nil {
-			return
+			return 1
 		}
 	}
 }
@@ -64,7 +66,10 @@ func (w *worker) serve(in io.Reader, out io.Writer) {
 func (w *worker) print(text string) {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
-	w.log = appendLog(w.log, text)
+	w.log = append(w.log, text[max(0, len(text)-keptLog):]...)
+	if len(w.log) > 2*keptLog {
+		w.log = append(w.log[:0], w.log[len(w.log)-keptLog:]...)
+	}
 }
 
 func (w *worker) takeLog() string {
@@ -86,7 +91,7 @@ func (w *worker) supervise(asked request) answer {
 	}
 	done := make(chan answer, 1)
 	go func() { done <- w.carryOut(asked) }()
-	began, watch := time.Now(), time.NewTicker(watchEvery)
+	computed, watch := stopwatch(), time.NewTicker(watchEvery)
 	defer watch.Stop()
 	for {
 		select {
@@ -97,7 +102,7 @@ func (w *worker) supervise(asked request) answer {
 		if memoryInUse() > memoryLimit {
 			return answer{Fault: faultf(env.FaultCrash, "it used more than %d MB of memory", memoryLimit>>20)}
 		}
-		if over := time.Since(began) - asked.Limit; over > 0 {
+		if over := computed() - asked.Limit; over > 0 {
 			late := faultf(env.FaultTimeout, "it computed for more than %v (rules.turn_seconds)", asked.Limit)
 			if over > interruptGrace {
 				return answer{Fault: late}
@@ -126,13 +131,26 @@ func (w *worker) carryOut(asked request) (given answer) {
 	return given
 }
 
-func (w *worker) load(script *Script) (err error) {
+func (w *worker) load(script *Script) error {
 	if script != nil {
-		if w.program, err = compile(script); err != nil {
+		program, err := compile(script)
+		if err != nil {
 			return err
 		}
+		if strings.Contains(script.Source, "RegExp.$") {
+			w.programs = append(w.programs, goja.MustCompile("last_match.js", lastMatchSource, true))
+		}
+		w.programs = append(w.programs, program)
 	}
-	return w.scope.load(w.program)
+	return w.scope.load(w.programs)
+}
+
+// stopwatch measures the script's computing, which a busy machine does not
+// lengthen. A script cannot sleep, so that is the worker's CPU time, unless the
+// garbage collector's threads make it more than has passed.
+func stopwatch() func() time.Duration {
+	began, cpu := time.Now(), cputime.Now()
+	return func() time.Duration { return min(time.Since(began), cputime.Now()-cpu) }
 }
 
 func memoryInUse() uint64 {

@@ -1,26 +1,33 @@
-// Package server replaces Futurice's Space Tyckiting server. One goroutine owns
-// the lobby and the game, and never waits for a client.
-package server
+package tyckiting
 
 import (
 	"context"
 	"encoding/json"
 	"fmt"
 	"io"
+	"net/http"
 	"slices"
 	"time"
 
-	"github.com/salvo/salvo/agents/tyckiting/wire"
+	"github.com/salvo/salvo/agents/tyckiting/internal/wire"
 	"github.com/salvo/salvo/env"
-	"github.com/salvo/salvo/env/tyckiting"
+	game "github.com/salvo/salvo/env/tyckiting"
 	"github.com/salvo/salvo/env/tyckiting/original"
 )
 
 const maxClients = 256
 
-// Options says what to serve.
-type Options struct {
-	Rules *tyckiting.Rules
+// ServerOptions says what to serve.
+type ServerOptions struct {
+	// Host is loopback if empty, and Port any free one if 0.
+	Host string
+	Port int
+	// Origins are those of web pages that may connect, besides this machine's.
+	Origins []string
+	// Page answers requests that are not for a WebSocket.
+	Page http.Handler
+
+	Rules *game.Rules
 	// Seed gives game n the seed env.NthSeed(Seed, n).
 	Seed uint64
 	// Start, if not empty, is the position from which every game begins.
@@ -29,16 +36,17 @@ type Options struct {
 	// Opponent, if not nil, takes the second seat. It stays the caller's to close.
 	Opponent     env.Player
 	OpponentName string
-	Logs         *Logs // nil for none
+	LogFile      string // empty for none
 
-	Notes    io.Writer // what clients do, and do wrong
-	Finished func(Result)
+	Notes     io.Writer // what clients do, and do wrong
+	Listening func(urls []string)
+	Finished  func(ServerResult)
 	// OnRound, if not nil, sees the state after each round. The game waits for it.
 	OnRound func(teams []string, state env.State, round int) error
 }
 
-// Result is how a game ended.
-type Result struct {
+// ServerResult is how a game ended.
+type ServerResult struct {
 	Seed   uint64
 	Teams  [2]string
 	Score  float64 // the first team's
@@ -52,43 +60,56 @@ type client struct {
 	teamID     int
 	team       *original.Team // nil until it joins
 	spectating bool
-	actions    tyckiting.Orders // its last valid list, with its own ids
-	answered   bool             // since the last round
+	actions    game.Orders // its last valid list, with its own ids
+	answered   bool        // since the last round
 	warned     bool
 }
 
+// server has one goroutine, which owns the lobby and the game, and never waits
+// for a client.
 type server struct {
-	Options
+	ServerOptions
+	logs     *logs     // nil for none
 	clients  []*client // the oldest first
 	nextTeam int
 	nextBot  int
 	played   int
-	game     *game // nil in the lobby
+	match    *match // nil in the lobby
 	clock    *time.Timer
-	thoughts chan thought
+	replies  chan reply
 }
 
-// Serve plays one game with the listener's clients or, with KeepAlive, games
-// until the context ends. The listener stays the caller's to close.
-func Serve(ctx context.Context, listener *wire.Listener, options Options) error {
-	s := &server{Options: options, clock: time.NewTimer(0), thoughts: make(chan thought, 1)}
+// Serve takes the place of Futurice's server, for one game or, with KeepAlive,
+// until the context ends.
+func Serve(ctx context.Context, options ServerOptions) (err error) {
+	s := &server{ServerOptions: options, clock: time.NewTimer(0), replies: make(chan reply, 1)}
+	if s.LogFile != "" {
+		if s.logs, err = newLogs(s.LogFile); err != nil {
+			return err
+		}
+	}
+	listener, err := wire.Listen(s.Host, s.Port, s.Page, s.Origins...)
+	if err != nil {
+		return fmt.Errorf("%w: choose another --port or --host", err)
+	}
+	defer listener.Close()
+	s.Listening(listener.URLs())
 	s.clock.Stop()
 	ctx, cancel := context.WithCancel(ctx)
 	defer s.abandon()
 	defer cancel()
 	for s.KeepAlive || s.played == 0 {
-		var err error
 		select {
 		case arrival := <-listener.Inbox():
 			err = s.receive(arrival)
 		case <-s.clock.C:
-			s.game.due = true
-		case thought := <-s.thoughts:
-			err = s.hear(thought)
+			s.match.due = true
+		case reply := <-s.replies:
+			err = s.takeReply(reply)
 		case <-ctx.Done():
 			err = ctx.Err()
 		}
-		if err == nil && s.game != nil && s.roundIsReady() {
+		if err == nil && s.match != nil && s.roundIsReady() {
 			err = s.playRound(ctx)
 		}
 		if err != nil {
@@ -151,7 +172,7 @@ func (s *server) takeTeamID() int {
 }
 
 func (s *server) join(c *client, request wire.Request) error {
-	if s.game != nil {
+	if s.match != nil {
 		c.conn.Refuse("Already started")
 		return nil
 	}

@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/salvo/salvo/agents"
+	"github.com/salvo/salvo/agents/internal/host"
 	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/env/tyckiting"
 	"github.com/salvo/salvo/internal/peers"
@@ -55,28 +55,27 @@ func shortRules() *tyckiting.Rules {
 }
 
 type testPlayer struct {
-	*player
+	*host.Player
+	*client
 	habits []string
+}
+
+func seat(c *client, habits string) testPlayer {
+	return testPlayer{&host.Player{Protocol: c}, c, strings.Fields(habits)}
 }
 
 func newPuppet(t *testing.T, habits string) testPlayer {
 	t.Helper()
-	agent, err := agents.Find(tyckiting.Name, "exec:"+peers.Line(os.Args[0])+"puppet {host}:{port} "+habits)
+	start, err := Open(peers.Line(os.Args[0]) + "puppet {host}:{port} " + habits)
 	if err != nil {
 		t.Fatal(err)
 	}
-	made, err := agent.NewPlayer(shortRules())
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = env.ClosePlayer(made) })
-	p := testPlayer{made.(*player), strings.Fields(habits)}
+	made, _ := start(shortRules())
+	p := seat(made.(*host.Player).Protocol.(*client), habits)
+	t.Cleanup(func() { p.Close() })
 	p.program.startPause = time.Millisecond
 	if slices.Contains(p.habits, "eager") {
 		p.program.startPause = never
-	}
-	if !slices.Contains(p.habits, "linger") {
-		p.program.exitTime = never
 	}
 	return p
 }
@@ -85,7 +84,7 @@ func newPuppet(t *testing.T, habits string) testPlayer {
 func play(t *testing.T, p testPlayer) (scans string, fault *env.Fault) {
 	t.Helper()
 	record := &env.Record{Rules: p.rules}
-	outcome, err := env.Play(t.Context(), p.rules.NewState(), []env.Player{timekeeper{p.rules, p.habits}, p.player}, 1, record)
+	outcome, err := env.Play(t.Context(), p.rules.NewState(), []env.Player{timekeeper{p.rules, p.habits}, p.Player}, 1, record)
 	var xs []int
 	if err == nil {
 		_, err = record.Replay(func(state env.State, _ []env.Orders) error {
@@ -99,7 +98,7 @@ func play(t *testing.T, p testPlayer) (scans string, fault *env.Fault) {
 		t.Error(err)
 		return "", nil
 	}
-	if !p.session.process.Wait(0) {
+	if !p.process.Wait(0) {
 		t.Error("the process outlived its game")
 	}
 	return fmt.Sprint(xs), outcome.Seats[1].Fault
@@ -172,7 +171,7 @@ func TestFaultsAreNamedWithStderr(t *testing.T) {
 	together(t, map[string]failure{
 		"unloadable": {env.FaultStart, "exit status 2, and did not connect; its stderr ends:\npuppet here", "[]"},
 		"absent":     {env.FaultStart, "did not connect", "[]"},
-		"crash@2":    {env.FaultCrash, "exit status 3 in round 2; its stderr ends:\npuppet here\nboom", "[0 1 1 1 1 1]"},
+		"crash@2":    {env.FaultCrash, "exit status 3; its stderr ends:\npuppet here\nboom", "[0 1 1 1 1 1]"},
 		"hang@1":     {env.FaultTimeout, "no answer from round 1", "[0 0 0 0 0 0]"},
 		"hang@4":     {env.FaultTimeout, "no answer from round 4", "[0 1 2 3 3 3]"},
 		"garble@1":   {env.FaultNonsense, "`hello` is not JSON", "[0 0 0 0 0 0]"},
@@ -182,7 +181,7 @@ func TestFaultsAreNamedWithStderr(t *testing.T) {
 	}, func(t *testing.T, p testPlayer, want failure) {
 		switch {
 		case slices.Contains(p.habits, "absent"):
-			p.program.startup.Patient = time.Millisecond
+			p.program.joinTime = time.Millisecond
 		case strings.HasPrefix(p.habits[0], "hang"):
 			p.program.hangTime = 0
 		}
@@ -191,6 +190,16 @@ func TestFaultsAreNamedWithStderr(t *testing.T) {
 			t.Errorf("scans %s with fault %v, want %+v", scans, fault, want)
 		}
 	})
+}
+
+func TestSilenceIsNoAnswer(t *testing.T) {
+	t.Parallel()
+	p, state := newPuppet(t, "skip"), shortRules().NewState()
+	p.rules.LoopTime = 1
+	state.Reset(1)
+	if orders, err := p.Act(t.Context(), state.View(0)); orders != nil || err != nil || !p.Silent() {
+		t.Errorf("got %v and %v", orders, err)
+	}
 }
 
 func TestABotThatIsAlwaysLateIsReported(t *testing.T) {
@@ -211,11 +220,11 @@ func TestResetAndCancellingEndTheProcess(t *testing.T) {
 		if _, err := p.Act(t.Context(), state.View(0)); err != nil {
 			t.Fatal(err)
 		}
-		defer func(old *session) {
-			if !old.process.Wait(0) {
+		defer func(old *host.Process) {
+			if !old.Wait(0) {
 				t.Error("a process was left running")
 			}
-		}(p.session)
+		}(p.process)
 	}
 	state.Step([]env.Orders{nil, nil})
 	ctx, cancel := context.WithTimeout(t.Context(), time.Millisecond)
@@ -230,7 +239,7 @@ func TestManyPlayersOfOneAgentPlayAtOnce(t *testing.T) {
 	var running sync.WaitGroup
 	for range 24 {
 		running.Go(func() {
-			p := testPlayer{player: &player{program: first.program, rules: shortRules()}}
+			p := seat(&client{program: first.program, rules: shortRules()}, "")
 			defer p.Close()
 			if scans, fault := play(t, p); scans != inStep || fault != nil {
 				t.Errorf("scans %s with fault %v", scans, fault)

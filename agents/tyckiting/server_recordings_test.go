@@ -1,4 +1,4 @@
-package server
+package tyckiting
 
 import (
 	"bytes"
@@ -13,7 +13,7 @@ import (
 
 	"github.com/coder/websocket"
 
-	"github.com/salvo/salvo/env/tyckiting"
+	game "github.com/salvo/salvo/env/tyckiting"
 )
 
 // A recording is one team's connection to the original server.
@@ -63,7 +63,7 @@ func TestRecordedClientsGetTheRecordedMessagesAndLog(t *testing.T) {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			t.Parallel()
 			record, want := verified(t, path)
-			s := start(t, Options{Rules: record.Rules.(*tyckiting.Rules), Start: record.Start})
+			s := start(t, ServerOptions{Rules: record.Rules.(*game.Rules), Start: record.Start})
 			var teams []*recording
 			for _, name := range []string{".red.jsonl", ".blue.jsonl"} {
 				text, err := os.ReadFile(strings.TrimSuffix(path, ".json.gz") + name)

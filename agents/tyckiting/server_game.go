@@ -1,4 +1,4 @@
-package server
+package tyckiting
 
 import (
 	"context"
@@ -7,55 +7,55 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/salvo/salvo/agents/tyckiting/wire"
+	"github.com/salvo/salvo/agents/tyckiting/internal/wire"
 	"github.com/salvo/salvo/env"
-	"github.com/salvo/salvo/env/tyckiting"
+	game "github.com/salvo/salvo/env/tyckiting"
 	"github.com/salvo/salvo/env/tyckiting/original"
 )
 
 const opponentSeat = 1
 
-type game struct {
-	seed      uint64
-	state     *tyckiting.State
-	roster    original.Roster
-	teams     [2]*client
-	narrators [2]*wire.Narrator
-	log       *logFile // nil for none
+type match struct {
+	seed     uint64
+	state    *game.State
+	roster   original.Roster
+	teams    [2]*client
+	encoders [2]*wire.Encoder
+	log      *logFile // nil for none
 
 	open bool // round 0 has been told, so actions are awaited
 	due  bool // the round's time is up
 
-	thinking       bool // the opponent is reading the state
+	acting         bool // the opponent is reading the state
 	opponentOrders env.Orders
 	opponentFailed bool
 }
 
-// thought is the result of the opponent's Act.
-type thought struct {
+// reply is the result of the opponent's Act.
+type reply struct {
 	orders env.Orders
 	err    error
 }
 
 func (s *server) begin(first, second *client) error {
-	g := &game{
-		seed: env.NthSeed(s.Seed, s.played), state: tyckiting.NewState(s.Rules),
+	g := &match{
+		seed: env.NthSeed(s.Seed, s.played), state: game.NewState(s.Rules),
 		teams: [2]*client{first, second}, roster: original.Roster{*first.team, *second.team},
 	}
 	if err := g.setUp(s.Start); err != nil {
 		return err
 	}
-	if s.Logs != nil {
+	if s.logs != nil {
 		var err error
-		if g.log, err = s.Logs.create(); err != nil {
+		if g.log, err = s.logs.create(); err != nil {
 			return err
 		}
 	}
-	s.game = g
+	s.match = g
 	s.notef("%s plays %s", first, second)
 	for seat, team := range g.teams {
-		g.narrators[seat] = wire.NewNarrator(s.Rules, &g.roster, seat, env.SeatSeed(^g.seed, seat))
-		team.send(func() []byte { return g.narrators[seat].Start(g.view(seat)) })
+		g.encoders[seat] = wire.NewEncoder(s.Rules, &g.roster, seat, env.SeatSeed(^g.seed, seat))
+		team.send(func() []byte { return g.encoders[seat].Start(g.view(seat)) })
 	}
 	if s.Opponent != nil {
 		s.Opponent.Reset(env.SeatSeed(g.seed, opponentSeat))
@@ -66,7 +66,7 @@ func (s *server) begin(first, second *client) error {
 }
 
 // setUp takes cells from the seed or from a start, and names from the roster.
-func (g *game) setUp(start json.RawMessage) error {
+func (g *match) setUp(start json.RawMessage) error {
 	record := env.Record{Seed: g.seed, Start: start}
 	if err := record.Begin(g.state); err != nil {
 		return err
@@ -85,26 +85,26 @@ func (g *game) setUp(start json.RawMessage) error {
 	return g.state.Load(text)
 }
 
-func (g *game) view(seat int) *tyckiting.View { return g.state.View(seat).(*tyckiting.View) }
+func (g *match) view(seat int) *game.View { return g.state.View(seat).(*game.View) }
 
 // roundIsReady waits for the opponent however long it takes: a built-in one is
 // quick, and an outside one keeps time limits of its own.
 func (s *server) roundIsReady() bool {
-	g := s.game
+	g := s.match
 	answered := g.teams[0].answered && (g.teams[1].answered || s.Opponent != nil)
-	return !g.thinking && (g.due || g.open && s.Rules.NoWait && answered)
+	return !g.acting && (g.due || g.open && s.Rules.NoWait && answered)
 }
 
 // playRound only tells of round 0, which the state resolved when it began.
 func (s *server) playRound(ctx context.Context) error {
-	g := s.game
+	g := s.match
 	if g.open {
 		g.state.Step(s.collectOrders())
 	}
 	g.open, g.due = true, false
 	for seat, team := range g.teams {
 		team.answered = false
-		team.send(func() []byte { return g.narrators[seat].Events(g.view(seat)) })
+		team.send(func() []byte { return g.encoders[seat].Events(g.view(seat)) })
 	}
 	s.publish(g.state.LogRound)
 	if s.OnRound != nil {
@@ -118,31 +118,31 @@ func (s *server) playRound(ctx context.Context) error {
 	s.clock.Reset(wire.RoundTime(s.Rules))
 	g.opponentOrders = nil
 	if s.Opponent != nil && g.state.Active(opponentSeat) {
-		g.thinking = true
+		g.acting = true
 		view := g.view(opponentSeat)
 		go func() {
 			orders, err := s.Opponent.Act(ctx, view)
-			s.thoughts <- thought{orders, err}
+			s.replies <- reply{orders, err}
 		}()
 	}
 	return nil
 }
 
 func (s *server) collectOrders() []env.Orders {
-	orders := make([]env.Orders, len(s.game.teams))
-	for seat, team := range s.game.teams {
-		list := wire.Renumber(team.actions, s.game.roster.Index)
+	orders := make([]env.Orders, len(s.match.teams))
+	for seat, team := range s.match.teams {
+		list := wire.Renumber(team.actions, s.match.roster.Index)
 		orders[seat] = &list
 	}
 	if s.Opponent != nil {
-		orders[opponentSeat] = s.game.opponentOrders
+		orders[opponentSeat] = s.match.opponentOrders
 	}
 	return orders
 }
 
-func (s *server) hear(t thought) error {
-	g := s.game
-	g.thinking = false
+func (s *server) takeReply(t reply) error {
+	g := s.match
+	g.acting = false
 	fault, faulted := errors.AsType[*env.Fault](t.err)
 	switch {
 	case t.err == nil:
@@ -158,12 +158,12 @@ func (s *server) hear(t thought) error {
 
 // publish gives an entry to the log and the spectators, if there are any.
 func (s *server) publish(makeEntry func() json.RawMessage) {
-	if s.game.log == nil && !slices.ContainsFunc(s.clients, func(c *client) bool { return c.spectating }) {
+	if s.match.log == nil && !slices.ContainsFunc(s.clients, func(c *client) bool { return c.spectating }) {
 		return
 	}
 	entry := makeEntry()
-	if s.game.log != nil {
-		s.game.log.add(entry)
+	if s.match.log != nil {
+		s.match.log.add(entry)
 	}
 	for _, c := range s.clients {
 		if c.spectating {
@@ -174,15 +174,15 @@ func (s *server) publish(makeEntry func() json.RawMessage) {
 
 // finish writes the log first, so that it is there when a client hears "end".
 func (s *server) finish() (err error) {
-	g := s.game
-	result := Result{Seed: g.seed, Teams: [2]string{g.roster[0].Name, g.roster[1].Name}, Score: g.state.Score(0), Rounds: g.state.Round()}
+	g := s.match
+	result := ServerResult{Seed: g.seed, Teams: [2]string{g.roster[0].Name, g.roster[1].Name}, Score: g.state.Score(0), Rounds: g.state.Round()}
 	s.publish(g.state.LogEnd)
 	if g.log != nil {
 		result.Log, err = g.log.commit()
 	}
 	for seat, team := range g.teams {
 		if team.conn != nil {
-			team.conn.Send(g.narrators[seat].End(g.state.Score(seat)))
+			team.conn.Send(g.encoders[seat].End(g.state.Score(seat)))
 			s.dismiss(team)
 		}
 	}
@@ -190,7 +190,7 @@ func (s *server) finish() (err error) {
 		finisher.Finish(g.view(opponentSeat), g.state.Score(opponentSeat))
 	}
 	s.clock.Stop()
-	s.game, s.nextTeam, s.nextBot = nil, 0, 0
+	s.match, s.nextTeam, s.nextBot = nil, 0, 0
 	s.played++
 	s.Finished(result)
 	return err
@@ -198,13 +198,13 @@ func (s *server) finish() (err error) {
 
 // abandon cleans up after a game that is cut short.
 func (s *server) abandon() {
-	if s.game == nil {
+	if s.match == nil {
 		return
 	}
-	if s.game.thinking {
-		<-s.thoughts
+	if s.match.acting {
+		<-s.replies
 	}
-	if s.game.log != nil {
-		s.game.log.file.Discard()
+	if s.match.log != nil {
+		s.match.log.file.Discard()
 	}
 }

@@ -68,8 +68,8 @@ func Actions(round int, orders tyckiting.Orders) []byte {
 	}{"actions", round, orders})
 }
 
-// Narrator words one team's views as the original's messages.
-type Narrator struct {
+// Encoder words one team's views as the original's messages.
+type Encoder struct {
 	roster *original.Roster
 	you    original.Team
 	rivals [1]Rival
@@ -80,18 +80,18 @@ type Narrator struct {
 	rivalsText []byte // nil when it is out of date
 }
 
-// NewNarrator takes names and ids from the roster. The seed shuffles events.
-func NewNarrator(rules *tyckiting.Rules, roster *original.Roster, seat int, seed uint64) *Narrator {
+// NewEncoder takes names and ids from the roster. The seed shuffles events.
+func NewEncoder(rules *tyckiting.Rules, roster *original.Roster, seat int, seed uint64) *Encoder {
 	own, other := roster[seat], roster[1-seat]
 	own.Bots = append([]original.Bot{}, own.Bots...)
 	rival := Rival{Name: other.Name, ID: other.ID}
 	for _, bot := range other.Bots {
 		rival.Bots = append(rival.Bots, RivalBot{ID: bot.ID, Name: bot.Name, TeamID: other.ID})
 	}
-	return &Narrator{roster: roster, you: own, rivals: [1]Rival{rival}, random: rng.New(seed), configText: original.Marshal(rules)}
+	return &Encoder{roster: roster, you: own, rivals: [1]Rival{rival}, random: rng.New(seed), configText: original.Marshal(rules)}
 }
 
-func (n *Narrator) look(view *tyckiting.View) {
+func (n *Encoder) look(view *tyckiting.View) {
 	for i, bot := range view.Bots {
 		n.you.Bots[i].Set(original.Pos(bot.Pos), bot.HP)
 		if enemy := &n.rivals[0].Bots[i]; enemy.Alive != view.EnemyAlive[i] {
@@ -104,13 +104,13 @@ func (n *Narrator) look(view *tyckiting.View) {
 }
 
 // Start takes the view of round 0, in which nothing has moved yet.
-func (n *Narrator) Start(view *tyckiting.View) []byte {
+func (n *Encoder) Start(view *tyckiting.View) []byte {
 	n.look(view)
 	return fmt.Appendf(nil, `{"type":"start","you":%s,"config":%s,"otherTeams":%s}`, n.you.Append(nil), n.configText, n.rivalsText)
 }
 
 // Events tells of a round.
-func (n *Narrator) Events(view *tyckiting.View) []byte {
+func (n *Encoder) Events(view *tyckiting.View) []byte {
 	n.look(view)
 	n.events = append(n.events[:0], view.Events...)
 	rng.Shuffle(&n.random, n.events)
@@ -127,7 +127,7 @@ func (n *Narrator) Events(view *tyckiting.View) []byte {
 }
 
 // End follows the last Events, and takes the team's own score.
-func (n *Narrator) End(score float64) []byte {
+func (n *Encoder) End(score float64) []byte {
 	winner := original.Tie
 	if score > 0.5 {
 		winner = n.you.ID

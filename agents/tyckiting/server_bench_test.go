@@ -1,4 +1,4 @@
-package server
+package tyckiting
 
 import (
 	"bytes"
@@ -13,7 +13,7 @@ import (
 
 	"github.com/coder/websocket"
 
-	"github.com/salvo/salvo/agents/tyckiting/wire"
+	"github.com/salvo/salvo/agents/tyckiting/internal/wire"
 	"github.com/salvo/salvo/internal/cputime"
 )
 
@@ -53,9 +53,9 @@ func BenchmarkOverdrive(b *testing.B) {
 	const rounds = 20_000
 	for _, logged := range []bool{false, true} {
 		b.Run(fmt.Sprint("log=", logged), func(b *testing.B) {
-			options := Options{Rules: overdrive(rounds), Notes: io.Discard, Finished: func(Result) {}}
+			options := ServerOptions{Rules: overdrive(rounds), Notes: io.Discard, Finished: func(ServerResult) {}}
 			if logged {
-				options.Logs, _ = NewLogs(filepath.Join(b.TempDir(), "game.json"))
+				options.LogFile = filepath.Join(b.TempDir(), "game.json")
 			}
 			defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1)) // as the command does
 			began := cputime.Now()
@@ -67,21 +67,22 @@ func BenchmarkOverdrive(b *testing.B) {
 	}
 }
 
-func serveScanners(b *testing.B, options Options) {
-	listener, err := wire.Listen("", 0)
-	if err != nil {
-		b.Fatal(err)
-	}
-	for range 2 {
-		scanner := exec.CommandContext(b.Context(), os.Args[0])
-		scanner.Env = append(os.Environ(), benchURL+"="+listener.URLs()[0])
-		if err := scanner.Start(); err != nil {
-			b.Fatal(err)
+func serveScanners(b *testing.B, options ServerOptions) {
+	var scanners []*exec.Cmd
+	options.Listening = func(urls []string) {
+		for range 2 {
+			scanner := exec.CommandContext(b.Context(), os.Args[0])
+			scanner.Env = append(os.Environ(), benchURL+"="+urls[0])
+			if err := scanner.Start(); err != nil {
+				b.Fatal(err)
+			}
+			scanners = append(scanners, scanner)
 		}
-		defer func() { _ = scanner.Wait() }()
 	}
-	defer listener.Close()
-	if err := Serve(b.Context(), listener, options); err != nil {
+	if err := Serve(b.Context(), options); err != nil {
 		b.Fatal(err)
+	}
+	for _, scanner := range scanners {
+		_ = scanner.Wait()
 	}
 }

@@ -1,4 +1,4 @@
-package server
+package tyckiting
 
 import (
 	"context"
@@ -7,15 +7,16 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/netip"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/coder/websocket"
 
-	"github.com/salvo/salvo/agents/tyckiting/wire"
 	"github.com/salvo/salvo/env"
-	"github.com/salvo/salvo/env/tyckiting"
+	game "github.com/salvo/salvo/env/tyckiting"
 	"github.com/salvo/salvo/internal/textfile"
 )
 
@@ -24,8 +25,8 @@ type object = map[string]any
 // never is a loop time that no test outlasts: a round that waits for it is a failure.
 const never = 3_600_000
 
-func overdrive(rounds int) *tyckiting.Rules {
-	rules := tyckiting.DefaultRules()
+func overdrive(rounds int) *game.Rules {
+	rules := game.DefaultRules()
 	rules.MaxCount, rules.NoWait, rules.LoopTime = rounds, true, never
 	return rules
 }
@@ -34,29 +35,30 @@ type testServer struct {
 	t       *testing.T
 	port    int
 	log     string
-	results chan Result
+	results chan ServerResult
 }
 
-func start(t *testing.T, options Options) *testServer {
+func start(t *testing.T, options ServerOptions) *testServer {
 	t.Helper()
-	listener, err := wire.Listen("", 0)
-	if err != nil {
-		t.Fatal(err)
+	s := &testServer{t: t, log: filepath.Join(t.TempDir(), "game.json"), results: make(chan ServerResult, 16)}
+	options.LogFile, options.Notes, options.Finished = s.log, io.Discard, func(r ServerResult) { s.results <- r }
+	listening, done := make(chan struct{}), make(chan struct{})
+	options.Listening = func(urls []string) {
+		s.port = int(netip.MustParseAddrPort(strings.TrimPrefix(urls[0], "ws://")).Port())
+		close(listening)
 	}
-	s := &testServer{t: t, port: listener.Port(), log: filepath.Join(t.TempDir(), "game.json"), results: make(chan Result, 16)}
-	if options.Logs, err = NewLogs(s.log); err != nil {
-		t.Fatal(err)
-	}
-	options.Notes, options.Finished = io.Discard, func(r Result) { s.results <- r }
-	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		if err := Serve(t.Context(), listener, options); err != nil && t.Context().Err() == nil {
+		if err := Serve(t.Context(), options); err != nil && t.Context().Err() == nil {
 			t.Error(err)
 		}
-		listener.Close()
 	}()
 	t.Cleanup(func() { <-done })
+	select {
+	case <-listening:
+	case <-done:
+		t.FailNow()
+	}
 	return s
 }
 
@@ -67,8 +69,8 @@ func verified(t *testing.T, path string) (*env.Record, []any) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	game, _ := env.Lookup(tyckiting.Name)
-	record, err := game.Replays.Read(text)
+	known, _ := env.Lookup(game.Name)
+	record, err := known.Replays.Read(text)
 	if err != nil {
 		t.Fatalf("%s: %v", path, err)
 	}

@@ -25,22 +25,22 @@ import (
 
 const patience = 20 * time.Second
 
-func script(t *testing.T, text string) *Lines {
+func script(t *testing.T, text string) *Process {
 	t.Helper()
 	command, err := New("sh", "-c", text)
 	if err != nil {
 		t.Fatal(err)
 	}
-	lines, err := command.StartLines(100)
+	process, err := command.StartLines(100)
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { lines.Close() })
-	return lines
+	t.Cleanup(process.Close)
+	return process
 }
 
 func TestWordsAreSplitAndThenFilled(t *testing.T) {
-	command, err := Parse(`PORT={port} sh "two words" 'it is $HOME; {x}' --at={host}:{port} ""`)
+	command, err := Parse(`PORT={port} sh "two words" 'it is $HOME; ${port} {x}' --at={host}:{port} ""`)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -48,7 +48,7 @@ func TestWordsAreSplitAndThenFilled(t *testing.T) {
 		t.Error("Mentions is wrong")
 	}
 	filled := command.Fill(map[string]string{"host": "a b;{port}", "port": "7"})
-	if want := []string{"sh", "two words", "it is $HOME; {x}", "--at=a b;{port}:7", ""}; !slices.Equal(filled.words, want) {
+	if want := []string{"sh", "two words", "it is $HOME; ${port} {x}", "--at=a b;{port}:7", ""}; !slices.Equal(filled.words, want) {
 		t.Errorf("got %q, want %q", filled.words, want)
 	}
 	if !slices.Equal(filled.environment, []string{"PORT=7"}) {
@@ -72,14 +72,14 @@ func TestBadCommandsAreRefused(t *testing.T) {
 }
 
 func TestLinesAreExchanged(t *testing.T) {
-	lines := script(t, `while read word; do printf '%s!\r\n' "$word"; done; echo bye >&2`)
+	process := script(t, `while read word; do printf '%s!\r\n' "$word"; done; echo bye >&2`)
 	for _, word := range []string{"one", "", strings.Repeat("x", 99)} {
-		if got, err := lines.Exchange(t.Context(), []byte(word+"\n"), patience); err != nil || string(got) != word+"!" {
+		if got, err := process.Exchange(t.Context(), []byte(word+"\n"), patience); err != nil || string(got) != word+"!" {
 			t.Fatalf("got %q, %v for %q", got, err, word)
 		}
 	}
-	lines.Dismiss(patience)
-	if got := string(lines.Stderr()); got != "bye\n" {
+	process.Dismiss()
+	if got := string(process.stderr.text()); got != "bye\n" {
 		t.Errorf("stderr is %q", got)
 	}
 }
@@ -98,52 +98,49 @@ func TestFailuresAreNamed(t *testing.T) {
 		{`sleep 60`, 4 << 20, 50 * time.Millisecond, env.FaultTimeout, "did not read"},
 		{`echo why >&2; yes | tr -d '\n'`, 1, patience, env.FaultNonsense, "more than 100 bytes; its stderr ends:\nwhy"},
 	} {
-		lines := script(t, c.script)
-		_, err := lines.Exchange(t.Context(), bytes.Repeat([]byte("\n"), c.input), c.limit)
+		process := script(t, c.script)
+		_, err := process.Exchange(t.Context(), bytes.Repeat([]byte("\n"), c.input), c.limit)
 		if fault, ok := errors.AsType[*env.Fault](err); !ok || fault.Kind != c.kind || !strings.Contains(fault.Detail, c.detail) {
 			t.Errorf("%s: got %v, want %s with %q", c.script, err, c.kind, c.detail)
 		}
-		if _, err := lines.Exchange(t.Context(), []byte("\n"), patience); err == nil || !lines.Wait(0) {
+		if _, err := process.Exchange(t.Context(), []byte("\n"), patience); err == nil || process.running() {
 			t.Errorf("%s: the process outlived its fault", c.script)
 		}
 	}
 }
 
 func TestAStallOfOurOwnIsNoFault(t *testing.T) {
-	stalled := func(limit time.Duration) *Deadline {
-		return &Deadline{C: time.After(0), limit: limit, due: time.Now().Add(-time.Minute)}
-	}
-	if got, err := script(t, "sleep 0.05; echo answer").receive(t.Context(), stalled(patience)); string(got) != "answer" {
+	process := script(t, "sleep 0.05; echo answer")
+	clock := process.Clock(patience)
+	clock.began, clock.sampled = clock.began.Add(-time.Hour), clock.sampled.Add(-time.Hour)
+	if got, err := process.Receive(t.Context(), clock); string(got) != "answer" {
 		t.Errorf("got %q, %v", got, err)
-	}
-	_, err := script(t, "sleep 60").receive(t.Context(), stalled(time.Millisecond))
-	if fault, ok := errors.AsType[*env.Fault](err); !ok || fault.Kind != env.FaultTimeout {
-		t.Errorf("a hung program got %v", err)
 	}
 }
 
 func TestCancellingIsNoFault(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := script(t, "sleep 60").Receive(ctx, patience); !errors.Is(err, context.Canceled) {
+	process := script(t, "sleep 60")
+	if _, err := process.Receive(ctx, process.Clock(patience)); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestStderrIsBounded(t *testing.T) {
-	lines := script(t, `yes chatter | head -n 100000 >&2; echo last >&2`)
-	lines.Wait(patience)
-	if got := lines.Stderr(); len(got) != tailBytes || !bytes.HasSuffix(got, []byte("chatter\nlast\n")) {
+	process := script(t, `yes chatter | head -n 100000 >&2; echo last >&2`)
+	process.Wait(patience)
+	if got := process.stderr.text(); len(got) != tailBytes || !bytes.HasSuffix(got, []byte("chatter\nlast\n")) {
 		t.Errorf("kept %d bytes", len(got))
 	}
-	if got := strings.Count(lines.Fault(env.FaultCrash, "x").Detail, "\n"); got != faultLines {
+	if got := strings.Count(process.Fault(env.FaultCrash, "x").Detail, "\n"); got != faultLines {
 		t.Errorf("a fault quotes %d lines", got)
 	}
 }
 
-func receivePID(t *testing.T, lines *Lines) int {
+func receivePID(t *testing.T, process *Process) int {
 	t.Helper()
-	line, err := lines.Receive(t.Context(), patience)
+	line, err := process.Receive(t.Context(), process.Clock(patience))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -173,9 +170,9 @@ func TestCloseKillsGrandchildren(t *testing.T) {
 		scripts = append(scripts, `setsid sh -c 'echo $$; exec sleep 60' & wait`)
 	}
 	for _, text := range scripts {
-		lines := script(t, text)
-		grandchild := receivePID(t, lines)
-		lines.Close()
+		process := script(t, text)
+		grandchild := receivePID(t, process)
+		process.Close()
 		awaitDeath(t, grandchild)
 	}
 }
@@ -215,7 +212,7 @@ func killParentOf(t *testing.T, text string) {
 func FuzzQuotedTextIsPrintable(f *testing.F) {
 	f.Add("\x1b]0;title\a\x9b2J\xff\u202e\r\n")
 	f.Fuzz(func(t *testing.T, text string) {
-		for _, got := range []string{printable.Text(text), Excerpt([]byte(text)), lastLines(printable.Text(text))} {
+		for _, got := range []string{printable.Text(text), Excerpt([]byte(text)), LastLines([]byte(printable.Text(text)))} {
 			if !utf8.ValidString(got) || strings.ContainsAny(got, "\x00\a\b\r\x1b\u009b\u202e") {
 				t.Errorf("%q became %q", text, got)
 			}

@@ -1,4 +1,4 @@
-package server
+package tyckiting
 
 import (
 	"bytes"
@@ -15,8 +15,7 @@ import (
 	"github.com/coder/websocket"
 
 	"github.com/salvo/salvo/agents"
-	_ "github.com/salvo/salvo/agents/tyckiting"
-	"github.com/salvo/salvo/env/tyckiting"
+	game "github.com/salvo/salvo/env/tyckiting"
 )
 
 func describeTeam(team any) string {
@@ -30,7 +29,7 @@ func describeTeam(team any) string {
 
 func TestTeamIdsFollowConnectingAndBotIdsFollowJoining(t *testing.T) {
 	t.Parallel()
-	s := start(t, Options{Rules: overdrive(1)})
+	s := start(t, ServerOptions{Rules: overdrive(1)})
 	spectator, red, blue := s.watch(), s.connect(), s.join("first name")
 	blue.say(`{"type":"join","teamName":"blue","bots":["Ada","",7,"spare"]}`)
 	blue.say(`{"type":"spectate"}`)
@@ -57,7 +56,7 @@ func TestEarlyAndLastListsAreRepeated(t *testing.T) {
 	t.Parallel()
 	rules := overdrive(3)
 	rules.NoWait, rules.LoopTime = false, 1
-	s := start(t, Options{Rules: rules})
+	s := start(t, ServerOptions{Rules: rules})
 	red, blue := s.join("red"), s.connect()
 	red.say(`{"type":"actions","roundId":0,"actions":[{"type":"radar","botId":0,"pos":{"x":0,"y":0}}]}`)
 	red.say(`{"type":"spectate"}`)
@@ -76,7 +75,7 @@ func TestEarlyAndLastListsAreRepeated(t *testing.T) {
 
 func TestRudeClientsDisturbNothing(t *testing.T) {
 	t.Parallel()
-	s := start(t, Options{Rules: overdrive(2)})
+	s := start(t, ServerOptions{Rules: overdrive(2)})
 	for _, greeting := range []string{"", "GET / HT", "\x16\x03\x01 not http\r\n\r\n"} {
 		bare, err := net.Dial("tcp", fmt.Sprintf("127.0.0.1:%d", s.port))
 		if err != nil {
@@ -119,7 +118,7 @@ func TestRudeClientsDisturbNothing(t *testing.T) {
 
 func TestIdleConnectionsCannotKeepPlayersOut(t *testing.T) {
 	t.Parallel()
-	s := start(t, Options{Rules: overdrive(0)})
+	s := start(t, ServerOptions{Rules: overdrive(0)})
 	oldest := s.connect()
 	for range maxClients {
 		s.connect()
@@ -135,7 +134,7 @@ func TestAStalledSpectatorDelaysNoRound(t *testing.T) {
 	const rounds = 400 // of about 80 KiB: more than its queue and the kernel hold
 	rules := overdrive(rounds)
 	rules.FieldRadius, rules.Asteroids, rules.See = 500, 4000, 0
-	s := start(t, Options{Rules: rules})
+	s := start(t, ServerOptions{Rules: rules})
 	stalled := s.watch()
 	red, blue := s.pair()
 	idleThrough(rounds, red, blue)
@@ -153,7 +152,7 @@ func TestAStalledSpectatorDelaysNoRound(t *testing.T) {
 func TestKeepAliveServesNewGamesAndKeepsEveryLog(t *testing.T) {
 	t.Parallel()
 	rules := overdrive(2)
-	agent, err := agents.Find(tyckiting.Name, "dummy")
+	agent, err := agents.Find(game.Name, "dummy")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -161,7 +160,7 @@ func TestKeepAliveServesNewGamesAndKeepsEveryLog(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	s := start(t, Options{Rules: rules, KeepAlive: true, Opponent: opponent, OpponentName: "house"})
+	s := start(t, ServerOptions{Rules: rules, KeepAlive: true, Opponent: opponent, OpponentName: "house"})
 	if err := os.WriteFile(s.log, []byte("precious"), 0o600); err != nil {
 		t.Fatal(err)
 	}

@@ -1,6 +1,4 @@
-// Package client plays one game for an agent on a Space Tyckiting server, be it
-// Futurice's or salvo's.
-package client
+package tyckiting
 
 import (
 	"cmp"
@@ -14,9 +12,9 @@ import (
 	"github.com/coder/websocket"
 
 	"github.com/salvo/salvo/agents/internal/host"
-	"github.com/salvo/salvo/agents/tyckiting/wire"
+	"github.com/salvo/salvo/agents/tyckiting/internal/wire"
 	"github.com/salvo/salvo/env"
-	"github.com/salvo/salvo/env/tyckiting"
+	game "github.com/salvo/salvo/env/tyckiting"
 	"github.com/salvo/salvo/internal/jsonfile"
 	"github.com/salvo/salvo/internal/printable"
 )
@@ -27,8 +25,8 @@ const (
 	redialPause  = 50 * time.Millisecond
 )
 
-// Options says who plays where.
-type Options struct {
+// ClientOptions says who plays where.
+type ClientOptions struct {
 	URL string
 	// Wait is how long to keep trying a server that is not listening yet.
 	Wait time.Duration
@@ -36,40 +34,40 @@ type Options struct {
 	// Seed is that of a game in process: the player gets its seat's share of it.
 	Seed uint64
 	// Rules stand for any that the server does not state.
-	Rules tyckiting.Rules
+	Rules game.Rules
 	// NewPlayer is given the server's rules before a seat is taken, and may refuse them.
-	NewPlayer func(*tyckiting.Rules) (env.Player, error)
+	NewPlayer func(*game.Rules) (env.Player, error)
 }
 
-// Result is how a game ended for the client's team.
-type Result struct {
+// ClientResult is how a game ended for the client's team.
+type ClientResult struct {
 	env.SeatOutcome
 	Rival  string
 	Rounds int // the id of the last
 }
 
 type session struct {
-	Options
+	ClientOptions
 	socket *websocket.Conn
-	player env.Player // nil until the server has greeted
-	table  *table     // nil until the game starts
-	orders tyckiting.Orders
-	result Result
+	player env.Player   // nil until the server has greeted
+	views  *viewBuilder // nil until the game starts
+	orders game.Orders
+	result ClientResult
 }
 
-// Play joins a game and plays it to its end.
-func Play(ctx context.Context, options Options) (Result, error) {
+// Connect joins a game and plays it to its end.
+func Connect(ctx context.Context, options ClientOptions) (ClientResult, error) {
 	socket, err := dial(ctx, options.URL, options.Wait)
 	if err != nil {
-		return Result{}, err
+		return ClientResult{}, err
 	}
 	defer func() { _ = socket.CloseNow() }()
 	socket.SetReadLimit(maxMessage)
-	s := &session{Options: options, socket: socket}
+	s := &session{ClientOptions: options, socket: socket}
 	defer func() { _ = env.ClosePlayer(s.player) }()
 	for {
 		m, err := s.read(ctx)
-		if err == nil && m.Type == "end" && s.table != nil {
+		if err == nil && m.Type == "end" && s.views != nil {
 			return s.finish(m), nil
 		}
 		if err == nil {
@@ -137,7 +135,7 @@ func (s *session) handle(ctx context.Context, m *message) error {
 		return err
 	case m.Type == "start":
 		return s.start(m)
-	case m.Type == "events" && s.table == nil:
+	case m.Type == "events" && s.views == nil:
 		return errors.New(`"events" came before "start"`)
 	case m.Type == "events":
 		return s.answer(ctx, m)
@@ -151,7 +149,7 @@ func (s *session) send(ctx context.Context, text []byte) {
 }
 
 // adopt makes a player for the server's rules, unless there is one.
-func (s *session) adopt(rules tyckiting.Rules) error {
+func (s *session) adopt(rules game.Rules) error {
 	if s.player != nil && rules == s.Rules {
 		return nil
 	}
@@ -171,40 +169,40 @@ func (s *session) start(m *message) (err error) {
 	if err = s.adopt(m.Config); err != nil {
 		return err
 	}
-	if s.table, err = newTable(s.Rules, m); err != nil {
+	if s.views, err = newViewBuilder(s.Rules, m); err != nil {
 		return fmt.Errorf(`"start": %w`, err)
 	}
 	s.result.Rival = m.Rivals[0].Name
-	s.player.Reset(env.SeatSeed(s.Seed, s.table.view.Seat))
+	s.player.Reset(env.SeatSeed(s.Seed, s.views.view.Seat))
 	return nil
 }
 
 // answer always sends a list, since a server in overdrive waits for one.
 func (s *session) answer(ctx context.Context, m *message) error {
-	if err := s.table.update(m); err != nil {
+	if err := s.views.update(m); err != nil {
 		return fmt.Errorf("round %d: %w", m.Round, err)
 	}
-	if s.table.active() {
+	if s.views.active() {
 		began := time.Now()
-		orders, err := s.player.Act(ctx, &s.table.view)
+		orders, err := s.player.Act(ctx, &s.views.view)
 		s.result.Slowest = max(s.result.Slowest, time.Since(began))
 		if fault, ok := errors.AsType[*env.Fault](err); ok {
 			s.result.Fault = cmp.Or(s.result.Fault, fault)
 		} else if err != nil {
 			return err
 		}
-		if list, ok := orders.(*tyckiting.Orders); ok && list != nil {
-			s.orders = wire.Renumber(s.table.own(*list), s.table.roster.ID)
+		if list, ok := orders.(*game.Orders); ok && list != nil {
+			s.orders = wire.Renumber(s.views.own(*list), s.views.roster.ID)
 		}
 	}
 	s.send(ctx, wire.Actions(m.Round, s.orders))
 	return nil
 }
 
-func (s *session) finish(m *message) Result {
-	s.result.Score, s.result.Rounds = s.table.score(m.Winner), s.table.view.Round
+func (s *session) finish(m *message) ClientResult {
+	s.result.Score, s.result.Rounds = s.views.score(m.Winner), s.views.view.Round
 	if finisher, ok := s.player.(env.Finisher); ok {
-		finisher.Finish(&s.table.view, s.result.Score)
+		finisher.Finish(&s.views.view, s.result.Score)
 	}
 	return s.result
 }

@@ -49,36 +49,20 @@ func TestNumbersAreReadAsJavaScriptReadsThem(t *testing.T) {
 const pythonStyle = `{"roundId": 12, "actions": [{"botId": 4, "pos": {"y": -10, "x": 0}, "type": "move"}, ` +
 	`{"type":"cannon","botId":5,"pos":{"x":999999999,"y":7}}], "type": "actions"}`
 
-func checkQuickParser(t *testing.T, text []byte) (taken bool) {
-	t.Helper()
-	want := parseAnyRequest(text)
-	got, taken := quickActions(text)
-	if taken && !reflect.DeepEqual(got, want) {
-		t.Fatalf("%s: got %+v, want %+v", text, got, want)
-	}
-	return taken
-}
-
-func TestTheQuickParserAgreesWithThePlainOne(t *testing.T) {
-	if !checkQuickParser(t, []byte(pythonStyle)) || !checkQuickParser(t, Actions(3, nil)) {
-		t.Fatal("it gave up on an ordinary message")
-	}
-	for at := range len(pythonStyle) {
-		for _, piece := range append(strings.Split(`{}[],:"-09.exy `, ""), "") {
-			checkQuickParser(t, []byte(pythonStyle[:at]+piece+pythonStyle[at:]))
-			checkQuickParser(t, []byte(pythonStyle[:at]+piece+pythonStyle[at+1:]))
-		}
-	}
-}
-
 func FuzzRequests(f *testing.F) {
 	f.Add([]byte(pythonStyle))
 	f.Add([]byte(`{"type":"join","teamName":"a","bots":[null,"b"]}`))
-	f.Fuzz(func(t *testing.T, text []byte) { checkQuickParser(t, text) })
+	f.Fuzz(func(t *testing.T, text []byte) {
+		if read := parseRequest(text); read.Kind == Acted && read.Problem == nil {
+			if again := parseRequest(Actions(read.Round, read.Actions)); !reflect.DeepEqual(again, read) {
+				t.Errorf("%s: read %+v, and once written %+v", text, read, again)
+			}
+		}
+	})
 }
 
 func TestTheDefaultIsLoopbackInBothFamilies(t *testing.T) {
-	l, err := Listen("localhost", 0)
+	l, err := Listen("localhost", 0, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -90,13 +74,13 @@ func TestTheDefaultIsLoopbackInBothFamilies(t *testing.T) {
 	if !reflect.DeepEqual(l.URLs(), want) {
 		t.Errorf("it listens on %q", l.URLs())
 	}
-	if _, err := Listen("", l.Port()); err == nil {
+	if _, err := Listen("", l.Port(), nil); err == nil {
 		t.Error("a port that is in use was opened again")
 	}
 }
 
 func TestOtherPeoplesPagesAreKeptOut(t *testing.T) {
-	l, err := Listen("", 0, "https://friend.example/")
+	l, err := Listen("", 0, nil, "https://friend.example/")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -14,7 +14,6 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/coder/websocket"
@@ -38,7 +37,7 @@ type Listener struct {
 	server  *http.Server
 	origins []string
 	inbox   chan Arrival
-	page    atomic.Pointer[http.Handler]
+	page    http.Handler
 
 	mutex    sync.Mutex
 	conns    map[*Conn]bool // nil once closed
@@ -49,13 +48,13 @@ type rawConnKey struct{}
 
 // Listen opens a port, or any free one for 0. The hosts "" and "localhost" mean
 // both loopback addresses. Web pages may connect only from this machine, or
-// from one of the origins.
-func Listen(host string, port int, origins ...string) (*Listener, error) {
+// from one of the origins. The page, which may be nil, gets what is not for a WebSocket.
+func Listen(host string, port int, page http.Handler, origins ...string) (*Listener, error) {
 	sockets, err := bind(host, port)
 	if err != nil {
 		return nil, err
 	}
-	l := &Listener{sockets: sockets, origins: origins, inbox: make(chan Arrival, 16), conns: map[*Conn]bool{}}
+	l := &Listener{sockets: sockets, origins: origins, page: page, inbox: make(chan Arrival, 16), conns: map[*Conn]bool{}}
 	l.server = &http.Server{
 		Handler:        http.HandlerFunc(l.handle),
 		ReadTimeout:    handshakeTime,
@@ -142,17 +141,14 @@ func (l *Listener) Close() error {
 	return err
 }
 
-// ShowPage hands requests that are not for a WebSocket to a handler.
-func (l *Listener) ShowPage(page http.Handler) { l.page.Store(&page) }
-
 // answerBrowser gives the page only under a name from which it could connect.
 func (l *Listener) answerBrowser(w http.ResponseWriter, r *http.Request) {
 	local := r.Context().Value(http.LocalAddrContextKey).(net.Addr)
-	switch page := l.page.Load(); {
-	case page == nil:
+	switch {
+	case l.page == nil:
 		fmt.Fprintln(w, "This is a Space Tyckiting server. Players and spectators connect with a WebSocket.")
 	case l.trusts("http://"+r.Host, local) || l.trusts("https://"+r.Host, local):
-		(*page).ServeHTTP(w, r)
+		l.page.ServeHTTP(w, r)
 	default:
 		http.Error(w, "This server does not answer to that name: see --allow-origin.", http.StatusForbidden)
 	}

@@ -1,4 +1,4 @@
-package client
+package tyckiting
 
 import (
 	"bytes"
@@ -12,15 +12,14 @@ import (
 
 	"github.com/salvo/salvo/agents"
 	"github.com/salvo/salvo/agents/policy"
-	_ "github.com/salvo/salvo/agents/tyckiting"
-	"github.com/salvo/salvo/agents/tyckiting/wire"
+	"github.com/salvo/salvo/agents/tyckiting/internal/wire"
 	"github.com/salvo/salvo/env"
-	"github.com/salvo/salvo/env/tyckiting"
+	game "github.com/salvo/salvo/env/tyckiting"
 	"github.com/salvo/salvo/env/tyckiting/original"
 )
 
-func crowdedRules() *tyckiting.Rules {
-	rules := tyckiting.DefaultRules()
+func crowdedRules() *game.Rules {
+	rules := game.DefaultRules()
 	rules.FieldRadius, rules.Asteroids, rules.MaxCount = 6, 4, 30
 	return rules
 }
@@ -39,15 +38,15 @@ func must[T any](value T, err error) T {
 
 // playScript runs the client against a server that sends fixed messages, and
 // returns the lists that came back.
-func playScript(t *testing.T, options Options, script [][]byte) (lists []tyckiting.Orders, result Result, err error) {
+func playScript(t *testing.T, options ClientOptions, script [][]byte) (lists []game.Orders, result ClientResult, err error) {
 	t.Helper()
-	listener := must(wire.Listen("", 0))
+	listener := must(wire.Listen("", 0, nil))
 	defer listener.Close()
-	options.URL, options.Rules = listener.URLs()[0], *tyckiting.DefaultRules()
+	options.URL, options.Rules = listener.URLs()[0], *game.DefaultRules()
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		result, err = Play(t.Context(), options)
+		result, err = Connect(t.Context(), options)
 	}()
 	for arrival := range listener.Inbox() {
 		switch arrival.Kind {
@@ -71,17 +70,17 @@ func playScript(t *testing.T, options Options, script [][]byte) (lists []tyckiti
 
 // narrate gives the messages that a seat would have had in a recorded game.
 func narrate(record *env.Record, seat int, shuffle uint64) [][]byte {
-	rules, roster := record.Rules.(*tyckiting.Rules), oddRoster()
-	narrator, script := wire.NewNarrator(rules, roster, seat, shuffle), [][]byte{wire.Connected(roster[seat].ID, rules)}
+	rules, roster := record.Rules.(*game.Rules), oddRoster()
+	encoder, script := wire.NewEncoder(rules, roster, seat, shuffle), [][]byte{wire.Connected(roster[seat].ID, rules)}
 	final := must(record.Replay(func(state env.State, orders []env.Orders) error {
-		view := state.View(seat).(*tyckiting.View)
+		view := state.View(seat).(*game.View)
 		if orders == nil {
-			script = append(script, narrator.Start(view))
+			script = append(script, encoder.Start(view))
 		}
-		script = append(script, narrator.Events(view))
+		script = append(script, encoder.Events(view))
 		return nil
 	}))
-	return append(script, narrator.End(final.Score(seat)))
+	return append(script, encoder.End(final.Score(seat)))
 }
 
 // counted counts the turns in which a player is asked.
@@ -97,7 +96,7 @@ func (c counted) Act(ctx context.Context, view env.View) (env.Orders, error) {
 
 func TestAgentsGiveTheSameOrdersAsInProcess(t *testing.T) {
 	rules := crowdedRules()
-	hunter := must(agents.Find(tyckiting.Name, "hunter"))
+	hunter := must(agents.Find(game.Name, "hunter"))
 	tested := []agents.Agent{hunter}
 	for _, encoding := range []string{"tracks", "planes"} {
 		config := env.Config{Rules: rules, Encoding: encoding, Symmetry: true}
@@ -111,7 +110,7 @@ func TestAgentsGiveTheSameOrdersAsInProcess(t *testing.T) {
 			outcome := must(env.Play(t.Context(), rules.NewState(), players, seed, record))
 			for shuffle := range uint64(3) {
 				unmatched := 0
-				options := Options{Seed: seed, NewPlayer: func(r *tyckiting.Rules) (env.Player, error) {
+				options := ClientOptions{Seed: seed, NewPlayer: func(r *game.Rules) (env.Player, error) {
 					return counted{must(agent.NewPlayer(r)), &unmatched}, nil
 				}}
 				lists, result, err := playScript(t, options, narrate(record, seat, shuffle))
@@ -119,7 +118,7 @@ func TestAgentsGiveTheSameOrdersAsInProcess(t *testing.T) {
 					t.Fatalf("%s, seed %d: got %+v, %v", agent.Name, seed, result, err)
 				}
 				for turn := range record.Turns {
-					if want, asked := must(record.Orders(turn))[seat].(*tyckiting.Orders); asked {
+					if want, asked := must(record.Orders(turn))[seat].(*game.Orders); asked {
 						unmatched--
 						if got := wire.Renumber(lists[turn], oddRoster().Index); !slices.Equal(got, *want) {
 							t.Fatalf("%s, seed %d, shuffle %d, turn %d: got %v, want %v", agent.Name, seed, shuffle, turn, got, *want)
@@ -138,8 +137,8 @@ func shortScript() [][]byte {
 	return narrate(&env.Record{Rules: crowdedRules(), Turns: [][]env.Move{{{}, {}}}}, 0, 0)
 }
 
-func newHunter(rules *tyckiting.Rules) (env.Player, error) {
-	return must(agents.Find(tyckiting.Name, "hunter")).NewPlayer(rules)
+func hunterPlayer(rules *game.Rules) (env.Player, error) {
+	return must(agents.Find(game.Name, "hunter")).NewPlayer(rules)
 }
 
 func TestOddServersGetAnErrorOrAGame(t *testing.T) {
@@ -163,7 +162,7 @@ func TestOddServersGetAnErrorOrAGame(t *testing.T) {
 			t.Fatalf("%s is not in %s", c.old, script[c.message])
 		}
 		script[c.message] = bytes.Replace(script[c.message], []byte(c.old), []byte(c.new), 1)
-		_, result, err := playScript(t, Options{NewPlayer: newHunter}, script)
+		_, result, err := playScript(t, ClientOptions{NewPlayer: hunterPlayer}, script)
 		if !strings.Contains(fmt.Sprint(err), c.want) || err == nil && result.Score != 0.5 {
 			t.Errorf("%s: got %+v, %v, want %q", c.new, result, err, c.want)
 		}
@@ -172,7 +171,7 @@ func TestOddServersGetAnErrorOrAGame(t *testing.T) {
 
 func TestRulesAreRefusedBeforeASeatIsTaken(t *testing.T) {
 	refusal := errors.New("too crowded")
-	options := Options{NewPlayer: func(*tyckiting.Rules) (env.Player, error) { return nil, refusal }}
+	options := ClientOptions{NewPlayer: func(*game.Rules) (env.Player, error) { return nil, refusal }}
 	if lists, _, err := playScript(t, options, shortScript()); !errors.Is(err, refusal) || len(lists) > 0 {
 		t.Errorf("got %v after %d answers", err, len(lists))
 	}
@@ -182,16 +181,16 @@ func FuzzNoServerCanCrashAPlayer(f *testing.F) {
 	script, rules := shortScript(), crowdedRules()
 	f.Add(script[3])
 	f.Add(bytes.Replace(script[3], []byte(`"events":[`), []byte(`"events":[{"event":"see","source":9,"botId":3,"pos":{"x":1,"y":1}},`), 1))
-	players := []env.Player{must(newHunter(rules)), must(must(policy.New(env.Config{Rules: rules}, policy.Architecture{Width: 4, Depth: 1}, 1)).NewPlayer(rules))}
+	players := []env.Player{must(hunterPlayer(rules)), must(must(policy.New(env.Config{Rules: rules}, policy.Architecture{Width: 4, Depth: 1}, 1)).NewPlayer(rules))}
 	f.Fuzz(func(t *testing.T, text []byte) {
 		var start, events message
 		if json.Unmarshal(script[1], &start) != nil || json.Unmarshal(text, &events) != nil {
 			return
 		}
-		if table := must(newTable(*rules, &start)); table.update(&events) == nil && table.active() {
+		if views := must(newViewBuilder(*rules, &start)); views.update(&events) == nil && views.active() {
 			for _, player := range players {
 				player.Reset(1)
-				if _, err := player.Act(t.Context(), &table.view); err != nil {
+				if _, err := player.Act(t.Context(), &views.view); err != nil {
 					t.Error(err)
 				}
 			}

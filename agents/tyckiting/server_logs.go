@@ -1,4 +1,4 @@
-package server
+package tyckiting
 
 import (
 	"bufio"
@@ -10,37 +10,37 @@ import (
 	"github.com/salvo/salvo/internal/atomicfile"
 )
 
-// Logs keeps games in the original's format. The newest is always at one path,
+// logs keeps games in the original's format. The newest is always at one path,
 // as scripts written for the original expect. A file that is in the way moves to
 // the first free name of game.1.json, game.2.json and so on.
-type Logs struct {
+type logs struct {
 	path   string
 	number int // all below it are taken
 }
 
-// NewLogs checks now, rather than after a game, that the path can be written.
-func NewLogs(path string) (*Logs, error) {
+// newLogs checks now, rather than after a game, that the path can be written.
+func newLogs(path string) (*logs, error) {
 	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
 		return nil, fmt.Errorf("cannot write the log to %s: it is not a plain file", path)
 	}
-	logs := &Logs{path: path, number: 1}
-	trial, err := logs.create()
+	l := &logs{path: path, number: 1}
+	trial, err := l.create()
 	if err != nil {
 		return nil, err
 	}
 	trial.file.Discard()
-	return logs, nil
+	return l, nil
 }
 
 // logFile is written as the game goes, so that a long one takes no memory.
 type logFile struct {
-	logs      *Logs
+	logs      *logs
 	file      *atomicfile.File
 	buffer    *bufio.Writer // it keeps the first error for Flush
 	separator byte
 }
 
-func (l *Logs) create() (*logFile, error) {
+func (l *logs) create() (*logFile, error) {
 	err := os.MkdirAll(filepath.Dir(l.path), 0o777)
 	var file *atomicfile.File
 	if err == nil {
@@ -73,7 +73,7 @@ func (f *logFile) commit() (path string, err error) {
 	return f.logs.path, nil
 }
 
-func (l *Logs) moveAside() error {
+func (l *logs) moveAside() error {
 	if info, err := os.Lstat(l.path); err != nil || info.Size() == 0 {
 		return nil
 	}

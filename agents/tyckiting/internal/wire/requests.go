@@ -54,16 +54,9 @@ func (r Request) Team(id, firstBot, bots int) original.Team {
 	return team
 }
 
-func parseRequest(text []byte) Request {
-	if request, ok := quickActions(text); ok {
-		return request
-	}
-	return parseAnyRequest(text)
-}
-
-// parseAnyRequest decodes into maps, as JavaScript does, because the original
+// parseRequest decodes into maps, as JavaScript does, because the original
 // demands exact keys in exact letter case, and takes 3.0 for an integer.
-func parseAnyRequest(text []byte) Request {
+func parseRequest(text []byte) Request {
 	var value any
 	if err := json.Unmarshal(text, &value); err != nil {
 		return Request{Kind: Garbled, Problem: fmt.Errorf("%s is not JSON", host.Excerpt(text))}
