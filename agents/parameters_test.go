@@ -30,6 +30,8 @@ type echo struct {
 	made string
 }
 
+func (e echo) Stderr() []byte { return []byte(e.made) }
+
 func init() {
 	toygame.Config(2) // registers it
 	agents.Register(agents.WithParameters(agents.Bot{Game: toygame.Name, Name: "bot"}, knobs{3, 0.5},
@@ -58,8 +60,9 @@ func TestANameSetsParameters(t *testing.T) {
 			t.Errorf("%s: %v", name, err)
 			continue
 		}
-		if player, _ := agent.NewPlayer(toygame.DefaultRules()); player.(echo).made != want || agent.Name != name {
-			t.Errorf("%s: %q made %q, want %q", name, agent.Name, player.(echo).made, want)
+		player, _ := agent.NewPlayer(toygame.DefaultRules())
+		if made := string(player.(env.Talker).Stderr()); made != want || agent.Name != name {
+			t.Errorf("%s: %q made %q, want %q", name, agent.Name, made, want)
 		}
 	}
 }
