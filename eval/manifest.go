@@ -131,7 +131,7 @@ func (m manifest) difference(wanted manifest, rules env.Rules) string {
 			return fmt.Sprintf("%s has changed since", agent.Name)
 		}
 	}
-	differences, err := ruleDifferences(m.Rules, rules)
+	differences, err := m.ruleDifferences(rules)
 	if err != nil {
 		return err.Error()
 	}

@@ -2,7 +2,6 @@ package eval
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -63,7 +62,7 @@ func (o Options) storedUnder(rules env.Rules) (same, found bool) {
 	if o.Folder == nil || o.startsAfresh() || folderFormat.Read(filepath.Join(o.Folder.Dir, manifestFile), &stored) != nil {
 		return false, false
 	}
-	differences, err := ruleDifferences(stored.Rules, rules)
+	differences, err := stored.ruleDifferences(rules)
 	return err == nil && differences == "", true
 }
 
@@ -115,15 +114,20 @@ func changedRules(rules, base env.Rules) (changes []string) {
 	return changes
 }
 
-// ruleDifferences words how rules in JSON differ from those that are wanted.
-func ruleDifferences(text json.RawMessage, wanted env.Rules) (string, error) {
+// ruleDifferences words how the stored rules differ from those that are wanted.
+// Clocks count only with an outside program, as they bind no other agent.
+func (m manifest) ruleDifferences(wanted env.Rules) (string, error) {
 	game, err := env.Lookup(wanted.Spec().Game)
 	if err != nil {
 		return "", err
 	}
-	stored, err := game.ParseRules(text)
+	stored, err := game.ParseRules(m.Rules)
 	if err != nil {
 		return "", err
 	}
-	return strings.Join(settings.Of("rules", stored).Differences(settings.Of("rules", wanted)), "; "), nil
+	before, now := settings.Of("rules", stored), settings.Of("rules", wanted)
+	if !slices.ContainsFunc(m.Agents, func(e entrant) bool { return e.Fingerprint != "" && e.Weights == "" }) {
+		before, now = before.WithoutClocks(), now.WithoutClocks()
+	}
+	return strings.Join(before.Differences(now), "; "), nil
 }

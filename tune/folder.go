@@ -71,7 +71,7 @@ func (m *manifest) difference(wanted Plan) string {
 	if game := wanted.Rules.Spec().Game; m.Game != game {
 		return fmt.Sprintf("its game is %q, not %q", m.Game, game)
 	}
-	return strings.Join(settings.Of("", &m.Plan).Differences(settings.Of("", &wanted)), "; ")
+	return strings.Join(settings.Of("", &m.Plan).WithoutClocks().Differences(settings.Of("", &wanted).WithoutClocks()), "; ")
 }
 
 // folder is where a search is kept. Without a dir it keeps nothing.

@@ -86,8 +86,18 @@ def test_another_protocol_is_refused(monkeypatch):
         salvo.gym_env("tiles")
 
 
-def test_an_opponent_that_crashes_is_reported():
+def test_an_opponent_that_never_plays_is_an_error():
     with salvo.gym_env("tiles", f"jsonl:'{sys.executable}' -c pass") as env:
         env.reset()
+        with pytest.raises(salvo.SalvoError, match="before it ever gave an answer"):
+            env.step([0, 0, 0])
+
+
+def test_an_opponent_that_crashes_is_reported(tmp_path):
+    script = tmp_path / "bot.js"
+    script.write_text("let turn = 0; function main() { if (turn++) throw 1; return [] }")
+    with salvo.gym_env("tiles", f"js:{script}") as env:
+        env.reset()
+        env.step([0, 0, 0])
         with pytest.warns(UserWarning, match="has a fault"):
             env.step([0, 0, 0])

@@ -138,7 +138,7 @@ func TestAnOutsideProgramDoesNotInheritTheToken(t *testing.T) {
 	t.Setenv(remote.TokenVariable, secret)
 	t.Setenv("SALVO_TEST_OTHER", "inherited")
 	dir := filepath.Join(t.TempDir(), "out")
-	bot := `jsonl:sh -c 'echo "[$SALVO_TEST_OTHER,$` + remote.TokenVariable + `]" >&2'`
+	bot := `jsonl:sh -c 'echo "[$SALVO_TEST_OTHER,$` + remote.TokenVariable + `]" >&2; read a; echo {\"protocol\":1}; read a; read a; echo {\"turn\":0,\"orders\":[]}; exit 1'`
 	salvo(t, "eval", "tyckiting", bot, "hunter", "--games", "2", "--listen", "0", "--out", dir)
 	if said := string(must(os.ReadFile(filepath.Join(dir, "stderr", "000000-seat0.txt")))(t)); !strings.Contains(said, "[inherited,]") {
 		t.Errorf("the program has %s", said)
