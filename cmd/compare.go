@@ -97,7 +97,7 @@ func printComparison(w io.Writer, r *compare.Result) error {
 	for _, s := range r.Settings {
 		fmt.Fprintf(page, "%s\t%s\t%s\n", cellText(s.Key), cellText(s.Values[0]), cellText(s.Values[1]))
 	}
-	if len(r.Settings) == 0 {
+	if len(r.Settings) == 0 && len(r.Unverified) == 0 {
 		fmt.Fprintln(page, "No other setting differs.")
 	}
 	fmt.Fprintf(page, "\nsteps\tagainst\t%s\n", heading)

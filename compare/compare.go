@@ -45,17 +45,19 @@ const resultVersion = 1
 
 // Result is a comparison. As JSON, it is what `salvo compare --json` prints.
 type Result struct {
-	Version   int       `json:"version"` // of the JSON
-	Game      string    `json:"game"`
-	Groups    [2]*Group `json:"groups"`
-	Settings  []Setting `json:"settings"` // that differ
-	Games     int       `json:"games"`    // behind each score of each run
-	Seed      uint64    `json:"seed"`
-	Scores    []Score   `json:"scores"` // by stage, and then opponent
-	Tests     []Test    `json:"tests"`
-	Verdict   Verdict   `json:"verdict"`
-	ErrorRate float64   `json:"error_rate"` // the most often that equal groups of these sizes are called different
-	Notes     []string  `json:"notes"`      // what to bear in mind
+	Version  int       `json:"version"` // of the JSON
+	Game     string    `json:"game"`
+	Groups   [2]*Group `json:"groups"`
+	Settings []Setting `json:"settings"` // that differ
+	// Unverified are opponents and teachers that may have differed from run to run.
+	Unverified []string `json:"unverified,omitempty"`
+	Games      int      `json:"games"` // behind each score of each run
+	Seed       uint64   `json:"seed"`
+	Scores     []Score  `json:"scores"` // by stage, and then opponent
+	Tests      []Test   `json:"tests"`
+	Verdict    Verdict  `json:"verdict"`
+	ErrorRate  float64  `json:"error_rate"` // the most often that equal groups of these sizes are called different
+	Notes      []string `json:"notes"`      // what to bear in mind
 }
 
 // Score is how both groups did against one opponent at one stage.
@@ -85,6 +87,7 @@ func Groups(ctx context.Context, first, second *Group, options Options) (*Result
 		Version: resultVersion, Game: first.Game, Groups: [2]*Group{first, second}, Settings: differences(first.settings, second.settings),
 		Games: m.Games, Seed: options.Seed, ErrorRate: errorRate(len(first.Runs), len(second.Runs)),
 	}
+	r.Unverified = slices.Compact(slices.Sorted(slices.Values(slices.Concat(first.unverified, second.unverified))))
 	var cells []cell
 	for _, stage := range shared {
 		for _, others := range m.tables {
@@ -126,10 +129,7 @@ func newMatches(shared [][]snapshot, options Options) (*matches, error) {
 		}
 	}
 	for _, opponent := range m.Against {
-		if opponent.Policy == nil {
-			continue
-		}
-		if _, err := opponent.Policy.Check(m.rules); err != nil {
+		if _, err := opponent.Check(m.rules); err != nil {
 			return nil, fmt.Errorf("%s: %w", opponent.Name, err)
 		}
 	}
@@ -212,7 +212,7 @@ func (m *matches) play(ctx context.Context, table []agents.Agent, seed uint64) (
 	}
 	for _, agent := range result.Agents {
 		if agent.Faults > 0 {
-			return measure{}, fmt.Errorf("%s failed in %d of %d games, which would spoil the scores: %w", agent.Name, agent.Faults, agent.Games, &agent.FaultReports[0].Fault)
+			return measure{}, fmt.Errorf("%s failed in %d of %d games, which would spoil the scores: %s", agent.Name, agent.Faults, agent.Games, agent.FaultReports[0].Describe())
 		}
 	}
 	own := result.Agents[0]

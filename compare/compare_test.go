@@ -45,6 +45,7 @@ func compared(t *testing.T, first, second *Group, workers int) *Result {
 }
 
 func TestRealRuns(t *testing.T) {
+	t.Parallel()
 	usual := trained(t, []uint64{1, 2, 3}, 14_000)
 	t.Run("a planted difference", func(t *testing.T) {
 		frozen := trained(t, []uint64{1, 2, 3}, 14_000, "ppo.learning_rate=0")
@@ -94,6 +95,40 @@ func TestAFolderMustHoldOneGroup(t *testing.T) {
 		if _, err := Open(dir); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q in it", err, want)
 		}
+	}
+}
+
+// rewritten reads a group again, after replacing text in the config of one of its runs.
+func rewritten(t *testing.T, g *Group, run int, old, with string) (*Group, error) {
+	t.Helper()
+	path := filepath.Join(g.Runs[run].Dir, "config.toml")
+	text, err := os.ReadFile(path)
+	if err != nil || !strings.Contains(string(text), old) {
+		t.Fatalf("no %q in %s: %v", old, text, err)
+	}
+	if err := os.WriteFile(path, []byte(strings.Replace(string(text), old, with, 1)), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	return Open(g.Name)
+}
+
+func TestOpponentsThatMayHaveChangedAreNotCalledTheSame(t *testing.T) {
+	g, err := rewritten(t, trained(t, []uint64{1}, 1, "league.opponents=random"), 0, `["random"]`, `["random", "rival.safetensors"]`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if r := compared(t, g, g, 1); !reflect.DeepEqual(r.Unverified, []string{"rival.safetensors"}) || !strings.Contains(strings.Join(r.Notes, ""), "same version of rival") {
+		t.Errorf("got %+v", r)
+	}
+}
+
+func TestASettingThatOlderRunsLackDoesNotSplitAGroup(t *testing.T) {
+	g, err := rewritten(t, trained(t, []uint64{1, 2}, 1), 1, "[league]", "[league]\nnovelty = 1")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := rewritten(t, g, 0, "[league]", "[league]\nnovelty = 2"); err == nil || !strings.Contains(err.Error(), "league.novelty is 2") {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -3,6 +3,7 @@ package compare
 import (
 	"cmp"
 	"crypto/sha256"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -13,6 +14,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/salvo/salvo/agents"
 	"github.com/salvo/salvo/internal/runfolder"
 )
 
@@ -22,8 +24,9 @@ type Group struct {
 	Game string `json:"-"`
 	Runs []Run  `json:"runs"`
 
-	settings map[string]string // that have an effect on what is learned, but for the seed
-	unready  []string          // the seeds of runs that have no snapshot yet
+	settings   map[string]string // that have an effect on what is learned, but for the seed
+	unverified []string          // opponents and teachers that may have differed, though their names agree
+	unready    []string          // the seeds of runs that have no snapshot yet
 }
 
 // Run is one run of a group.
@@ -61,7 +64,16 @@ func Open(dir string) (*Group, error) {
 		if g.settings == nil {
 			g.settings, g.Game = own, own["game"]
 		}
-		if differ := differences(g.settings, own); len(differ) > 0 {
+		g.unverified = append(g.unverified, unverified(own)...)
+		// Runs that two versions of salvo began do not list the same keys.
+		for key, value := range own {
+			if _, known := g.settings[key]; !known {
+				g.settings[key] = value
+			}
+		}
+		all := maps.Clone(g.settings)
+		maps.Copy(all, own)
+		if differ := differences(g.settings, all); len(differ) > 0 {
 			return nil, fmt.Errorf("%s is not one group: %s is %s in %s, and %s in %s; keep runs of the same settings in a folder of their own",
 				g.Name, differ[0].Key, differ[0].Values[0], dirs[0], differ[0].Values[1], dir)
 		}
@@ -104,10 +116,14 @@ func runFolders(dir string) (dirs []string, err error) {
 
 // readPlan adds what only the group's own file knows, if there is one.
 func (g *Group) readPlan(begun map[uint64]string) error {
-	if !runfolder.IsGroup(g.Name) {
+	dir := g.Name
+	if g.Runs[0].Dir == dir { // a single run, which may be one of a group
+		dir = filepath.Join(dir, "..")
+	}
+	if !runfolder.IsGroup(dir) {
 		return nil
 	}
-	plan, err := runfolder.ReadGroup(g.Name)
+	plan, err := runfolder.ReadGroup(dir)
 	if err != nil {
 		return err
 	}
@@ -115,7 +131,7 @@ func (g *Group) readPlan(begun map[uint64]string) error {
 		g.settings["--init"] = fmt.Sprintf("policy %.4x", sha256.Sum256(plan.Init))
 	}
 	for _, seed := range plan.Seeds {
-		if begun[seed] == "" {
+		if begun[seed] == "" && dir == g.Name {
 			g.unready = append(g.unready, fmt.Sprint(seed))
 		}
 	}
@@ -145,6 +161,24 @@ func readRun(dir string) (run Run, values map[string]string, err error) {
 		}
 	}
 	return run, values, nil
+}
+
+// unverified lists the agents in a run's settings that the settings do not pin down:
+// outside programs, which can change unseen, and policy files without a fingerprint.
+func unverified(values map[string]string) (names []string) {
+	if values["league.share"] != "0" {
+		_ = json.Unmarshal([]byte(values["league.opponents"]), &names) // none without the key
+	}
+	fingerprinted := false
+	for key, value := range values {
+		fingerprinted = fingerprinted || strings.Contains(key, "fingerprint") && value != "" && value != "[]"
+	}
+	game := values["game"]
+	return slices.DeleteFunc(append(names, values["teacher.agent"]), func(name string) bool {
+		isBot := slices.ContainsFunc(agents.Bots(game), func(b agents.Bot) bool { return b.Name == agents.BareName(game, name) })
+		isProgram := slices.ContainsFunc(agents.Schemes(game), func(s agents.Scheme) bool { return strings.HasPrefix(name, s.Prefix+":") })
+		return name == "" || name == agents.Champion || isBot || fingerprinted && !isProgram
+	})
 }
 
 func differences(a, b map[string]string) []Setting {

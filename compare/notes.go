@@ -23,6 +23,7 @@ func (r *Result) notes() []string {
 		_, most := g.span()
 		longest = max(longest, most)
 	}
+	note(len(r.Unverified) > 0, "Nothing shows that every run trained with the same version of %s, so the verdict may not be about the settings alone.", strings.Join(r.Unverified, ", "))
 	note(r.Verdict != TooFew && r.ErrorRate > usualErrorRate, "So few runs can mislead: with 3 in each group, luck gives a difference in at most 5%% of comparisons.")
 	note(float64(longest) > slack*float64(max(last[0], last[1])), "The runs are of unequal length (%s), so they are compared up to %d steps.", lengths(first, second), last[0])
 	note(float64(max(last[0], last[1])) > 1.03*float64(min(last[0], last[1])), "Snapshots follow whole updates, so the last have %d and %d steps on average.", last[0], last[1])

@@ -88,3 +88,18 @@ def test_sampling_follows_the_masked_softmax():
 def test_a_failing_agent_stops_the_evaluation(agent, error, message):
     with pytest.raises(error, match=message):
         salvo.evaluate("tyckiting", [agent, "random"], games=10)
+
+
+def test_openings_are_varied_where_games_would_repeat():
+    agents = ["spurious", "spurious:room=0"]
+    varied, fixed = (salvo.evaluate("tiles", agents, games=100, rules=rules) for rules in (None, {"opening_moves": 0}))
+    assert varied.distinct_games == 100 and "opening_moves=2" in str(varied)
+    assert fixed.distinct_games == 10 and "only 10 games are distinct" in str(fixed)
+    assert salvo.evaluate("tiles", [lambda seen: seen["mask"].argmax(-1), "spurious"], games=20).distinct_games == 20
+
+
+def test_a_program_that_never_plays_gets_no_result(tmp_path):
+    script = tmp_path / "bot.js"
+    script.write_text("throw new Error('no such module')")
+    with pytest.raises(salvo.SalvoError, match="no such module"):
+        salvo.evaluate("tiles", [uniform, f"js:{script}"])
