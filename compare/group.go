@@ -121,6 +121,9 @@ func (g *Group) readPlan(begun map[uint64]string) error {
 		dir = filepath.Join(dir, "..")
 	}
 	if !runfolder.IsGroup(dir) {
+		if _, recorded := g.settings["init"]; !recorded { // as in the runs of salvo 0.1.0
+			g.unverified = append(g.unverified, "any --init policy")
+		}
 		return nil
 	}
 	plan, err := runfolder.ReadGroup(dir)
@@ -169,11 +172,7 @@ func unverified(values map[string]string) (names []string) {
 	if values["league.share"] != "0" {
 		_ = json.Unmarshal([]byte(values["league.opponents"]), &names) // none without the key
 	}
-	fingerprinted := false
-	for key, value := range values {
-		fingerprinted = fingerprinted || strings.Contains(key, "fingerprint") && value != "" && value != "[]"
-	}
-	game := values["game"]
+	game, fingerprinted := values["game"], values["fingerprints"] != ""
 	return slices.DeleteFunc(append(names, values["teacher.agent"]), func(name string) bool {
 		isBot := slices.ContainsFunc(agents.Bots(game), func(b agents.Bot) bool { return b.Name == agents.BareName(game, name) })
 		isProgram := slices.ContainsFunc(agents.Schemes(game), func(s agents.Scheme) bool { return strings.HasPrefix(name, s.Prefix+":") })

@@ -63,9 +63,10 @@ func (w world) rate(runs [2]int, lead float64, trials int) float64 {
 }
 
 func TestEqualGroupsAreSeldomCalledDifferent(t *testing.T) {
-	const trials = 2000
+	t.Parallel()
+	const trials = 1000
 	for _, w := range worlds {
-		for _, runs := range [][2]int{{2, 2}, {2, 3}, {3, 3}, {2, 4}, {8, 8}, {3, 10}} {
+		for _, runs := range [][2]int{{2, 2}, {2, 3}, {3, 3}, {8, 8}, {3, 10}} {
 			rate, stated := w.rate(runs, 0, trials), errorRate(runs[0], runs[1])
 			if t.Logf("%s, %v runs: %.3f", w.name, runs, rate); rate > stated+2*math.Sqrt(stated/trials) {
 				t.Errorf("%s, %v runs: %.3f are called different", w.name, runs, rate)

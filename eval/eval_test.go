@@ -208,7 +208,7 @@ func (mute) Act(context.Context, env.View) (env.Orders, error) { return nil, nil
 func TestAnAgentThatNeverPlaysGetsNoVerdict(t *testing.T) {
 	broken := agents.Agent{Name: "broken", Outside: true, NewPlayer: func(env.Rules) (env.Player, error) { return dead{}, nil }}
 	tested := toy(2, 1000, sharp, broken)
-	tested.SPRT = &SPRT{Elo1: 400, Alpha: 0.4, Beta: 0.4}
+	tested.SPRT = &SPRT{Elo1: 400, Alpha: 0.4, Beta: 0.4} // two seeds would settle it
 	forfeits := contest(2, 100, 2, sharp, broken, random)
 	forfeits.Forfeits = true
 	rival := forfeits

@@ -1,69 +1,12 @@
 package eval
 
 import (
-	"encoding/json"
 	"fmt"
-	"hash"
-	"hash/fnv"
 	"slices"
-
-	"github.com/salvo/salvo/env"
 )
 
-const (
-	// digestTurns keeps the cost of a digest small in long games. Two that agree
-	// for so long, and in their length and scores, are as good as one.
-	digestTurns = 64
-	// mostRemembered bounds memory. A game that is repeated often is among the first.
-	mostRemembered = 1 << 17
-)
-
-// digester is a state that takes digests of the game that is played on it.
-type digester struct {
-	env.State
-	start   string
-	orders  hash.Hash64
-	turns   int
-	ordered []bool // for each seat, whether it has given orders
-}
-
-func newDigester(rules env.Rules) *digester {
-	return &digester{State: rules.NewState(), orders: fnv.New64a(), ordered: make([]bool, rules.Spec().Seats)}
-}
-
-func (d *digester) Reset(seed uint64) {
-	d.State.Reset(seed)
-	views := fnv.New64a()
-	for seat := range d.ordered {
-		_ = json.NewEncoder(views).Encode(d.View(seat)) // see env.View
-	}
-	d.start, d.turns = hexOf(views), 0
-	d.orders.Reset()
-	clear(d.ordered)
-}
-
-func (d *digester) Step(orders []env.Orders) {
-	for seat, given := range orders {
-		if fault, failed := given.(*env.Fault); failed {
-			given = fault.Kind // the detail may hold a time or a port
-		} else if given != nil {
-			d.ordered[seat] = true
-		}
-		if d.turns < digestTurns {
-			_ = json.NewEncoder(d.orders).Encode(given) // see env.Orders
-		}
-	}
-	d.turns++
-	d.State.Step(orders)
-}
-
-// startOf is the Start of any game on a seed.
-func (d *digester) startOf(seed uint64) string {
-	d.Reset(seed)
-	return d.start
-}
-
-func hexOf(h hash.Hash64) string { return fmt.Sprintf("%016x", h.Sum64()) }
+// mostRemembered bounds memory. A game that is repeated often is among the first.
+const mostRemembered = 1 << 17
 
 // ending identifies a game among those with its start and seating. Rows from before
 // there were digests of orders can only be told apart by how they ended.

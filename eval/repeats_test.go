@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"reflect"
 	"regexp"
 	"slices"
 	"testing"
@@ -128,6 +129,28 @@ func TestEqualGamesOfAgentsWithChanceAllCount(t *testing.T) {
 	options.Workers = 5
 	if again, _ := play(t, options); asJSON(t, again) != asJSON(t, got) {
 		t.Error("the result depends on the workers")
+	}
+}
+
+func TestOrdersHaveEqualDigestsOnlyIfTheyAreEqual(t *testing.T) {
+	type unit struct {
+		Name   string
+		Target *int
+		Fires  bool
+		Angle  float64
+	}
+	all := func() []env.Orders {
+		return []env.Orders{
+			nil, &[]unit{}, &[]unit{{}}, &[]unit{{}, {}}, &[]unit{{Name: "a"}}, &[]unit{{Target: new(0)}}, &[]unit{{Target: new(1)}}, &[]unit{{Fires: true}},
+			&[]unit{{Angle: 0.5}}, &map[string]*int{"a": new(1), "b": new(2)}, &map[string]*int{"a": new(2), "b": new(1)}, &[][]uint8{{1}, {}}, &[][]uint8{{}, {1}},
+		}
+	}
+	for i, a := range all() {
+		for j, b := range all() {
+			if bytes.Equal(appendValue(nil, reflect.ValueOf(a)), appendValue(nil, reflect.ValueOf(b))) != (i == j) {
+				t.Errorf("%v and %v", a, b)
+			}
+		}
 	}
 }
 
