@@ -16,6 +16,8 @@ import (
 
 	"github.com/salvo/salvo/agents"
 	"github.com/salvo/salvo/agents/policy"
+	"github.com/salvo/salvo/cmd/internal/viewer/report"
+	"github.com/salvo/salvo/internal/runfolder"
 	"github.com/salvo/salvo/train"
 )
 
@@ -106,7 +108,17 @@ func (f *runFlags) checkResume(c *cobra.Command, args []string) error {
 		return wrongCallf("a resumed run knows its game: leave out %q", args[0])
 	}
 	if fixed := firstOf(c.Flags().Changed, "set", "config", "seed", "init", "encoding", "out"); fixed != "" {
-		return wrongCallf("a resumed run keeps its folder and settings, so --%s cannot be used: to change them, start a new run with 'salvo train --init %s'", fixed, f.resume)
+		return wrongCallf("a resumed run keeps its folder and settings, so --%s cannot be used: to change them, start a new run%s", fixed, initHint(f.resume))
 	}
 	return nil
+}
+
+// initHint gives the command that starts from a run's policy, or from that of a group's first run.
+func initHint(dir string) string {
+	for _, run := range report.Find(dir) {
+		if settings, err := runfolder.ReadSettings(run); err == nil {
+			return fmt.Sprintf(", as in: salvo train %s --init %s", quoteForShell(settings["game"]), quoteForShell(run))
+		}
+	}
+	return ""
 }

@@ -6,11 +6,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 
+	"github.com/salvo/salvo/cmd/internal/viewer/report"
 	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/env/replays"
-	"github.com/salvo/salvo/internal/runfolder"
 	"github.com/salvo/salvo/internal/suggest"
 )
 
@@ -41,22 +40,10 @@ func pathsToView(args []string) ([]string, error) {
 
 // runsOrItself lets a folder of runs, or of groups of runs, stand for them.
 func runsOrItself(path string) []string {
-	if info, err := os.Stat(path); err != nil || !info.IsDir() || runfolder.IsRun(path) {
-		return []string{path}
+	if runs := report.Find(path); len(runs) > 0 {
+		return runs
 	}
-	entries, _ := os.ReadDir(path) // whoever reads the folder next reports the error
-	var runs []string
-	for _, entry := range entries {
-		if inner := filepath.Join(path, entry.Name()); entry.IsDir() && runfolder.IsGroup(inner) {
-			runs = append(runs, runsOrItself(inner)...)
-		} else {
-			runs = append(runs, inner)
-		}
-	}
-	if runs = slices.DeleteFunc(runs, func(run string) bool { return !runfolder.IsRun(run) || !liesWithin(path, run) }); len(runs) == 0 {
-		return []string{path}
-	}
-	return runs
+	return []string{path}
 }
 
 // liesWithin is false for a link that leads out of a folder.

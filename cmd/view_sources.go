@@ -71,7 +71,7 @@ func (f *viewFlags) openPaths(c *cobra.Command, args []string) (*viewer.Site, er
 	case f.policy != "":
 		return nil, wrongCallf("--policy needs a game to look at: pick one of the run's with --episode")
 	}
-	return viewer.Runs(paths), nil
+	return viewer.Runs(args), nil // not paths, as runs come and go
 }
 
 // isDataset is also true of a damaged one, so that this is reported.

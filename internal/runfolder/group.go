@@ -35,6 +35,11 @@ type Group struct {
 // IsGroup is also true of a group whose file is damaged, so that this is reported.
 func IsGroup(dir string) bool { return exists(filepath.Join(dir, groupFile)) }
 
+// RunOfSeed is the folder of one of a group's runs.
+func RunOfSeed(group string, seed uint64) string {
+	return filepath.Join(group, fmt.Sprint("seed-", seed))
+}
+
 // ReadGroup reads the description of the group in a folder.
 func ReadGroup(dir string) (*Group, error) {
 	path, g := filepath.Join(dir, groupFile), &Group{}

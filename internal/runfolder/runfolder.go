@@ -38,6 +38,17 @@ func exists(path string) bool {
 	return err == nil
 }
 
+// SavedUpdates is the number of updates in a run's newest checkpoint, or 0 if it has
+// none yet. That is not known once Checkpoints has been deleted.
+func SavedUpdates(dir string) (updates int, known bool) {
+	entries, err := os.ReadDir(filepath.Join(dir, Checkpoints))
+	for _, entry := range entries {
+		number, _ := strconv.Atoi(strings.TrimSuffix(entry.Name(), ".ckpt")) // 0 for any other file
+		updates = max(updates, number)
+	}
+	return updates, err == nil
+}
+
 // PolicyPath is the file that stands for a run as an agent. It may have been gzipped.
 func PolicyPath(dir string) string {
 	path := filepath.Join(dir, Policy)

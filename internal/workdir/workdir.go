@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/gofrs/flock"
 )
@@ -21,12 +22,30 @@ const LockFile = ".lock"
 // what the folder is for, such as "search".
 func Lock(dir, work string) (*flock.Flock, error) {
 	lock := flock.New(filepath.Join(dir, LockFile))
-	if locked, err := lock.TryLock(); err != nil {
-		return nil, fmt.Errorf("locking %s: %w", dir, err)
-	} else if !locked {
-		return nil, fmt.Errorf("%s is in use by another %s: wait for that one, or choose another folder", dir, work)
+	for range 5000 { // a call of InUse holds the lock for a moment, and is waited for
+		if locked, err := lock.TryLock(); err != nil {
+			return nil, fmt.Errorf("locking %s: %w", dir, err)
+		} else if locked {
+			return lock, nil
+		}
+		if used, err := InUse(dir); used || err != nil {
+			break
+		}
+		time.Sleep(time.Millisecond)
 	}
-	return lock, nil
+	return nil, fmt.Errorf("%s is in use by another %s: wait for that one, or choose another folder", dir, work)
+}
+
+// InUse reports whether a folder is locked. It writes nothing, and makes no Lock fail.
+func InUse(dir string) (bool, error) {
+	lock := flock.New(filepath.Join(dir, LockFile), flock.SetFlag(os.O_RDONLY))
+	free, err := lock.TryRLock()
+	if errors.Is(err, fs.ErrNotExist) {
+		return false, nil
+	} else if err != nil {
+		return false, fmt.Errorf("cannot tell whether %s is in use: %w", dir, err)
+	}
+	return !free, lock.Unlock()
 }
 
 // Claim makes a folder if need be, and locks it. It refuses one that has files, hidden

@@ -29,7 +29,7 @@ const (
 // Site is what one page shows.
 type Site struct {
 	index index
-	runs  []*report.Run
+	runs  *report.Runs
 	// game finds a game by its number. It is nil if there are none.
 	game    func(number int) (playback.Game, error)
 	skipped func(error) // nil if every game must open
@@ -37,14 +37,13 @@ type Site struct {
 
 // index is the main document.
 type index struct {
-	Kind   string           `json:"kind"`
-	Title  string           `json:"title,omitempty"`
-	Served bool             `json:"served"`
-	Total  int              `json:"total"` // of the games, of which not all may be listed
-	Games  []listing        `json:"games"`
-	Result *eval.Result     `json:"result,omitempty"`
-	Runs   []*report.Report `json:"runs,omitempty"`
-	Groups []report.Group   `json:"groups,omitempty"`
+	Kind   string       `json:"kind"`
+	Title  string       `json:"title,omitempty"`
+	Served bool         `json:"served"`
+	Total  int          `json:"total"` // of the games, of which not all may be listed
+	Games  []listing    `json:"games"`
+	Result *eval.Result `json:"result,omitempty"`
+	report.Page
 }
 
 // listing describes a game that can be watched, as far as it is known without playing it.
@@ -69,24 +68,18 @@ func Single(game playback.Game) *Site {
 
 var errNoSuchGame = errors.New("there is no game with this number")
 
-// Runs shows run folders side by side.
-func Runs(dirs []string) *Site {
-	s := &Site{index: index{Kind: "runs"}}
-	for _, dir := range dirs {
-		s.runs = append(s.runs, report.Follow(dir))
-	}
-	return s
+// Runs shows side by side the runs that some paths or patterns stand for.
+func Runs(paths []string) *Site {
+	return &Site{index: index{Kind: "runs"}, runs: report.FollowAll(paths)}
 }
 
 func (s *Site) packIndex(index index) ([]byte, error) {
-	for _, run := range s.runs {
-		report, err := run.Report()
-		if err != nil {
+	if s.runs != nil {
+		var err error
+		if index.Page, err = s.runs.Page(); err != nil {
 			return nil, err
 		}
-		index.Runs = append(index.Runs, report)
 	}
-	index.Groups = report.Groups(index.Runs)
 	return pack(index, nil)
 }
 

@@ -1,7 +1,7 @@
 import { Chart } from "./chart.js";
 import { loadDocument } from "./documents.js";
 import { brief, card, el, heading, note, refill } from "./dom.js";
-import { answerOf, exploitCard, leagueCard, settingsTable, statusOf } from "./runs_cards.js";
+import { exploitCard, factsOf, leagueCard, settingsTable, summaryOf } from "./runs_cards.js";
 import { bandCurve, entriesOf, groupCard } from "./runs_groups.js";
 
 /** @typedef {import("./types.js").Run} Run */
@@ -26,37 +26,46 @@ const LEARNING = [
 
 /** Shows one run, or several on the same charts, and follows them if there is a server. @param {import("./types.js").Index} index @param {AbortSignal} signal */
 export function runsPage(index, signal) {
-  const [status, lost] = [el("span", "muted"), el("p", "bad")];
+  const problems = el("div", "stack problems");
   const parts = [
-    rebuilt((entries) => entries.map((entry) => (entry.group ? groupCard(entry) : answerOf(entry.run, entries.length > 1 ? entry.colour : null)))),
+    rebuilt((entries) => [headingOf(entries, index.served)]),
+    { element: problems, show: () => showProblems(index.problems ?? []) },
+    rebuilt((entries) => entries.map((entry) => (entry.group ? groupCard(entry) : summaryOf(entry.run, entries.length > 1 ? entry.colour : null)))),
     charts("cards wide", { shares: true, tall: true, logarithmic: true }, scoreCharts),
     rebuilt((entries) => entries.map(({ run, group, colour }) => !group && leagueCard(run, entries.length > 1 ? colour : null)), ({ league }) => league),
     rebuilt((entries) => [exploitCard(entries)], ({ exploits }) => exploits),
     charts("cards small", {}, learningCharts),
     rebuilt((entries) => [settingsTable(entries)], ({ settings }) => settings),
   ];
+  /** @param {string[]} texts */
+  function showProblems(texts) {
+    refill(problems, ...texts.map((text) => el("p", "bad", text))).hidden = texts.length === 0;
+  }
   function show() {
-    const { runs = [], groups = [] } = index;
-    refill(status, ...(runs.length === 1 ? statusOf(runs[0], index.served) : []));
-    parts.forEach((part) => part.show(entriesOf(runs, groups)));
+    const entries = entriesOf(index.runs ?? [], index.groups ?? []);
+    parts.forEach((part) => part.show(entries));
   }
   async function poll() {
     try {
-      if (!document.hidden) {
-        ({ runs: index.runs, groups: index.groups } = await loadDocument("main"));
-        show();
-      }
-      lost.hidden = true;
+      if (!document.hidden) ({ runs: index.runs, groups: index.groups, problems: index.problems } = await loadDocument("main"));
     } catch (error) {
-      refill(lost, `This page has stopped following: ${/** @type {Error} */ (error).message}`).hidden = false;
+      index.problems = [`This page is out of date: ${/** @type {Error} */ (error).message}`];
+      index.runs?.forEach((run) => (run.status = ""));
     }
-    if (!signal.aborted) setTimeout(poll, POLL_MS);
+    if (signal.aborted) return;
+    show();
+    setTimeout(poll, POLL_MS);
   }
-  const runs = index.runs ?? [];
   show();
-  lost.hidden = true;
   if (index.served) setTimeout(poll, POLL_MS);
-  return [heading(runs.length === 1 ? runs[0].name : `${runs.length} runs`, status), lost, ...parts.map(({ element }) => element)];
+  return parts.map(({ element }) => element);
+}
+
+/** @param {Entry[]} entries @param {boolean} served */
+function headingOf(entries, served) {
+  const runs = entries.flatMap(({ members }) => members);
+  const frozen = !served && runs.some(({ status }) => status === "training") && el("span", "muted", "as of when this file was written");
+  return runs.length === 1 ? heading(runs[0].name, factsOf(runs[0]), frozen) : heading(`${runs.length} runs`, frozen);
 }
 
 /**
@@ -64,12 +73,12 @@ export function runsPage(index, signal) {
  * @param {(entries: Entry[]) => import("./dom.js").Child[]} build
  * @param {(run: Run) => unknown} shown
  */
-function rebuilt(build, shown = (run) => [run.steps, run.warnings]) {
+function rebuilt(build, shown = (run) => [run.status, run.steps, run.scores, run.trend, run.warnings]) {
   const element = el("div", "stack");
   let last = "";
   /** @param {Entry[]} entries */
   function show(entries) {
-    const now = JSON.stringify(entries.map(({ members }) => members.map(shown)));
+    const now = JSON.stringify(entries.map(({ name, members }) => [name, members.map(shown)]));
     if (now !== last) refill(element, ...build(entries));
     [last, element.hidden] = [now, !element.hasChildNodes()];
   }
@@ -77,23 +86,26 @@ function rebuilt(build, shown = (run) => [run.steps, run.warnings]) {
 }
 
 /**
- * Keeps a card for each title, so that its chart keeps its zoom.
+ * Keeps a card while it has the same kinds of curves, so that its chart keeps its zoom.
  * @param {string} classes
  * @param {Partial<import("./chart.js").ChartOptions>} options
  * @param {(entries: Entry[]) => {title: string, about: string, curves: Curve[]}[]} list
  */
 function charts(classes, options, list) {
   const element = el("div", classes);
-  /** @type {Map<string, Chart>} */
-  const made = new Map();
+  /** @type {Map<string, {chart: Chart, box: HTMLElement}>} */
+  let made = new Map();
   /** @param {Entry[]} entries */
   function show(entries) {
+    const before = made;
+    made = new Map();
     for (const { title, about, curves } of list(entries).filter(({ curves }) => curves.length)) {
-      const chart = made.get(title) ?? new Chart({ xName: "at step", ...options });
-      if (!made.has(title)) element.append(card(title, note(about), chart.element));
-      made.set(title, chart);
+      const key = JSON.stringify([title, about, curves.map(({ colour, band }) => [colour, Boolean(band)])]);
+      const chart = before.get(key)?.chart ?? new Chart({ xName: "at step", ...options });
+      made.set(key, { chart, box: before.get(key)?.box ?? card(title, note(about), chart.element) });
       chart.draw(curves);
     }
+    if ([...made.keys()].join() !== [...before.keys()].join()) refill(element, ...[...made.values()].map(({ box }) => box));
     element.hidden = made.size === 0;
   }
   return { element, show };
@@ -102,14 +114,14 @@ function charts(classes, options, list) {
 /** One run has its bots on one chart; several have a chart for each bot. @param {Entry[]} entries */
 function scoreCharts(entries) {
   const runs = entries.flatMap(({ members }) => members);
-  const bots = [...new Set(runs.flatMap(({ ratings }) => ratings.map(({ against }) => against)))].reverse();
+  const bots = [...new Set(runs.flatMap(({ history = [] }) => history.map(({ against }) => against)))].reverse();
   /** @param {Run} run @param {string} bot @param {string} label @param {number} colour @returns {Curve[]} */
   function curve(run, bot, label, colour) {
-    const own = run.ratings.filter(({ against, steps }) => against === bot && steps > 0);
+    const own = (run.history ?? []).filter(({ against, steps }) => against === bot && steps > 0);
     return own.length ? [{ label, colour, x: own.map((r) => r.steps), y: own.map((r) => r.score), band: [own.map((r) => r.low), own.map((r) => r.high)] }] : [];
   }
   const bands = entries.some(({ group }) => group) ? "A group's band spans its runs, and a single run's is its 95% interval" : "The bands are 95% intervals";
-  const about = `By steps of training, on a log scale. ${bands}. A win counts 1, and a draw a half. Drag to zoom, and double-click to undo it.`;
+  const about = `Running estimates, and then any final score, by steps on a log scale. ${bands}. A win counts 1, and a draw a half. Drag to zoom, and double-click to undo it.`;
   if (runs.length === 1) return [{ title: "Score against each bot", about, curves: bots.flatMap((bot, i) => curve(runs[0], bot, bot, i)) }];
   return bots.map((bot) => ({
     title: `Score against ${bot}`,
@@ -125,7 +137,7 @@ function learningCharts(entries) {
     about,
     curves: entries.flatMap((entry, colour) => {
       if (entry.group) return bandCurve(entry, entry.group.curves[key]);
-      const { name, curves, averaged } = entry.run;
+      const { name, curves = {}, averaged } = entry.run;
       const label = entries.length > 1 ? name : averaged > 1 ? `mean of ${brief(averaged)} updates` : "each update";
       const y = curves[key];
       return y?.some((value) => value !== null) ? [{ label, colour, x: (curves.steps ?? []).map(Number), y }] : [];

@@ -1,7 +1,8 @@
 import { brief, card, counted, el, grouped, nameTag, note, table } from "./dom.js";
-import { bounds, crossTable, intervalBar } from "./scores.js";
+import { bounds, crossTable, intervalBar, scoreText } from "./scores.js";
 
 /** @typedef {import("./types.js").Run} Run */
+/** @typedef {import("./types.js").Score} Score */
 /** @typedef {import("./runs_groups.js").Entry} Entry */
 
 export const VERDICTS = {
@@ -12,42 +13,74 @@ export const VERDICTS = {
   imitating: ["It only imitates", "muted"],
 };
 
-/** @param {Run} run @param {boolean} followed */
-export function statusOf({ game, steps, episodes, seconds, training }, followed) {
-  const time = seconds < 90 ? `${Math.round(seconds)} s` : seconds < 5400 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
-  const facts = [game, `${brief(steps)} steps`, `${brief(episodes)} games`, time].filter(Boolean).join(" · ");
-  return [`${facts} `, followed && el("span", training ? "badge good" : "badge", training ? "● training" : "stopped")];
-}
+const STATUSES = {
+  training: ["good", "A trainer is at work in its folder."],
+  finished: ["", "It has reached its goal."],
+  stopped: ["", "It is saved, and nobody is training it."],
+  killed: ["bad", "Its trainer was killed or failed. A resume goes on from the last checkpoint."],
+  waiting: ["muted", "Its group is being trained, and its turn will come."],
+  "not started": ["muted", "Resume its group to train it."],
+};
 
-/** Answers the morning's three questions. @param {Run} run @param {number | null} colour The run's, if it is one of several. */
-export function answerOf(run, colour) {
-  const [verdict, tone] = VERDICTS[run.trend.verdict];
-  const warnings = card(
-    "Any warning?",
-    el("p", run.warnings.length ? "answer bad" : "answer", run.warnings.length ? counted(run.warnings.length, "warning") : "None"),
-    run.warnings.length ? el("ul", "", ...run.warnings.map((text) => el("li", "", text))) : el("p", "muted", "The trainer has reported no trouble, and the numbers so far show none."),
-  );
-  warnings.classList.toggle("alert", run.warnings.length > 0);
-  const answers = el("div", "answers", strengthCard(run), card("Still improving?", el("p", `answer ${tone}`, verdict), el("p", "muted", run.trend.evidence)), warnings);
-  if (colour === null) return answers;
-  return el("div", "stack", el("div", "row", el("h2", "", nameTag(colour, run.name)), el("span", "muted", ...statusOf(run, false))), answers);
+/** @param {Run} run */
+export function statusBadge({ status }) {
+  return status && Object.assign(el("span", `badge status ${STATUSES[status][0]}`, status), { title: STATUSES[status][1] });
 }
 
 /** @param {Run} run */
-function strengthCard({ latest }) {
-  const [hardest] = latest;
-  if (!hardest) return card("How strong?", el("p", "answer muted", "Not rated yet"), el("p", "muted", "It has played no scripted bot so far."));
-  const rows = latest.map((rating) => [
-    el("span", "name", rating.against + (rating.met ? " *" : "")),
-    el("b", "", rating.score.toFixed(2)),
-    intervalBar(rating),
-    el("span", "muted", grouped(rating.games)),
+export function factsOf(run) {
+  const { game, steps, episodes, seconds } = run;
+  const time = seconds < 90 ? `${Math.round(seconds)} s` : seconds < 5400 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
+  return el("span", "muted", [game, `${brief(steps)} steps`, `${brief(episodes)} games`, time].filter(Boolean).join(" · "), " ", statusBadge(run));
+}
+
+/** Says how strong a run is, whether it is improving, and what is wrong. @param {Run} run @param {number | null} colour The run's, if it is one of several. */
+export function summaryOf(run, colour) {
+  const { trend, warnings = [] } = run;
+  const [verdict, tone] = VERDICTS[trend.verdict];
+  const trouble = card(
+    "Any warning?",
+    el("p", warnings.length ? "answer bad" : "answer", warnings.length ? counted(warnings.length, "warning") : "None"),
+    warnings.length ? el("ul", "", ...warnings.map((text) => el("li", "", text))) : el("p", "muted", "The trainer has reported no trouble, and the numbers so far show none."),
+  );
+  trouble.classList.toggle("alert", warnings.length > 0);
+  const answers = el("div", "answers", strengthCard(run), card("Still improving?", el("p", `answer ${tone}`, verdict), el("p", "muted", trend.evidence)), trouble);
+  if (colour === null) return answers;
+  return el("div", "stack", el("div", "row", el("h2", "", nameTag(colour, run.name)), factsOf(run)), answers);
+}
+
+/** @param {Score} score */
+export const opponentOf = ({ against, met }) => against + (met ? " *" : "");
+
+/** @param {Score} score */
+export const basisOf = ({ final, steps }) => (final ? "final" : `estimate at ${brief(steps)} steps`);
+
+/** @param {Score[]} scores */
+export function footnotes(scores) {
+  return [
+    scores.some(({ final }) => !final) && note("An estimate comes from a few games during training, and the policy may have changed since. ", el("code", "", "salvo eval"), " measures it as it is now."),
+    scores.length > 0 && note(scores.some(({ met }) => met) ? "* Met in training, so the score flatters." : "None of these opponents was met in training."),
+  ];
+}
+
+/** @param {Run} run */
+function strengthCard({ scores }) {
+  const [hardest] = scores;
+  if (!hardest) return card("How strong?", el("p", "answer muted", "Not rated"), el("p", "muted", "No score has been measured. ", el("code", "", "salvo eval"), " measures one."));
+  const rows = scores.map((score) => [
+    el("span", "name", opponentOf(score)),
+    el(score.final ? "b" : "span", "", scoreText(score.score)),
+    el("span", "muted", bounds(score)),
+    el("td", "roomy", intervalBar(score)),
+    el("span", "muted", grouped(score.games)),
+    el("span", "muted", basisOf(score)),
   ]);
   return card(
     "How strong?",
-    el("p", "answer", hardest.score.toFixed(2), el("small", "", ` against ${hardest.against} `), el("small", "muted", `(${bounds(hardest)})`)),
-    table("latest", ["bot", "score", "", "games"], rows),
-    latest.some(({ met }) => met) && note("* An opponent in training, so the score flatters."),
+    el("p", "answer", scoreText(hardest.score), el("small", "", ` against ${opponentOf(hardest)}`)),
+    el("p", "muted", `${hardest.final ? "The final score" : `Only a running estimate, at ${brief(hardest.steps)} steps`}: ${bounds(hardest)} in ${counted(hardest.games, "game")}.`),
+    table("scores", ["against", "score", "95% interval", el("th", "roomy"), "games", ""], rows),
+    ...footnotes(scores),
   );
 }
 
@@ -74,12 +107,13 @@ export function leagueCard({ name, league }, colour) {
 /** @param {Entry[]} entries */
 export function exploitCard(entries) {
   const runs = entries.flatMap(({ members, colour }) => members.map((run) => ({ ...run, colour })));
-  const rows = runs.flatMap(({ name, exploits, colour }) =>
+  const rows = runs.flatMap(({ name, exploits = [], colour }) =>
     exploits.map(({ steps, exploit }) => [
       runs.length > 1 ? nameTag(colour, `${name} at ${brief(steps)} steps`) : el("span", "name", `at ${brief(steps)} steps`),
       `${brief(exploit.steps)} steps`,
-      el("b", "", exploit.score.toFixed(2)),
+      el("b", "", scoreText(exploit.score)),
       el("span", "muted", bounds(exploit)),
+      el("span", "muted", grouped(exploit.games)),
       el("td", "roomy", intervalBar(exploit)),
     ]),
   );
@@ -87,14 +121,14 @@ export function exploitCard(entries) {
   return card(
     "Exploitability",
     note("The score of a policy that was trained only to beat this one. 0.5 means that it found no weakness, and 1 that this one is easy to read."),
-    rows.length ? table("exploits", ["policy", "exploiter", "score", "", el("th", "roomy")], rows) : el("p", "muted", "Not measured yet. The result of ", command, " will appear here."),
+    rows.length ? table("exploits", ["policy", "exploiter", "score", "95% interval", "games", el("th", "roomy")], rows) : el("p", "muted", "Not measured yet. The result of ", command, " will appear here."),
   );
 }
 
 /** Several runs show only where they differ. @param {Entry[]} entries */
 export function settingsTable(entries) {
   /** @type {{name: string, settings: Record<string, string>}[]} */
-  const runs = entries.map(({ name, run, members, group }) => ({ name, settings: { ...run.settings, ...(group && { seed: members.map(({ settings }) => settings.seed).join(", ") }) } }));
+  const runs = entries.map(({ name, run, members, group }) => ({ name, settings: { ...run.settings, ...(group && { seed: members.map(({ settings }) => settings?.seed).join(", ") }) } }));
   const several = runs.length > 1;
   const keys = [...new Set(runs.flatMap(({ settings }) => Object.keys(settings)))].sort();
   const rows = keys.map((key) => [key, ...runs.map(({ settings }) => settings[key] ?? "")]).filter(([, ...values]) => !several || new Set(values).size > 1);

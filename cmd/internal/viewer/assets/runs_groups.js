@@ -1,5 +1,6 @@
 import { brief, card, counted, el, nameTag, note, table } from "./dom.js";
-import { VERDICTS } from "./runs_cards.js";
+import { VERDICTS, basisOf, footnotes, statusBadge } from "./runs_cards.js";
+import { bounds, scoreText } from "./scores.js";
 
 /** @typedef {import("./types.js").Run} Run */
 /** @typedef {import("./types.js").Group} Group */
@@ -9,11 +10,14 @@ import { VERDICTS } from "./runs_cards.js";
  * @typedef {{name: string, colour: number, run: Run, members: Run[], group?: Group}} Entry
  */
 
+/** @param {Run} a @param {Run} b */
+const bySeed = (a, b) => Number(a.settings?.seed) - Number(b.settings?.seed);
+
 /** @param {Run[]} runs @param {Group[]} groups @returns {Entry[]} */
 export function entriesOf(runs, groups) {
   const entries = runs.flatMap((run, i) => {
     const group = groups.find((own) => own.runs.includes(i));
-    return group && group.runs[0] !== i ? [] : [{ name: (group ?? run).name, run, group, members: (group?.runs ?? [i]).map((place) => runs[place]) }];
+    return group && group.runs[0] !== i ? [] : [{ name: (group ?? run).name, run, group, members: (group?.runs ?? [i]).map((place) => runs[place]).sort(bySeed) }];
   });
   return entries.map((entry, colour) => ({ ...entry, colour }));
 }
@@ -23,20 +27,30 @@ export function bandCurve({ name, colour }, band) {
   return band ? [{ label: name, colour, x: band.steps, y: band.mean, band: [band.low, band.high] }] : [];
 }
 
+/** @param {import("./types.js").Score | undefined} score */
+function scoreCell(score) {
+  if (!score) return el("span", "muted", "not rated");
+  const figure = el(score.final ? "b" : "span", "", scoreText(score.score) + (score.met ? " *" : ""));
+  return el("td", "", figure, note(bounds(score)), note(`${counted(score.games, "game")}, ${basisOf(score)}`));
+}
+
 /** @param {Entry} entry */
 export function groupCard({ name, colour, members }) {
-  const bots = [...new Set(members.flatMap(({ latest }) => latest.map(({ against }) => against)))];
-  const rows = members.map(({ settings, steps, latest, trend }) => [
-    el("span", "name", settings.seed),
-    brief(steps),
-    ...bots.map((bot) => el("b", "", latest.find(({ against }) => against === bot)?.score.toFixed(2) ?? "")),
-    el("span", VERDICTS[trend.verdict][1], VERDICTS[trend.verdict][0]),
+  const all = members.flatMap(({ scores }) => scores);
+  const bots = [...new Set(all.map(({ against }) => against))];
+  const rows = members.map((run) => [
+    el("span", "name", run.settings?.seed),
+    statusBadge(run),
+    brief(run.steps),
+    ...bots.map((bot) => scoreCell(run.scores.find(({ against }) => against === bot))),
+    run.steps > 0 && el("span", VERDICTS[run.trend.verdict][1], VERDICTS[run.trend.verdict][0]),
   ]);
-  const warnings = members.flatMap(({ settings, warnings }) => warnings.map((text) => el("li", "bad", `Seed ${settings.seed}: ${text}`)));
+  const warnings = members.flatMap(({ settings, warnings = [] }) => warnings.map((text) => el("li", "bad", `Seed ${settings?.seed}: ${text}`)));
   const body = card(
     `A group of ${counted(members.length, "run")}`,
-    note("Each run's last score against each bot. In the charts, the line is their mean, and the band goes from the lowest to the highest. ", el("code", "", "salvo compare"), " says whether two groups differ by more than luck."),
-    table("group", ["seed", "steps", ...bots, "still improving?"], rows),
+    note("Each run's score against each bot, with its 95% interval. In the charts, the line is their mean, and the band goes from the lowest to the highest. ", el("code", "", "salvo compare"), " says whether two groups differ by more than luck."),
+    table("group", ["seed", "status", "steps", ...bots, "still improving?"], rows),
+    ...footnotes(all),
     warnings.length > 0 && el("ul", "", ...warnings),
   );
   return el("div", "stack", el("div", "row", el("h2", "", nameTag(colour, name))), body);

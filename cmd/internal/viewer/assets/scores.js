@@ -2,8 +2,13 @@ import { el, styled, table, tint } from "./dom.js";
 
 /** @typedef {import("./types.js").Estimate} Estimate */
 
-/** @param {Estimate} estimate */
-export const bounds = ({ low, high }) => `${low.toFixed(2)} to ${high.toFixed(2)}`;
+const toEven = new Intl.NumberFormat("en-US", { minimumFractionDigits: 3, maximumFractionDigits: 3, roundingMode: "halfEven" }).format;
+
+/** Writes a score as the terminal does, which rounds an exact tie, such as 13/16, to even. @param {number} score */
+export const scoreText = (score) => (Number.isInteger(16 * score) ? toEven(score) : score.toFixed(3));
+
+/** @param {{low: number, high: number}} estimate */
+export const bounds = ({ low, high }) => `${scoreText(low)} to ${scoreText(high)}`;
 
 /** Draws a score and its interval on a scale from 0 to 1. @param {Estimate} estimate */
 export function intervalBar({ score, low, high }) {

@@ -54,26 +54,26 @@
 /** @typedef {{verdict: string, elo0: number, elo1: number}} Test */
 /** @typedef {{game: string, games: number, agents: AgentResult[], cross?: Standing[][], cycles?: number[][], sprt?: Test}} Result */
 /** @typedef {{number: number, file?: string, agents?: string[], scores?: number[], updates?: number[], turns?: number}} Listing */
-/** @typedef {Estimate & {steps: number, against: string, met: boolean}} Rating */
+/** @typedef {Estimate & {steps: number, against: string, met: boolean, final: boolean}} Score */
 /** @typedef {{name: string, results: {against: string, games: number, score: number}[] | null}} LeagueRow */
 
 /**
  * @typedef {object} Run
  * @property {string} name
  * @property {string} game
- * @property {boolean} training
+ * @property {"training" | "finished" | "stopped" | "killed" | "waiting" | "not started" | ""} status
  * @property {number} steps
  * @property {number} episodes
  * @property {number} seconds
- * @property {Rating[]} latest
+ * @property {Score[]} scores
  * @property {{verdict: "improving" | "level" | "declining" | "unknown" | "imitating", evidence: string}} trend
- * @property {string[]} warnings
- * @property {Rating[]} ratings
- * @property {Record<string, (number | null)[] | undefined>} curves
+ * @property {string[]} [warnings]
+ * @property {Score[]} [history]
+ * @property {Record<string, (number | null)[] | undefined>} [curves]
  * @property {number} averaged
  * @property {{rows: LeagueRow[] | null}} league
- * @property {{steps: number, exploit: Estimate & {steps: number}}[]} exploits
- * @property {Record<string, string>} settings
+ * @property {{steps: number, exploit: Estimate & {steps: number}}[]} [exploits]
+ * @property {Record<string, string>} [settings]
  */
 
 /** @typedef {{steps: number[], mean: number[], low: number[], high: number[]}} Band */
@@ -89,4 +89,5 @@
  * @property {Result} [result]
  * @property {Run[]} [runs]
  * @property {Group[]} [groups]
+ * @property {string[]} [problems]
  */

@@ -10,24 +10,24 @@ import (
 	"gonum.org/v1/gonum/stat"
 )
 
-// Group is two or more runs in one folder that differ only in their seed.
-type Group struct {
+// group is two or more runs in one folder that were planned together, or differ only in their seed.
+type group struct {
 	Name   string          `json:"name"`
 	Runs   []int           `json:"runs"`   // places in the list of reports
-	Scores map[string]Band `json:"scores"` // by opponent
-	Curves map[string]Band `json:"curves"`
+	Scores map[string]band `json:"scores"` // by opponent
+	Curves map[string]band `json:"curves"`
 }
 
-// Band is the mean, the lowest and the highest of the runs that reach each step.
-type Band struct {
+// band is the mean, the lowest and the highest of the runs that reach each step.
+type band struct {
 	Steps []float64 `json:"steps"`
 	Mean  []float64 `json:"mean"`
 	Low   []float64 `json:"low"`
 	High  []float64 `json:"high"`
 }
 
-// Groups finds the groups among some runs.
-func Groups(reports []*Report) (groups []Group) {
+// groupsOf finds the groups among some runs.
+func groupsOf(reports []*Report) (groups []group) {
 	var sets [][]int
 	for i, report := range reports {
 		if at := slices.IndexFunc(sets, func(set []int) bool { return report.isSiblingOf(reports[set[0]]) }); at >= 0 {
@@ -45,16 +45,19 @@ func Groups(reports []*Report) (groups []Group) {
 }
 
 func (r *Report) isSiblingOf(other *Report) bool {
+	if filepath.Dir(r.Name) != filepath.Dir(other.Name) {
+		return false
+	}
 	own, others := maps.Clone(r.Settings), maps.Clone(other.Settings)
 	delete(own, "seed")
 	delete(others, "seed")
-	return filepath.Dir(r.Name) == filepath.Dir(other.Name) && r.Settings["seed"] != other.Settings["seed"] && maps.Equal(own, others)
+	return r.planned && other.planned || r.Settings["seed"] != other.Settings["seed"] && maps.Equal(own, others)
 }
 
 // newGroup names a group after its folder, unless other runs are shown from there.
-func newGroup(reports []*Report, runs []int) Group {
+func newGroup(reports []*Report, runs []int) group {
 	first := reports[runs[0]].Name
-	g := Group{Name: filepath.Dir(first), Runs: runs, Scores: map[string]Band{}, Curves: map[string]Band{}}
+	g := group{Name: filepath.Dir(first), Runs: runs, Scores: map[string]band{}, Curves: map[string]band{}}
 	scores, curves := map[string][]trace{}, map[string][]trace{}
 	for i, report := range reports {
 		if slices.Contains(runs, i) {
@@ -92,11 +95,11 @@ func (r *Report) addTraces(scores, curves map[string][]trace) {
 			all[key] = append(all[key], t)
 		}
 	}
-	for _, latest := range r.Latest {
+	for _, latest := range r.Scores {
 		var t trace
-		for _, rating := range r.Ratings {
-			if rating.Against == latest.Against {
-				t.add(rating.Steps, rating.Score.Score)
+		for _, s := range r.History {
+			if s.Against == latest.Against {
+				t.add(s.Steps, s.Score.Score)
 			}
 		}
 		keep(scores, latest.Against, t)
@@ -113,7 +116,7 @@ func (r *Report) addTraces(scores, curves map[string][]trace) {
 }
 
 // bandOf begins where every run has, and joins a run's points by straight lines.
-func bandOf(traces []trace) (b Band) {
+func bandOf(traces []trace) (b band) {
 	var all []float64
 	begin, lines := 0.0, make([]interp.Predictor, len(traces))
 	for i, t := range traces {

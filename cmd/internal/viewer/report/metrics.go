@@ -3,14 +3,14 @@ package report
 import (
 	"bufio"
 	"bytes"
-	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"math"
 	"os"
-	"slices"
-	"time"
+	"reflect"
 
 	"github.com/salvo/salvo/internal/release"
 	"github.com/salvo/salvo/internal/runfolder"
@@ -20,73 +20,116 @@ import (
 
 const (
 	// mostPoints bounds a curve. Beyond it, each point is the mean of twice as many updates.
-	mostPoints = 600
-	maxLine    = 1 << 20
+	mostPoints     = 600
+	longestLine    = 1 << 20
+	largestMetrics = 4 << 30
 )
 
-// Rating is the policy's score against a bot, after some steps.
-type Rating struct {
-	Steps float64 `json:"steps"`
-	train.Score
+// progress is how far a run had come after an update.
+type progress struct {
+	Update   float64 `json:"update"`
+	Steps    float64 `json:"steps"`
+	Episodes float64 `json:"episodes"`
+	Seconds  float64 `json:"seconds"`
 }
 
-// span sums up some updates in a row.
-type span struct {
+// plotted has a field for each curve. One that a line lacks is nil.
+type plotted struct {
+	PolicyLoss        *float64 `json:"policy_loss"`
+	ValueLoss         *float64 `json:"value_loss"`
+	Entropy           *float64 `json:"entropy"`
+	KL                *float64 `json:"kl"`
+	ClipFraction      *float64 `json:"clip_fraction"`
+	ExplainedVariance *float64 `json:"explained_variance"`
+	EpisodeLength     *float64 `json:"episode_length"`
+	ImitationLoss     *float64 `json:"imitation_loss"`
+	Accuracy          *float64 `json:"accuracy"`
+	HeldOutLoss       *float64 `json:"held_out_loss"`
+	HeldOutAccuracy   *float64 `json:"held_out_accuracy"`
+}
+
+var curveFields = reflect.VisibleFields(reflect.TypeFor[plotted]())
+
+// line is what a report needs of a line of metrics.jsonl.
+type line struct {
+	progress
+	plotted
+	Version int           `json:"version"`
+	Skipped int           `json:"skipped_gradients"`
+	Scores  []train.Score `json:"scores"`
+}
+
+// point sums up some updates in a row.
+type point struct {
+	progress     // at its end
 	updates      int
-	sums, counts [len(keys)]float64
-	steps, time  float64 // at its end
+	sums, counts []float64 // by curve
 }
 
-func (s *span) absorb(later span) {
-	s.updates, s.steps, s.time = s.updates+later.updates, later.steps, later.time
-	for i := range keys {
-		s.sums[i], s.counts[i] = s.sums[i]+later.sums[i], s.counts[i]+later.counts[i]
+func (p *point) absorb(later point) {
+	p.progress, p.updates = later.progress, p.updates+later.updates
+	for i := range p.sums {
+		p.sums[i], p.counts[i] = p.sums[i]+later.sums[i], p.counts[i]+later.counts[i]
 	}
 }
 
-// metrics is a digest of metrics.jsonl, which grows with the file.
+// metrics is a summary of metrics.jsonl that keeps up with the file.
 type metrics struct {
-	read, size int64 // of the text, and of the file
-	lastLine   []byte
-	modified   time.Time
+	file     fs.FileInfo // when it was last read to its end
+	read     int64       // bytes of decoded text
+	lastLine []byte
 
-	spans            []span
+	points           []point
 	doublings        int
-	ratings          []Rating
-	episodes         float64
+	scores           []score
 	skipped, damaged int
 }
 
-// catchUp reads the lines that are new, or all of them if a resume has replaced some.
+// catchUp parses the lines that are new, or all of them if a resume has replaced some.
 func (m *metrics) catchUp(path string) error {
-	info, err := os.Stat(path)
-	if err != nil || info.Size() == m.size && info.ModTime().Equal(m.modified) {
-		return err
-	}
-	rest, err := textfile.Open(path, textfile.LargestLog)
+	file, err := os.Stat(path)
 	if err != nil {
 		return err
 	}
-	defer rest.Close()
-	again := make([]byte, len(m.lastLine))
-	_, _ = io.CopyN(io.Discard, rest, m.read-int64(len(again))) // an error comes up again
-	if _, err := io.ReadFull(rest, again); err != nil || !bytes.Equal(again, m.lastLine) {
-		*m = metrics{}
-		return m.catchUp(path)
+	if m.file != nil && m.file.Size() == file.Size() && m.file.ModTime().Equal(file.ModTime()) {
+		return nil
 	}
-	reader := bufio.NewReaderSize(rest, maxLine)
+	if err = m.readOn(path); errors.Is(err, errReplaced) {
+		*m = metrics{}
+		err = m.readOn(path)
+	}
+	if err == nil {
+		m.file = file
+	}
+	return err
+}
+
+var errReplaced = errors.New("lines that were read have been replaced")
+
+func (m *metrics) readOn(path string) error {
+	file, err := textfile.Open(path, largestMetrics)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	reader := bufio.NewReaderSize(file, longestLine)
+	if m.read > 0 {
+		_, _ = io.CopyN(io.Discard, reader, m.read-int64(len(m.lastLine))) // after an error the line is missing
+		if again, _ := reader.ReadSlice('\n'); !bytes.Equal(again, m.lastLine) {
+			return errReplaced
+		}
+	}
 	for {
 		text, err := reader.ReadSlice('\n')
 		switch {
 		case errors.Is(err, io.EOF): // the rest of the line is yet to be written
-			m.size, m.modified = info.Size(), info.ModTime()
 			return nil
 		case errors.Is(err, bufio.ErrBufferFull):
-			err = errors.New("a line is longer than 1 MB, so these are not a run's metrics")
-		case err == nil:
-			err = m.add(text)
+			return fmt.Errorf("%s: a line is longer than 1 MB, so these are not a run's metrics", path)
+		case err != nil:
+			return err
 		}
-		if err != nil {
+		if err := m.add(text); err != nil {
 			return fmt.Errorf("%s: %w", path, err)
 		}
 		m.read, m.lastLine = m.read+int64(len(text)), append(m.lastLine[:0], text...)
@@ -94,78 +137,66 @@ func (m *metrics) catchUp(path string) error {
 }
 
 func (m *metrics) add(text []byte) error {
-	l, ok := parseLine(text)
-	if version := l.numbers[versionKey]; version >= 1 {
-		if err := release.CheckFormat(int(min(version, math.MaxInt32)), runfolder.MetricsVersion); err != nil {
-			return err
-		}
+	l := line{progress: progress{Steps: -1}}
+	malformed := json.Unmarshal(text, &l) != nil
+	if err := release.CheckFormat(max(l.Version, 1), runfolder.MetricsVersion); err != nil {
+		return err
 	}
-	one := span{updates: 1, steps: l.numbers[stepsKey], time: zeroIfNaN(l.numbers[secondsKey])}
-	if inOrder := one.steps >= m.last().steps; !ok || !inOrder {
+	if malformed || l.Steps < m.last().Steps {
 		m.damaged += min(len(bytes.TrimSpace(text)), 1)
 		return nil
 	}
-	for i, number := range l.numbers {
-		if !math.IsNaN(number) {
-			one.sums[i], one.counts[i] = number, 1
+	for _, s := range l.Scores {
+		m.scores = append(m.scores, score{Score: s, Steps: l.Steps})
+	}
+	m.skipped += l.Skipped
+	one := point{l.progress, 1, make([]float64, len(curveFields)), make([]float64, len(curveFields))}
+	values := reflect.ValueOf(&l.plotted).Elem()
+	for i := range curveFields {
+		if value := values.Field(i); !value.IsNil() {
+			one.sums[i], one.counts[i] = value.Elem().Float(), 1
 		}
 	}
-	for _, score := range l.scores {
-		m.ratings = append(m.ratings, Rating{one.steps, score})
-	}
-	m.episodes, m.skipped = one.sums[episodesKey], m.skipped+int(one.sums[skippedKey])
 	m.extend(one)
 	return nil
 }
 
-func (m *metrics) extend(one span) {
-	if len(m.spans) == mostPoints && m.last().updates == 1<<m.doublings {
+func (m *metrics) extend(one point) {
+	if len(m.points) == mostPoints && m.last().updates == 1<<m.doublings {
 		for i := range mostPoints / 2 {
-			m.spans[i] = m.spans[2*i]
-			m.spans[i].absorb(m.spans[2*i+1])
+			m.points[i] = m.points[2*i]
+			m.points[i].absorb(m.points[2*i+1])
 		}
-		m.spans, m.doublings = m.spans[:mostPoints/2], m.doublings+1
+		m.points, m.doublings = m.points[:mostPoints/2], m.doublings+1
 	}
-	if last := len(m.spans) - 1; last >= 0 && m.spans[last].updates < 1<<m.doublings {
-		m.spans[last].absorb(one)
+	if len(m.points) > 0 && m.last().updates < 1<<m.doublings {
+		m.last().absorb(one)
 	} else {
-		m.spans = append(m.spans, one)
+		m.points = append(m.points, one)
 	}
 }
 
-func (m *metrics) last() *span {
-	if len(m.spans) == 0 {
-		return &span{}
+func (m *metrics) last() *point {
+	if len(m.points) == 0 {
+		return &point{}
 	}
-	return &m.spans[len(m.spans)-1]
+	return &m.points[len(m.points)-1]
 }
 
-// curves has a value for each span, which is nil where there is none. The pace
-// is that of the span alone, where the file has the average since the last start.
+// curves has a value for each point, which is nil where there is none. The pace
+// is that of the point alone, where the file has the average since the last start.
 func (m *metrics) curves() map[string][]*float64 {
-	curves, before := map[string][]*float64{}, span{}
+	curves, before := map[string][]*float64{}, progress{}
 	add := func(key string, value float64) { curves[key] = append(curves[key], finite(value)) }
-	for _, s := range m.spans {
-		add("steps", s.steps)
-		add("steps_per_second", (s.steps-before.steps)/(s.time-before.time))
-		for i := firstCurve; i < len(keys); i++ {
-			add(keys[i], s.sums[i]/s.counts[i])
+	for _, p := range m.points {
+		add("steps", p.Steps)
+		add("steps_per_second", (p.Steps-before.Steps)/(p.Seconds-before.Seconds))
+		for i, field := range curveFields {
+			add(field.Tag.Get("json"), p.sums[i]/p.counts[i])
 		}
-		before = s
+		before = p.progress
 	}
 	return curves
-}
-
-// latest returns the last rating against each bot, the hardest bot's first.
-func (m *metrics) latest() []Rating {
-	latest := []Rating{}
-	for _, rating := range slices.Backward(m.ratings) {
-		if !slices.ContainsFunc(latest, func(r Rating) bool { return r.Against == rating.Against }) {
-			latest = append(latest, rating)
-		}
-	}
-	slices.SortStableFunc(latest, func(a, b Rating) int { return cmp.Compare(a.Score.Score, b.Score.Score) })
-	return latest
 }
 
 func finite(number float64) *float64 {
@@ -173,11 +204,4 @@ func finite(number float64) *float64 {
 		return nil
 	}
 	return &number
-}
-
-func zeroIfNaN(number float64) float64 {
-	if math.IsNaN(number) {
-		return 0
-	}
-	return number
 }

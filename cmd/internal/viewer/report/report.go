@@ -1,87 +1,104 @@
-// Package report reads a run folder, also while it is being written, and says
-// how the run is going.
+// Package report reads run folders, also while they are being written, and says
+// how the runs are going.
 package report
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"path/filepath"
 	"slices"
-	"sync"
-	"time"
 
 	"github.com/salvo/salvo/internal/runfolder"
+	"github.com/salvo/salvo/internal/workdir"
+	"github.com/salvo/salvo/train"
 )
 
 // Report is a run as it stands.
 type Report struct {
-	Name     string  `json:"name"`
-	Game     string  `json:"game"`
-	Training bool    `json:"training"` // its metrics grew a moment ago
-	Steps    float64 `json:"steps"`
-	Episodes float64 `json:"episodes"`
-	Seconds  float64 `json:"seconds"`
+	Name   string `json:"name"`
+	Game   string `json:"game"`
+	Status status `json:"status"`
+	progress
 
-	Latest   []Rating `json:"latest"`
-	Trend    Trend    `json:"trend"`
-	Warnings []string `json:"warnings"`
+	// Scores has the newest against each opponent: the final ones first, and then the lowest.
+	Scores []score `json:"scores"`
+	// HeldOut is that of an imitation which has ended.
+	HeldOut  *train.HeldOut `json:"held_out,omitempty"`
+	Trend    trend          `json:"trend"`
+	Warnings []string       `json:"warnings,omitempty"`
 
-	Ratings  []Rating              `json:"ratings"`
-	Curves   map[string][]*float64 `json:"curves"`
+	History  []score               `json:"history,omitempty"` // every score, the oldest first
+	Curves   map[string][]*float64 `json:"curves,omitempty"`
 	Averaged int                   `json:"averaged"` // updates in a point of a curve
 	League   runfolder.League      `json:"league"`
-	Exploits []runfolder.Note      `json:"exploits"`
-	Settings map[string]string     `json:"settings"`
+	Exploits []runfolder.Note      `json:"exploits,omitempty"`
+	Settings map[string]string     `json:"settings,omitempty"`
+
+	planned bool // by the group.json beside its folder
 }
 
-// Run follows one run folder, which it only reads. It is safe for concurrent use.
+// score is the policy's against one opponent, after some steps.
+type score struct {
+	train.Score
+	Steps float64 `json:"steps"`
+	// Final marks one that was printed when the run stopped, and so is of its policy
+	// as it is now. Any other is a running estimate.
+	Final bool `json:"final"`
+}
+
+// Run follows one run folder, which it only reads.
 type Run struct {
 	dir     string
-	mutex   sync.Mutex
 	metrics metrics
 }
 
 // Follow reads nothing yet.
-func Follow(dir string) *Run { return &Run{dir: dir} }
+func Follow(dir string) *Run { return &Run{dir: filepath.Clean(dir)} }
 
 // Report reads what is new. Only the metrics are needed: trouble with another
 // file becomes a warning.
-func (r *Run) Report() (*Report, error) {
-	r.mutex.Lock()
-	defer r.mutex.Unlock()
-	m := &r.metrics
-	if err := m.catchUp(filepath.Join(r.dir, runfolder.Metrics)); err != nil {
+func (run *Run) Report() (*Report, error) {
+	wasLocked, _ := workdir.InUse(run.dir) // an error comes up again
+	m, path := &run.metrics, filepath.Join(run.dir, runfolder.Metrics)
+	if err := m.catchUp(path); err != nil {
 		return nil, err
 	}
-	if len(m.spans) == 0 && m.damaged > 0 {
-		return nil, fmt.Errorf("%s has no line with an update's metrics", filepath.Join(r.dir, runfolder.Metrics))
+	if len(m.points) == 0 && m.damaged > 0 {
+		return nil, fmt.Errorf("%s has no line with an update's metrics", path)
 	}
-	report := &Report{
-		Name: filepath.Clean(r.dir), Training: time.Since(m.modified) < m.patience(),
-		Steps: m.last().steps, Episodes: m.episodes, Seconds: m.last().time,
-		Latest: m.latest(), Ratings: append([]Rating{}, m.ratings...), Curves: m.curves(), Averaged: 1 << m.doublings,
-		Warnings: []string{}, Exploits: []runfolder.Note{},
-	}
-	for _, read := range []func(string) error{report.readNotes, report.readLeague, report.readConfig} {
-		if err := read(r.dir); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			report.Warnings = append(report.Warnings, err.Error())
+	r := &Report{Name: run.dir, progress: m.last().progress, History: slices.Clone(m.scores), Curves: m.curves(), Averaged: 1 << m.doublings}
+	for _, read := range []func() error{r.readNotes, r.readLeague, r.readConfig, r.readResult, r.readLock} {
+		if err := read(); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			r.Warnings = append(r.Warnings, err.Error())
 		}
 	}
-	report.Trend = report.trend()
-	report.diagnose(m)
-	return report, nil
+	if wasLocked { // a trainer that has ended since may have added lines
+		r.Status = training
+	}
+	r.Scores = newest(r.History)
+	r.Trend = r.trend()
+	r.diagnose(m)
+	return r, nil
 }
 
-// patience is how long a run that is training may write nothing.
-func (m *metrics) patience() time.Duration {
-	const shortest, updates = 30.0, 5
-	perUpdate := m.last().time / float64(max(len(m.spans)<<m.doublings, 1))
-	return time.Duration(max(shortest, updates*perUpdate) * float64(time.Second))
+func newest(history []score) []score {
+	scores := []score{}
+	for _, s := range slices.Backward(history) {
+		if !slices.ContainsFunc(scores, func(newer score) bool { return newer.Against == s.Against }) {
+			scores = append(scores, s)
+		}
+	}
+	rank := map[bool]int{true: 0, false: 1}
+	slices.SortStableFunc(scores, func(a, b score) int {
+		return cmp.Or(rank[a.Final]-rank[b.Final], cmp.Compare(a.Score.Score, b.Score.Score))
+	})
+	return scores
 }
 
-func (r *Report) readNotes(dir string) error {
-	notes, err := runfolder.ReadNotes(dir)
+func (r *Report) readNotes() error {
+	notes, err := runfolder.ReadNotes(r.Name)
 	said := map[string]bool{"": true} // a resume may repeat itself
 	for _, note := range notes {
 		if note.Exploit != nil {
@@ -94,13 +111,13 @@ func (r *Report) readNotes(dir string) error {
 	return err
 }
 
-func (r *Report) readLeague(dir string) (err error) {
-	r.League, err = runfolder.ReadLeague(dir)
+func (r *Report) readLeague() (err error) {
+	r.League, err = runfolder.ReadLeague(r.Name)
 	return err
 }
 
-func (r *Report) readConfig(dir string) (err error) {
-	r.Settings, err = runfolder.ReadSettings(dir)
+func (r *Report) readConfig() (err error) {
+	r.Settings, err = runfolder.ReadSettings(r.Name)
 	r.Game = r.Settings["game"]
 	return err
 }

@@ -3,12 +3,13 @@ package report
 import (
 	"encoding/json"
 	"fmt"
-	"math"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+
+	"golang.org/x/text/encoding/unicode"
 
 	"github.com/salvo/salvo/internal/runfolder"
 	"github.com/salvo/salvo/train"
@@ -77,11 +78,19 @@ func TestFollowingGivesWhatReadingAfreshDoes(t *testing.T) {
 	}
 }
 
-func TestAFileSavedOnWindowsReadsTheSame(t *testing.T) {
-	text := lines(1, 3, nil)
-	got, _ := json.Marshal(reportOf(t, "\uFEFF"+strings.ReplaceAll(text, "\n", "\r\n")+"\r\n").Curves)
-	if want, _ := json.Marshal(reportOf(t, text).Curves); string(got) != string(want) {
-		t.Errorf("got %s, want %s", got, want)
+func TestAFileSavedOnWindowsIsFollowedAsAnyOther(t *testing.T) {
+	dir := t.TempDir()
+	run := Follow(dir)
+	for _, text := range []string{lines(1, 3, nil), lines(1, 5, nil)} {
+		wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(strings.ReplaceAll(text, "\n", "\r\n"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		write(t, dir, runfolder.Metrics, wide)
+		got, _ := json.Marshal(mustReport(t, run).Curves)
+		if want, _ := json.Marshal(reportOf(t, text).Curves); string(got) != string(want) {
+			t.Errorf("got %s, want %s", got, want)
+		}
 	}
 }
 
@@ -99,7 +108,7 @@ func TestTheTrendAgainstTheHardestBot(t *testing.T) {
 		start, gain float64
 	}{{improving, 100, 0.2, 0.01}, {declining, 100, 0.8, -0.01}, {level, 100, 0.6, 0}, {unknown, 2, 0.6, 0}, {unknown, 100, 0.99, 0}} {
 		r := reportOf(t, lines(1, 60, scored(c.games, func(update int) float64 { return c.start + c.gain*float64(update) })))
-		if r.Trend.Verdict != c.want || r.Latest[0].Against != "hard" {
+		if r.Trend.Verdict != c.want || r.Scores[0].Against != "hard" {
 			t.Errorf("case %d: got %+v, want %s", i, r.Trend, c.want)
 		}
 	}
@@ -144,7 +153,7 @@ func TestNotesSurviveACutLineAndAreNotRepeated(t *testing.T) {
 }
 
 func TestNewerFilesAreRefusedByName(t *testing.T) {
-	for _, name := range []string{runfolder.Metrics, runfolder.LeagueFile, runfolder.Notes} {
+	for _, name := range []string{runfolder.Metrics, runfolder.LeagueFile, runfolder.Notes, runfolder.Result} {
 		r, err := Follow(write(t, write(t, t.TempDir(), runfolder.Metrics, ""), name, `{"version":2}`+"\n")).Report()
 		said := fmt.Sprint(err)
 		if err == nil {
@@ -154,23 +163,6 @@ func TestNewerFilesAreRefusedByName(t *testing.T) {
 			t.Errorf("%s: got %q", name, said)
 		}
 	}
-}
-
-// The quick parser also takes numbers as only Go writes them, which does no harm.
-func FuzzFlatLinesParseAsAnyOther(f *testing.F) {
-	f.Add([]byte(lines(7, 7, nil)))
-	f.Add([]byte(`{"kl":1e-3,"kl":2,"scores":1}` + "\n"))
-	f.Fuzz(func(t *testing.T, text []byte) {
-		if digest := new(metrics); digest.add(text) == nil {
-			digest.curves()
-		}
-		got, flat := parseFlatLine(text)
-		want, ok := parseAnyLine(text)
-		same := func(a, b float64) bool { return a == b || math.IsNaN(a) && math.IsNaN(b) }
-		if flat && json.Valid(text) && (!ok || !slices.EqualFunc(got.numbers[:], want.numbers[:], same)) {
-			t.Errorf("got %v, want %v", got, want)
-		}
-	})
 }
 
 // BenchmarkANight reads eight hours at five updates a second.

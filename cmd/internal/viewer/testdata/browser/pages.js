@@ -170,12 +170,12 @@ pageTest("a run is followed as it trains", "followed", async (page) => {
   assert.equal(Number(await legend("Entropy")), Number(last.entropy.toPrecision(3)));
   assert.ok((await page.textContent(".cross")).includes(MARKUP));
   const scores = [{ against: MARKUP, games: 50, score: 0.62, low: 0.5, high: 0.7 }];
-  appendFileSync(`${made.run}/notes.jsonl`, [{ warning: MARKUP }, { exploit: { steps: 9, score: 0.81, low: 0.8, high: 0.9 } }].map((n) => JSON.stringify({ version: 1, steps: 5, ...n }) + "\n").join(""));
+  appendFileSync(`${made.run}/notes.jsonl`, [{ warning: MARKUP }, { exploit: { steps: 9, games: 2000, score: 0.81, low: 0.8, high: 0.9 } }].map((n) => JSON.stringify({ version: 1, steps: 5, ...n }) + "\n").join(""));
   appendFileSync(`${made.run}/metrics.jsonl`, JSON.stringify({ ...last, steps: 5e6, entropy: 1.25, scores }) + "\n");
-  await page.getByText(`0.62 against ${MARKUP}`).waitFor();
+  await page.getByText(`0.620 against ${MARKUP}`).waitFor();
   assert.deepEqual([await legend("Entropy"), await legend("Score against")], ["1.25", "0.62"]);
   assert.equal(await page.textContent(".alert li"), MARKUP);
-  assert.equal((await cells(".exploits"))[0][2], "0.81");
+  assert.equal((await cells(".exploits"))[0][2], "0.810");
 });
 
 pageTest("the spectator shows game after game", "spectator", async (page) => {
