@@ -2,6 +2,7 @@ package cmd
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -23,10 +24,27 @@ func planEvalPage(c *cobra.Command, path string, force bool, options *eval.Optio
 	}
 	sampler := viewer.NewSampler(options)
 	return func(result *eval.Result) error {
-		if err := renderTo(path, sampler.Tournament(c.Context(), result).WriteHTML); err != nil {
+		site := sampler.Tournament(c.Context(), result)
+		site.Quote(printedVerdict(*options, result))
+		if err := renderTo(path, site.WriteHTML); err != nil {
 			return fmt.Errorf("--html: %w", err)
 		}
 		fmt.Fprintln(c.ErrOrStderr(), "Wrote", path)
 		return nil
 	}, nil
+}
+
+// printedVerdict prints a result again for its page, so that the page has no wording
+// of its own to fall behind the terminal's.
+func printedVerdict(options eval.Options, result *eval.Result) viewer.Verdict {
+	var remarks, whole strings.Builder // which cannot fail
+	_ = printResult(&whole, result, false)
+	_ = (&resultPage{Result: result, withoutTables: true}).print(&remarks)
+	capture := &cobra.Command{}
+	capture.SetErr(&remarks)
+	noteOpponentsMet(capture, options.Agents)
+	for _, agent := range options.Agents {
+		_ = checkAgent(capture, options.Rules, agent) // it has played, so there can only be a warning
+	}
+	return viewer.Verdict{Remarks: remarks.String(), Whole: whole.String()}
 }

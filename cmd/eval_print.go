@@ -23,7 +23,11 @@ func printResult(w io.Writer, result *eval.Result, asJSON bool) error {
 	if asJSON {
 		return printJSON(w, result)
 	}
-	r := &resultPage{Result: result}
+	return (&resultPage{Result: result}).print(w)
+}
+
+func (r *resultPage) print(w io.Writer) error {
+	result := r.Result
 	r.rank()
 	fmt.Fprintf(&r.text, "%s, %s from seed %d%s\n", result.Game, countOfGames(result.Games), result.Seed, withRules(result.ChangedRules))
 	if result.EarlierGames > 0 {
@@ -67,6 +71,8 @@ type resultPage struct {
 	*eval.Result
 	text  bytes.Buffer
 	order []int // indices of agents, in the order of the rows
+
+	withoutTables bool
 }
 
 // rank puts a tournament's best agent first. Two agents stay as they were given,
@@ -95,6 +101,9 @@ func (r *resultPage) label(agent int) string {
 
 // table writes a row for each agent, with cells that tabs divide.
 func (r *resultPage) table(heading string, cells func(agent int) string) {
+	if r.withoutTables {
+		return
+	}
 	r.text.WriteByte('\n')
 	table := tabwriter.NewWriter(&r.text, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, heading)

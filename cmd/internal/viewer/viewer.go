@@ -44,6 +44,8 @@ type index struct {
 	Games  []listing    `json:"games"`
 	Result *eval.Result `json:"result,omitempty"`
 	report.Page
+
+	Verdict *Verdict `json:"verdict,omitempty"`
 }
 
 // listing describes a game that can be watched, as far as it is known without playing it.

@@ -49,10 +49,8 @@
 
 /** @typedef {{games: number, score: number, low: number, high: number}} Estimate */
 /** @typedef {Estimate & {wins: number, draws: number, losses: number}} Standing */
-/** @typedef {{kind: string, detail: string, games: number, first_game: number}} FaultReport */
-/** @typedef {Standing & {name: string, rating?: {elo: number, low: number, high: number}, fault_reports?: FaultReport[]}} AgentResult */
-/** @typedef {{verdict: string, elo0: number, elo1: number}} Test */
-/** @typedef {{game: string, games: number, agents: AgentResult[], cross?: Standing[][], cycles?: number[][], sprt?: Test}} Result */
+/** @typedef {Standing & {name: string, rating?: {elo: number, low: number, high: number}}} AgentResult */
+/** @typedef {{game: string, games: number, agents: AgentResult[], cross?: Standing[][]}} Result */
 /** @typedef {{number: number, file?: string, agents?: string[], scores?: number[], updates?: number[], turns?: number}} Listing */
 /** @typedef {Estimate & {steps: number, against: string, met: boolean, final: boolean}} Score */
 /** @typedef {{name: string, results: {against: string, games: number, score: number}[] | null}} LeagueRow */
@@ -87,6 +85,7 @@
  * @property {number} total
  * @property {Listing[] | null} games
  * @property {Result} [result]
+ * @property {{remarks: string, whole: string}} [verdict]
  * @property {Run[]} [runs]
  * @property {Group[]} [groups]
  * @property {string[]} [problems]

@@ -20,9 +20,8 @@ import (
 
 const (
 	// mostPoints bounds a curve. Beyond it, each point is the mean of twice as many updates.
-	mostPoints     = 600
-	longestLine    = 1 << 20
-	largestMetrics = 4 << 30
+	mostPoints  = 600
+	longestLine = 1 << 20
 )
 
 // progress is how far a run had come after an update.
@@ -107,7 +106,7 @@ func (m *metrics) catchUp(path string) error {
 var errReplaced = errors.New("lines that were read have been replaced")
 
 func (m *metrics) readOn(path string) error {
-	file, err := textfile.Open(path, largestMetrics)
+	file, err := textfile.Open(path, textfile.LargestLog)
 	if err != nil {
 		return err
 	}
