@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"encoding/json"
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -15,7 +16,9 @@ import (
 	"github.com/salvo/salvo/agents"
 	_ "github.com/salvo/salvo/builtin"
 	"github.com/salvo/salvo/cmd"
+	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/env/envtest/toygame"
+	"github.com/salvo/salvo/env/scene"
 	"github.com/salvo/salvo/internal/peers"
 )
 
@@ -25,13 +28,31 @@ const markup = "</script><b>"
 func init() {
 	toygame.Config(2)
 	agents.Register(agents.Bot{Game: toygame.Name, Name: markup, New: toygame.NewSharp})
-	for game, bot := range map[string]string{"tyckiting": "hunter", "tiles": "random", "halite1": "random", "halite4": "random"} {
-		agent, err := agents.Find(game, bot)
-		if err != nil {
-			panic(err)
-		}
-		agents.Register(agents.Bot{Game: game, Name: markup, New: agent.NewPlayer})
+	text := toygame.Game()
+	text.Name, text.DefaultRules = "text", func() env.Rules { return &textRules{} }
+	env.Register(text)
+	agents.Register(agents.Bot{Game: "text", Name: markup, New: func(env.Rules) (env.Player, error) { return toygame.NewSharp(toygame.DefaultRules()) }})
+	hunter, err := agents.Find("tyckiting", "hunter")
+	if err != nil {
+		panic(err)
 	}
+	agents.Register(agents.Bot{Game: "tyckiting", Name: markup, New: hunter.NewPlayer})
+}
+
+// The game "text" is the toy game, with scenes that have no board.
+type (
+	textRules struct{}
+	textState struct{ env.State }
+)
+
+func (*textRules) Validate() error     { return nil }
+func (*textRules) Spec() env.Spec      { return env.Spec{Game: "text", Seats: 2, MaxTurns: 20, Hidden: true} }
+func (*textRules) NewState() env.State { return textState{toygame.DefaultRules().NewState()} }
+
+func (textState) SceneInfo() scene.Info { return scene.Info{} }
+
+func (textState) Scene(seat int, _ *scene.Scene) *scene.Scene {
+	return &scene.Scene{Text: fmt.Sprint(markup, " for ", seat), Events: []scene.Event{{Text: "{1} waits"}}}
 }
 
 func salvo(t *testing.T, args ...string) string {
@@ -84,9 +105,7 @@ func fixtures(t *testing.T) map[string]string {
 		write(game, made[game+" replay"])
 	}
 	serve("folder", filepath.Dir(made["tiles replay"]))
-	write("named tiles", "tiles", markup, "random")
-	write("named halite1", "halite1", markup, "random", "--set", "rules.width=10", "--set", "rules.height=10")
-	write("named halite4", "halite4", markup, "random", "--set", "rules.episodeSteps=9")
+	write("text", "text", markup, markup)
 	write("toy", toygame.Name, markup, markup)
 
 	small := []string{"--set", "net.width=16", "--set", "ppo.shards=1", "--set", "ppo.games=4", "--set", "rules.maxCount=12", "--set", "progress.share=0"}

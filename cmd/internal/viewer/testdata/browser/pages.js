@@ -90,11 +90,16 @@ pageTest("Halite IV shows banks, ships and halite", "halite4#turn=12", async () 
   assert.match(words, new RegExp(`halite ${Math.floor(halite[pos])} .*ship ${id} of .*, cargo ${cargo}$`));
 });
 
-for (const fixture of ["named tiles", "named halite1", "named halite4", "toy"]) {
-  pageTest(`a name stays text: ${fixture}`, `${fixture}#turn=2`, async () => assert.equal((await cells(".players"))[0][0], MARKUP));
-}
+pageTest("a scene may be text alone, and a seat's may differ from the truth", "text#turn=1", async (page) => {
+  assert.equal(await page.locator(".board").isVisible(), false);
+  assert.equal(await page.textContent("pre.view"), `${MARKUP} for -1`);
+  assert.equal(await page.textContent(".events"), `${MARKUP} waits`);
+  await page.keyboard.press("v");
+  assert.equal(await page.textContent("pre.view"), `${MARKUP} for 0`);
+});
 
-pageTest("a game without a drawing shows views and orders", "toy", async (page) => {
+pageTest("a game without scenes shows views and orders", "toy", async (page) => {
+  assert.equal((await cells(".players"))[0][0], MARKUP);
   assert.equal(await page.textContent(".orders"), "none");
   await page.keyboard.press("ArrowRight");
   assert.match(await page.textContent(".orders"), /^lanes: \[\d+,\d+\]$/);
