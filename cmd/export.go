@@ -3,6 +3,7 @@ package cmd
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -49,10 +50,13 @@ func (f *exportFlags) run(c *cobra.Command, args []string) error {
 	if f.out == "" {
 		return wrongCallf("name a file for the model with --out FILE.onnx")
 	}
+	if ending := filepath.Ext(f.out); ending != "" && !strings.EqualFold(ending, ".onnx") {
+		return wrongCallf("export cannot write a %s file: name one that ends in .onnx", ending)
+	}
 	if err := checkOutFile(f.out, f.force); err != nil {
 		return err
 	}
-	p, err := policyToExport(args)
+	p, err := policyOfAnyGame(args)
 	if err != nil {
 		return err
 	}
@@ -90,7 +94,8 @@ func (f *exportFlags) rules(p *policy.Policy) (env.Rules, error) {
 	return config.Rules, env.CheckRules(config.Rules)
 }
 
-func policyToExport(args []string) (*policy.Policy, error) {
+// policyOfAnyGame takes an agent's name, after that of its game or alone.
+func policyOfAnyGame(args []string) (*policy.Policy, error) {
 	name, games := args[len(args)-1], args[:len(args)-1]
 	if len(games) == 0 {
 		games = slices.DeleteFunc(env.Names(), func(game string) bool { return !agents.IsRegistered(game, name) })
@@ -108,7 +113,7 @@ func policyToExport(args []string) (*policy.Policy, error) {
 	}
 	agent, err := lookUpAgent(games[0], name)
 	if err == nil && agent.Policy == nil {
-		err = wrongCallf("%s has no network: export takes champion, a policy file or a run folder", cellText(name))
+		err = wrongCallf("%s has no network: name champion, a policy file or a run folder", cellText(name))
 	}
 	return agent.Policy, err
 }

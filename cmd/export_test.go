@@ -33,5 +33,6 @@ func TestExportWritesThePolicysModel(t *testing.T) {
 	fails(t, 2, "has no network", "export", "hunter", "--out", "b.onnx")
 	fails(t, 1, "not for tiles", "export", "tiles", "run", "--out", "b.onnx")
 	fails(t, 2, "net.width", "export", "run", "--out", "b.onnx", "--set", "net.width=3")
+	fails(t, 2, "cannot write a .txt file", "export", "run", "--out", "b.txt")
 	fails(t, 2, "--out", "export", "run")
 }

@@ -18,7 +18,6 @@ func init() { commands = append(commands, newImitateCommand) }
 type imitateFlags struct {
 	*runFlags
 	epochs  *int
-	init    string
 	agents  []string
 	winners bool
 }
@@ -30,7 +29,8 @@ func newImitateCommand() *cobra.Command {
 		Long: `Train a policy to play like the agents in a dataset, or in the games that a run has kept.
 
 The data is streamed, so it may be larger than memory. A tenth of the episodes are
-held out, and the accuracy is measured on those. Ctrl-C saves what has been learned.
+held out, and the accuracy is measured on those. Ctrl-C saves what has been learned,
+and the same command with the same --out goes on from there, also after a crash.
 The run folder serves as an agent, and for 'salvo train --init'. Its config.toml
 lists the settings that --set takes.`,
 		Example: `  salvo imitate data/hunter --agent hunter --out runs/clone
@@ -59,11 +59,12 @@ func (f *imitateFlags) run(c *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	options := train.ImitationOptions{Dir: f.out, Workers: *f.workers}
-	if options.Init, err = initialPolicy(c, usual.Game, f.init); err != nil {
+	sources, err := f.runSources(c, usual.Game)
+	if err != nil {
 		return err
 	}
-	settings, err := f.settings(c, f.runSources(c, options.Init), usual)
+	options := train.ImitationOptions{Dir: f.out, Workers: *f.workers, Init: sources.Init}
+	settings, err := f.settings(c, sources, usual)
 	if err != nil {
 		return fmt.Errorf("%s: %w", args[0], err)
 	}

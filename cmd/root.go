@@ -4,6 +4,7 @@
 package cmd
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -57,14 +58,15 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	addCompletions(root)
 	root.SetArgs(append([]string{}, args...)) // cobra takes nil to mean os.Args
 	root.SetIn(stdin)
-	root.SetOut(stdout)
+	results := &checkedWriter{Writer: stdout}
+	root.SetOut(results)
 	root.SetErr(stderr)
 	tightenBuiltIns(root)
 	started := false
 	noteStart(root, &started)
 
 	called, err := root.ExecuteContextC(ctx)
-	if err == nil {
+	if err = cmp.Or(err, results.err); err == nil {
 		return 0
 	}
 	if errors.Is(err, context.Canceled) {
@@ -80,6 +82,20 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		return exitWrongCall
 	}
 	return exitFailure
+}
+
+// checkedWriter keeps the first error, so that no command succeeds whose result was lost.
+type checkedWriter struct {
+	io.Writer
+	err error
+}
+
+func (w *checkedWriter) Write(data []byte) (int, error) {
+	n, err := w.Writer.Write(data)
+	if err != nil && w.err == nil {
+		w.err = err
+	}
+	return n, err
 }
 
 // tightenBuiltIns makes cobra's own commands fail when they are called wrongly. By

@@ -7,15 +7,11 @@ import (
 	"io/fs"
 	"math"
 	"os"
-	"os/signal"
 	"path/filepath"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/salvo/salvo/agents"
-	"github.com/salvo/salvo/agents/policy"
 	"github.com/salvo/salvo/cmd/internal/viewer/report"
 	"github.com/salvo/salvo/internal/runfolder"
 	"github.com/salvo/salvo/train"
@@ -27,12 +23,12 @@ const defaultRunTime = 10 * time.Minute
 // runFlags are shared by the commands that train.
 type runFlags struct {
 	*settingsFlags
-	steps, workers        *int
-	seed                  *uint64
-	duration              span
-	out, resume, encoding string
-	asJSON                bool
-	cluster               *clusterFlags
+	steps, workers              *int
+	seed                        *uint64
+	duration                    span
+	out, resume, encoding, init string
+	asJSON                      bool
+	cluster                     *clusterFlags
 }
 
 func addRunFlags(c *cobra.Command) *runFlags {
@@ -43,22 +39,30 @@ func addRunFlags(c *cobra.Command) *runFlags {
 	return f
 }
 
-// runSources adds --seed, which beats a seed in the config only if it is given.
-func (f *runFlags) runSources(c *cobra.Command, start *policy.Policy) train.Sources {
+// runSources adds the flags that stand for settings, which beat the config only if they are
+// given, and loads any policy to start from.
+func (f *runFlags) runSources(c *cobra.Command, game string) (train.Sources, error) {
 	sources := f.sources(c)
-	sources.Init = start
 	if f.encoding != "" {
 		sources.Set = append(sources.Set, "encoding.name="+f.encoding)
 	}
 	if c.Flags().Changed("seed") {
 		sources.Set = append(sources.Set, fmt.Sprint("seed=", *f.seed))
 	}
-	return sources
+	if c.Flags().Changed("init") {
+		if _, err := lookUpAgent(game, f.init); err != nil {
+			return sources, fmt.Errorf("--init: %w", err)
+		}
+		sources.Set = append(sources.Set, "init="+f.init)
+	}
+	sources, err := sources.LoadInit(game)
+	if errors.Is(err, train.ErrNoWeights) {
+		err = wrongCall(err)
+	}
+	return sources, err
 }
 
 func (f *runFlags) options(c *cobra.Command) (train.Options, *trainingDisplay) {
-	// A reader of the progress that goes away must not take the run with it.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	display := newTrainingDisplay(c.ErrOrStderr())
 	options := train.Options{
 		Dir: cmp.Or(f.resume, f.out), Steps: *f.steps, For: time.Duration(f.duration), Workers: *f.workers, OnUpdate: display.update, OnWarning: display.warn,
@@ -68,20 +72,6 @@ func (f *runFlags) options(c *cobra.Command) (train.Options, *trainingDisplay) {
 		options.For = defaultRunTime
 	}
 	return options, display
-}
-
-func initialPolicy(c *cobra.Command, game, name string) (*policy.Policy, error) {
-	if !c.Flags().Changed("init") {
-		return nil, nil
-	}
-	agent, err := lookUpAgent(game, name)
-	if err != nil {
-		return nil, fmt.Errorf("--init: %w", err)
-	}
-	if agent.Policy == nil {
-		return nil, wrongCallf("--init %s has no weights: name a policy file, a run folder or %s", name, agents.Champion)
-	}
-	return agent.Policy, nil
 }
 
 // ensureFolder fills in an empty name with a fresh runs/STEM-N. It makes that folder, so

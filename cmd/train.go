@@ -14,13 +14,12 @@ func init() { commands = append(commands, newTrainCommand) }
 
 type trainFlags struct {
 	*runFlags
-	init  string
 	seeds seedList
 }
 
 func newTrainCommand() *cobra.Command {
 	c := &cobra.Command{
-		Use:   "train GAME",
+		Use:   "train [GAME]",
 		Short: "Train a policy by self-play",
 		Long: `Train a policy by self-play, and show its score against each scripted bot as it learns.
 Ctrl-C saves the run. --resume goes on with it, also after a crash, exactly as if it had never stopped.`,
@@ -35,12 +34,19 @@ Ctrl-C saves the run. --resume goes on with it, also after a crash, exactly as i
 	c.Flags().StringVar(&f.resume, "resume", "", "go on with the run or group in this `FOLDER`")
 	c.Flags().Var(&f.seeds, "seeds", "make a group of runs, one for each seed, as in 1,2,3 or 1..5; see 'salvo compare'")
 	exclusive(c, "seed", "seeds")
-	c.Flags().StringVar(&f.init, "init", "", "start from this `POLICY`: a file, a run folder or champion")
+	c.Flags().StringVar(&f.init, "init", "", "start from this `POLICY`: a file, champion, or a run folder with its settings")
 	c.Flags().StringVar(&f.encoding, "encoding", "", "the `NAME` of the encoding of observations and actions; see 'salvo list'")
 	c.Flags().BoolVar(&f.asJSON, "json", false, "print the result as one JSON object; for a group, one for each run")
 	c.RunE = func(c *cobra.Command, args []string) error {
 		if c.Flags().Changed("resume") {
 			return f.resumeRun(c, args)
+		}
+		if len(args) == 0 && c.Flags().Changed("init") {
+			start, err := policyOfAnyGame([]string{f.init})
+			if err != nil {
+				return fmt.Errorf("--init: %w", err)
+			}
+			return f.startRun(c, start.Rules.Spec().Game)
 		}
 		if len(args) == 0 {
 			return wrongCallf("name a game (%v), or a run to --resume", env.Names())
@@ -53,11 +59,12 @@ Ctrl-C saves the run. --resume goes on with it, also after a crash, exactly as i
 
 func (f *trainFlags) startRun(c *cobra.Command, game string) error {
 	options, display := f.options(c)
-	var err error
-	if options.Init, err = initialPolicy(c, game, f.init); err != nil {
+	sources, err := f.runSources(c, game)
+	if err != nil {
 		return err
 	}
-	settings, err := loadSettings(f.runSources(c, options.Init), game, trainable(train.Sources.Settings))
+	options.Init = sources.Init
+	settings, err := loadSettings(sources, game, trainable(train.Sources.Settings))
 	if err != nil {
 		return err
 	}

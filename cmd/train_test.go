@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -133,6 +134,61 @@ func TestRunsGetFreshFoldersAndTheirConfigRepeatsThem(t *testing.T) {
 	fails(t, 1, "policy for tyckiting, not for tiles", "train", "tiles", "--init", "runs/tyckiting-1")
 }
 
+func TestInitTakesARunsSettingsAndIsRecorded(t *testing.T) {
+	t.Chdir(t.TempDir())
+	succeeds(t, trainSmall("--steps", "2k", "--out", "first", "--set", "reward.damage=0.5", "--set", "league.opponents=dummy")...)
+	succeeds(t, "train", "--init", "first", "--steps", "1k", "--out", "second", "--set", "ppo.games=1")
+	config, _ := os.ReadFile("second/config.toml")
+	for _, want := range []string{`init = "first"`, "damage = 0.5", `opponents = ["dummy"]`, "shards = 3", "games = 1"} {
+		if !strings.Contains(string(config), want) {
+			t.Errorf("config.toml lacks %s", want)
+		}
+	}
+	succeeds(t, "train", "tyckiting", "--config", "second/config.toml", "--steps", "1k", "--out", "third")
+	second, _ := os.ReadFile("second/policy.safetensors")
+	if third, _ := os.ReadFile("third/policy.safetensors"); !slices.Equal(second, third) {
+		t.Error("the config of a run with --init gave another run")
+	}
+	succeeds(t, "train", "--resume", "first", "--steps", "3k")
+	fails(t, 0, "init first has changed", "train", "tyckiting", "--config", "second/config.toml", "--steps", "1")
+}
+
+type fullDisk struct{}
+
+func (fullDisk) Write([]byte) (int, error) { return 0, syscall.ENOSPC }
+
+func TestALostResultIsAFailure(t *testing.T) {
+	var stderr strings.Builder
+	if code := Run(t.Context(), trainSmall("--steps", "1", "--out", t.TempDir()), nil, fullDisk{}, &stderr); code != 1 || !strings.Contains(stderr.String(), "no space") {
+		t.Errorf("exit %d with %q", code, stderr.String())
+	}
+}
+
+func TestAClosingTerminalSaves(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("a process cannot be sent a hang-up")
+	}
+	dir := filepath.Join(t.TempDir(), "run")
+	process, output := startSalvo(t, dir, trainSmall("--out", dir, "--for", "1h"))
+	for range 20 {
+		_ = process.Process.Signal(syscall.SIGHUP) // it may have ended
+		time.Sleep(time.Millisecond / 2)
+	}
+	if err := process.Wait(); err != nil || !strings.Contains(output.String(), "Saved") {
+		t.Errorf("got %v with\n%s", err, output)
+	}
+}
+
+func TestRulesMetInTrainingBringNoWarning(t *testing.T) {
+	dir := t.TempDir()
+	succeeds(t, trainSmall("--steps", "1", "--out", dir, "--set", "vary.rules=asteroids=7")...)
+	for rules, want := range map[string]bool{"rules.asteroids=7": false, "rules.asteroids=8": true} {
+		if got := salvo(t, "eval", "tyckiting", dir, "dummy", "--games", "2", "--set", rules); strings.Contains(got.stderr, "other rules") != want {
+			t.Errorf("%s: %q", rules, got.stderr)
+		}
+	}
+}
+
 func TestWrongCallsOfTrain(t *testing.T) {
 	t.Chdir(t.TempDir())
 	fails(t, 2, "name a game", "train")
@@ -143,7 +199,7 @@ func TestWrongCallsOfTrain(t *testing.T) {
 	fails(t, 2, "unknown tyckiting agent", "train", "tyckiting", "--init", "")
 	fails(t, 2, "no turns", "train", "tyckiting", "--set", "vary.rules=maxCount=0")
 	fails(t, 2, "--for", "train", "tyckiting", "--for", "-1s")
-	fails(t, 2, "--init run", "train", "--resume", "run", "--seed", "3")
+	fails(t, 2, "start a new run", "train", "--resume", "run", "--seed", "3")
 	fails(t, 1, "no checkpoint", "train", "--resume", "run")
 	fails(t, 1, "missing.toml", "train", "tyckiting", "--config", "missing.toml")
 	if entries, _ := os.ReadDir("."); len(entries) > 0 {

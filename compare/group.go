@@ -172,11 +172,11 @@ func unverified(values map[string]string) (names []string) {
 	if values["league.share"] != "0" {
 		_ = json.Unmarshal([]byte(values["league.opponents"]), &names) // none without the key
 	}
-	game, fingerprinted := values["game"], values["fingerprints"] != ""
+	game := values["game"]
 	return slices.DeleteFunc(append(names, values["teacher.agent"]), func(name string) bool {
 		isBot := slices.ContainsFunc(agents.Bots(game), func(b agents.Bot) bool { return b.Name == agents.BareName(game, name) })
 		isProgram := slices.ContainsFunc(agents.Schemes(game), func(s agents.Scheme) bool { return strings.HasPrefix(name, s.Prefix+":") })
-		return name == "" || name == agents.Champion || isBot || fingerprinted && !isProgram
+		return name == "" || name == agents.Champion || isBot || !isProgram && strings.Contains(values["fingerprints"], strings.TrimSuffix(strconv.Quote(name+": "), `"`))
 	})
 }
 

@@ -72,6 +72,9 @@ func appendValue(to []byte, v reflect.Value) []byte {
 	case kind == reflect.Invalid:
 		return append(to, 0)
 	case kind == reflect.Pointer || kind == reflect.Interface:
+		if v.IsNil() {
+			return append(to, 0)
+		}
 		return appendValue(append(to, 1), v.Elem())
 	case v.CanInt():
 		return binary.AppendVarint(to, v.Int())

@@ -3,12 +3,14 @@ package train
 import (
 	"errors"
 	"fmt"
+	"runtime"
 	"strings"
 
 	"github.com/salvo/salvo/agents/policy"
 	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/internal/rng"
 	"github.com/salvo/salvo/internal/settings"
+	"github.com/salvo/salvo/train/internal/league"
 )
 
 // Check reports why a run with these settings could not start, if it could not.
@@ -16,7 +18,7 @@ func (s *Settings) Check() error {
 	if err := s.checkValues(); err != nil {
 		return err
 	}
-	if _, err := s.findCast(); err != nil {
+	if _, err := s.findAgents(); err != nil {
 		return err
 	}
 	_, err := s.plan()
@@ -48,22 +50,21 @@ func (s *Settings) checkStart(start *policy.Policy) error {
 
 // plan is what settings come to, once they are known to work.
 type plan struct {
+	league.Setup
 	untrained *policy.Policy
-	variants  []env.Config // the plain rules first
-	warmup    env.Config
 }
 
-func (s *Settings) plan() (p plan, err error) {
-	p.variants = []env.Config{s.Env()}
+func (s *Settings) plan() (p *plan, err error) {
+	p = &plan{Setup: league.Setup{Config: s.ppoConfig(), League: s.League, Variants: []env.Config{s.Env()}, VaryShare: s.Vary.Share}}
 	if err := hasTurns(s.Rules); err != nil {
-		return p, err
+		return nil, err
 	}
 	one, err := env.New(s.Env(), nil)
 	if err != nil {
-		return p, err
+		return nil, err
 	}
 	if err := s.checkCredit(one); err != nil {
-		return p, err
+		return nil, err
 	}
 	for _, changes := range s.Vary.Rules {
 		config, err := s.variant(changes)
@@ -73,19 +74,24 @@ func (s *Settings) plan() (p plan, err error) {
 			}
 		}
 		if err != nil {
-			return p, fmt.Errorf("vary.rules %q: %w; change it, or turn variants off with vary.rules=[]", changes, err)
+			return nil, fmt.Errorf("vary.rules %q: %w; change it, or turn variants off with vary.rules=[]", changes, err)
 		}
-		p.variants = append(p.variants, config)
+		p.Variants = append(p.Variants, config)
 	}
 	if p.untrained, err = policy.New(s.Env(), s.Net, uint64(rng.New(s.Seed, weightStream))); err != nil {
-		return p, err
+		return nil, err
 	}
-	if s.inWarmup(0) {
-		if p.warmup, err = s.checkWarmup(p.untrained); err != nil {
-			return p, fmt.Errorf("warmup.rules %q: %w; change it, or set warmup.updates=0", s.Warmup.Rules, err)
+	p.ShardBytes = s.shardBytes(s.Env(), len(p.untrained.Weights))
+	if s.Warmup.Rules != "" && s.Warmup.Updates > 0 {
+		if p.Warmup, err = s.variant(s.Warmup.Rules); err == nil {
+			_, err = p.untrained.Check(p.Warmup.Rules)
 		}
+		if err != nil {
+			return nil, fmt.Errorf("warmup.rules %q: %w; change it, or set warmup.updates=0", s.Warmup.Rules, err)
+		}
+		p.WarmupUpdates, p.ShardBytes = s.Warmup.Updates, max(p.ShardBytes, s.shardBytes(p.Warmup, len(p.untrained.Weights)))
 	}
-	return p, s.checkMemory(one.Buffers(), len(p.untrained.Weights))
+	return p, nil
 }
 
 func (s *Settings) checkCredit(one *env.Env) error {
@@ -96,21 +102,6 @@ func (s *Settings) checkCredit(one *env.Env) error {
 		return errors.New("ppo.keep goes by a seat's advantage: set it to 1, or set credit.units=false")
 	}
 	return nil
-}
-
-func (s *Settings) checkWarmup(learner *policy.Policy) (env.Config, error) {
-	config, err := s.variant(s.Warmup.Rules)
-	if err != nil {
-		return config, err
-	}
-	if _, err := learner.Check(config.Rules); err != nil {
-		return config, err
-	}
-	one, err := config.NewBuffers(1)
-	if err != nil {
-		return config, err
-	}
-	return config, s.checkMemory(one, len(learner.Weights))
 }
 
 func hasTurns(rules env.Rules) error {
@@ -141,15 +132,23 @@ func (s *Settings) variant(written string) (env.Config, error) {
 	return config, hasTurns(config.Rules)
 }
 
-// checkMemory refuses settings that could only end in the system killing the run.
-func (s *Settings) checkMemory(one *env.Buffers, weights int) error {
-	const mostBytes, ownCopies = 64 << 30, 6
-	perTurn := 4*(len(one.Features)+len(one.Scalars)) + len(one.Mask) + 24*one.Rows()*one.Layout.Units
-	batch := float64(perTurn) * float64(s.PPO.Shards*s.PPO.Games) * float64(s.PPO.Horizon+1)
-	copies := 4 * float64(weights) * float64(s.PPO.Shards+2*s.League.Size+ownCopies)
-	if batch+copies > mostBytes {
-		return fmt.Errorf("a batch would take %.0f GB and the weights %.0f GB, and the limit is %d: lower ppo.games, ppo.horizon, ppo.shards or league.size",
-			batch/(1<<30), copies/(1<<30), mostBytes>>30)
+// shardBytes estimates a shard's memory under a config that works: its games, its rollout
+// and its gradient. What a game takes is known only by making one.
+func (s *Settings) shardBytes(config env.Config, weights int) float64 {
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	one, err := env.New(config, nil)
+	if err != nil {
+		return 0
 	}
-	return nil
+	runtime.ReadMemStats(&after)
+	seen := one.Buffers()
+	perTurn := 4*(len(seen.Features)+len(seen.Scalars)) + len(seen.Mask) + seen.Rows()*(32+24*seen.Layout.Units)
+	return float64(s.PPO.Games)*(float64(after.TotalAlloc-before.TotalAlloc)+float64(perTurn)*float64(s.PPO.Horizon)) + 4*float64(weights)
+}
+
+// checkMemory refuses a run that could only end in the system killing it.
+func (p *plan) checkMemory(localShards int) error {
+	const ownCopies = 8 // of the weights: the learner's, the optimiser's, and those on their way to a file
+	return p.CheckMemory(localShards, 4*float64(len(p.untrained.Weights))*float64(2*p.League.Size+ownCopies))
 }

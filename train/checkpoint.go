@@ -8,73 +8,38 @@ import (
 
 	"github.com/salvo/salvo/agents"
 	"github.com/salvo/salvo/agents/policy"
-	"github.com/salvo/salvo/env"
-	"github.com/salvo/salvo/internal/rng"
+	"github.com/salvo/salvo/train/internal/league"
+	"github.com/salvo/salvo/train/internal/ppo"
+	"github.com/salvo/salvo/train/internal/store"
 )
 
-// checkpoint is all that a resume needs. Policies are stored as their files, which
-// name the versions of their game and encoding.
+// checkpoint is all that a resume needs. Policies are stored as their files, which name the
+// versions of their game and encoding. Its fields, and theirs, must keep their names.
 type checkpoint struct {
 	Game, Settings   string
 	Position         position
 	Run              runState
 	Learner, Average policyRef
 	Anchor, Teacher  policyRef // a teacher has one if it is a policy
-	Optimizer        adam
-	League           leagueState
+	Optimizer        ppo.Adam
+	League           league.State
 	Named, Past      []savedMember
-	Retired          []savedMember // out of the league, but still in a game
-	Shards           []savedShard
+	Retired          []savedMember
+	Shards           []league.SavedShard
 
 	policies []*policy.Policy
 }
 
 type savedMember struct {
-	State memberState
+	State league.MemberState
 	// Policy is kept for a named opponent too, so that its file may move or change.
 	Policy, Average policyRef
 }
 
-type savedShard struct {
-	Random     uint64
-	Past       int
-	RecordNext bool
-	Tables     []savedTable
-}
-
-type savedTable struct {
-	Game      []byte // empty if the table needs a new game
-	Rival     int
-	Seating   seating
-	Decisions []savedDecision
-}
-
-type savedDecision struct {
-	Turn, Seat int
-	Decision   env.Decision
-}
-
-const nobody = -1
-
-func idOf(m *member) int {
-	if m == nil {
-		return nobody
-	}
-	return m.ID
-}
-
-func byID(members []*member) map[int]*member {
-	found := map[int]*member{}
-	for _, m := range members {
-		if m != nil {
-			found[m.ID] = m
-		}
-	}
-	return found
-}
-
 // policyRef is a place in checkpoint.policies, counted from 1; 0 is no policy.
 type policyRef int
+
+var errMisfit = errors.New("its contents do not fit its settings")
 
 func (c *checkpoint) keep(p *policy.Policy) policyRef {
 	if p == nil {
@@ -91,166 +56,99 @@ func (c *checkpoint) policy(ref policyRef) *policy.Policy {
 	return c.policies[ref-1]
 }
 
-func (c *checkpoint) saveMembers(members []*member) []savedMember {
-	saved := make([]savedMember, len(members))
-	for i, m := range members {
-		saved[i] = savedMember{State: m.memberState, Policy: c.keep(cmp.Or(m.network, m.agent.Policy)), Average: c.keep(m.average)}
+func (t *trainer) checkpoint(run runState) (file *store.Checkpoint, err error) {
+	c := &checkpoint{
+		Game: t.settings.game(), Settings: t.settings.TOML(), Position: t.position, Run: run, Optimizer: t.learner.Adam, League: t.league.State,
+	}
+	c.Learner, c.Average, c.Anchor = c.keep(t.learner.Policy), c.keep(t.learner.Average), c.keep(t.learner.Anchor)
+	if teacher := t.plan.TeacherAgent; teacher != nil {
+		c.Teacher = c.keep(teacher.Policy)
+	}
+	c.Named, c.Past, c.Retired = c.saveMembers(t.league.Named), c.saveMembers(t.league.Past), c.saveMembers(t.league.Retired)
+	c.Shards, err = t.shards.Save()
+	return &store.Checkpoint{State: c, Policies: c.policies}, err
+}
+
+func (c *checkpoint) saveMembers(members []*league.Member) (saved []savedMember) {
+	for _, m := range members {
+		saved = append(saved, savedMember{State: m.MemberState, Policy: c.keep(cmp.Or(m.Network, m.Agent.Policy)), Average: c.keep(m.Average)})
 	}
 	return saved
 }
 
-func (c *checkpoint) restoreSelves(saved []savedMember) []*member {
-	selves := make([]*member, len(saved))
-	for i, m := range saved {
-		selves[i] = &member{memberState: m.State, network: c.policy(m.Policy), average: c.policy(m.Average)}
+func (c *checkpoint) snapshots(saved []savedMember) (members []*league.Member) {
+	for _, m := range saved {
+		members = append(members, &league.Member{MemberState: m.State, Network: c.policy(m.Policy), Average: c.policy(m.Average)})
 	}
-	return selves
+	return members
 }
 
-func (r *run) checkpoint() error {
-	c := &checkpoint{
-		Game: r.settings.game(), Settings: r.settings.TOML(), Position: r.position, Run: r.runState,
-		Optimizer: r.optimizer, League: r.league.leagueState,
-	}
-	c.Learner, c.Average = c.keep(r.learner), c.keep(r.average)
-	if c.Anchor = c.keep(r.anchor); r.teacher != nil {
-		c.Teacher = c.keep(r.teacher.agent.Policy)
-	}
-	c.Named, c.Past, c.Retired = c.saveMembers(r.league.named), c.saveMembers(r.league.past), c.saveMembers(r.retired())
-	var err error
-	if c.Shards, err = r.site.save(); err != nil {
-		return err
-	}
-	return r.folder.writeCheckpoint(c)
+// newestCheckpoint also lists the damaged ones that it passed.
+func newestCheckpoint(dir string) (c *checkpoint, path string, damaged []string, err error) {
+	c = &checkpoint{}
+	file := store.Checkpoint{State: c}
+	path, damaged, err = file.ReadNewest(dir)
+	c.policies = file.Policies
+	return c, path, damaged, err
 }
 
-func (t *trainer) retired() []*member {
-	known := t.league.members()
-	current := len(known)
-	for _, m := range t.site.rivals() {
-		if m != nil && !slices.Contains(known, m) {
-			known = append(known, m)
-		}
-	}
-	return known[current:]
-}
-
-func (s *shard) save() (savedShard, error) {
-	saved := savedShard{Random: uint64(s.random), Past: idOf(s.past), RecordNext: s.recordNext, Tables: make([]savedTable, len(s.tables))}
-	for i, t := range s.tables {
-		if !t.playing || t.rival != nil && t.rival.agent.Outside { // a program would not repeat its moves
-			continue
-		}
-		game, err := t.env.Save()
-		if err != nil {
-			return saved, err
-		}
-		saved.Tables[i] = savedTable{Game: game, Rival: idOf(t.rival), Seating: t.seating, Decisions: decisionsOf(t.env.Record())}
-	}
-	return saved, nil
-}
-
-func decisionsOf(record *env.Record) (decisions []savedDecision) {
-	if record == nil {
-		return nil
-	}
-	for turn, moves := range record.Turns {
-		for seat, move := range moves {
-			if move.Decision != nil {
-				decisions = append(decisions, savedDecision{turn, seat, *move.Decision})
-			}
-		}
-	}
-	return decisions
-}
-
-func (r *run) restore() error {
-	c, path, err := r.folder.newestCheckpoint(r.warnf)
-	if err != nil {
-		return err
-	}
-	r.runState = c.Run
-	if r.trainer, err = c.trainer(r.options); err != nil {
-		return fmt.Errorf("%s: %w", path, err)
-	}
-	return nil
-}
-
+// trainer needs closing, unless there is an error.
 func (c *checkpoint) trainer(options Options) (*trainer, error) {
-	settings, err := parseSettings(c.Game, c.Settings)
+	settings, named, err := c.settings()
 	if err != nil {
 		return nil, err
 	}
-	learner, average, past, retired := c.policy(c.Learner), c.policy(c.Average), c.restoreSelves(c.Past), c.restoreSelves(c.Retired)
-	if learner == nil || slices.ContainsFunc(slices.Concat(past, retired), func(m *member) bool { return m.network == nil || m.average == nil }) {
+	learner, average, past, retired := c.policy(c.Learner), c.policy(c.Average), c.snapshots(c.Past), c.snapshots(c.Retired)
+	if learner == nil || slices.ContainsFunc(slices.Concat(past, retired), func(m *league.Member) bool { return m.Network == nil || m.Average == nil }) {
 		return nil, errMisfit
 	}
-	others, err := c.cast(settings)
+	t, err := newTrainer(settings, learner, named, options)
 	if err != nil {
 		return nil, err
 	}
-	t, err := newTrainer(settings, learner, others, c.Position, options)
-	if err != nil {
-		return nil, err
-	}
-	size := len(t.learner.Weights)
+	size := len(learner.Weights)
 	if average == nil || len(average.Weights) != size || len(c.Optimizer.Mean) != size || len(c.Optimizer.Square) != size || len(c.Shards) != settings.PPO.Shards {
 		return nil, errMisfit
 	}
-	t.anchor, t.optimizer, t.league.leagueState, t.league.past = c.policy(c.Anchor), c.Optimizer, c.League, past
-	copy(t.average.Weights, average.Weights)
+	t.position, t.learner.Updates, t.learner.Adam, t.learner.Anchor = c.Position, c.Position.Update, c.Optimizer, c.policy(c.Anchor)
+	copy(t.learner.Average.Weights, average.Weights)
+	t.league.State, t.league.Past, t.league.Retired = c.League, past, retired
 	if t.league.Current == nil { // gob leaves out an empty map
-		t.league.Current = payoff{}
+		t.league.Current = league.Payoff{}
 	}
-	for i, m := range t.league.named {
-		m.memberState = c.Named[i].State
+	for i, m := range t.league.Named {
+		m.MemberState = c.Named[i].State
 	}
-	return t, t.site.restore(c.Shards, byID(append(t.league.members(), retired...)))
+	if slices.ContainsFunc(c.Shards, func(shard league.SavedShard) bool { return shard.Check(&t.plan.Setup, t.Update, t.league) != nil }) {
+		return nil, errMisfit
+	}
+	return t, t.load(c.Shards)
 }
 
-var errMisfit = errors.New("its contents do not fit its settings")
+func (t *trainer) load(saved []league.SavedShard) error {
+	if err := t.shards.Load(t.Update, saved, t.league); err != nil {
+		return errors.Join(err, t.shards.Close())
+	}
+	return nil
+}
 
-func (c *checkpoint) cast(s *Settings) (others cast, err error) {
-	others.opponents = make([]agents.Agent, len(c.Named))
+// settings also returns the agents that they name. Policies are as they were at the run's start.
+func (c *checkpoint) settings() (s *Settings, named namedAgents, err error) {
+	if s, err = parseSettings(c.Game, c.Settings); err != nil {
+		return nil, named, err
+	}
+	named.opponents = make([]agents.Agent, len(c.Named))
 	for i, m := range c.Named {
 		if p := c.policy(m.Policy); p != nil {
-			others.opponents[i] = agents.FromPolicy(m.State.Name, p)
-			continue
-		}
-		if others.opponents[i], err = agents.Find(c.Game, m.State.Name); err != nil {
-			return others, fmt.Errorf("league.opponents: %w", err)
+			named.opponents[i] = agents.FromPolicy(m.State.Name, p)
+		} else if named.opponents[i], err = agents.Find(c.Game, m.State.Name); err != nil {
+			return nil, named, fmt.Errorf("league.opponents: %w", err)
 		}
 	}
 	if p := c.policy(c.Teacher); p != nil {
-		others.teacher = new(agents.FromPolicy(s.Teacher.Agent, p))
-		return others, nil
+		named.teacher = new(agents.FromPolicy(s.Teacher.Agent, p))
+	} else {
+		named.teacher, err = s.findTeacher()
 	}
-	others.teacher, err = s.findTeacher()
-	return others, err
-}
-
-func (s *shard) restore(saved savedShard, members map[int]*member) error {
-	if len(saved.Tables) != len(s.tables) {
-		return errMisfit
-	}
-	s.random, s.past, s.recordNext = rng.Stream(saved.Random), members[saved.Past], saved.RecordNext
-	for i, t := range s.tables {
-		at := saved.Tables[i]
-		if len(at.Game) == 0 {
-			continue
-		}
-		if err := s.seat(t, members[at.Rival], at.Seating); err != nil {
-			return err
-		}
-		if err := t.env.Restore(at.Game); err != nil {
-			return err
-		}
-		for _, d := range at.Decisions {
-			if !t.Recorded || uint(d.Turn) >= uint(t.env.Turn()) || uint(d.Seat) >= uint(t.seats) {
-				return errMisfit
-			}
-			t.env.Record().Turns[d.Turn][d.Seat].Decision = &d.Decision
-		}
-	}
-	return nil
+	return s, named, err
 }

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 
@@ -17,7 +18,18 @@ import (
 
 	"github.com/salvo/salvo/internal/atomicfile"
 	"github.com/salvo/salvo/internal/runfolder"
+	"github.com/salvo/salvo/train/internal/store"
 )
+
+// faulty is a file system that asks fault before each operation, one at a time.
+func faulty(fault func(operation, path string) error) atomicfile.FS {
+	var mutex sync.Mutex
+	return atomicfile.FS{Fault: func(operation, path string) error {
+		mutex.Lock()
+		defer mutex.Unlock()
+		return fault(operation, path)
+	}}
+}
 
 func TestResumeChangesNothing(t *testing.T) {
 	rival := filepath.Join(t.TempDir(), "rival.safetensors")
@@ -51,8 +63,7 @@ func TestResumeChangesNothing(t *testing.T) {
 func TestEveryFailedWriteLeavesAWholeCheckpoint(t *testing.T) {
 	settings := tiny(t, "checkpoint_every=0s", "trajectories.keep=all", "rules.hp=2")
 	straight, operations := t.TempDir(), 0
-	defer atomicfile.Intercept(straight, func(string, string) error { operations++; return nil })()
-	mustStart(t, settings, Options{Dir: straight, Steps: 150})
+	mustStart(t, settings, Options{Dir: straight, Steps: 150, fs: faulty(func(string, string) error { operations++; return nil })})
 	want := readRun(t, straight)
 	var tries errgroup.Group
 	tries.SetLimit(16) // they mostly wait for the disk
@@ -67,15 +78,14 @@ func TestEveryFailedWriteLeavesAWholeCheckpoint(t *testing.T) {
 
 func failAndResume(t *testing.T, settings *Settings, failing int, alone bool, want contents) {
 	dir, steps, count, what := t.TempDir(), want.Metrics[len(want.Metrics)-1].Steps, 0, ""
-	restore := atomicfile.Intercept(dir, func(operation, path string) error {
+	disk := faulty(func(operation, path string) error {
 		if count++; count <= failing || alone && what != "" {
 			return nil
 		}
 		what = cmp.Or(what, operation+" "+path)
 		return syscall.ENOSPC
 	})
-	_, err := Start(t.Context(), settings, Options{Dir: dir, Steps: steps})
-	restore()
+	_, err := Start(t.Context(), settings, Options{Dir: dir, Steps: steps, fs: disk})
 	if alone && strings.Contains(what, runfolder.Trajectories) {
 		got := readRun(t, dir)
 		got.Episodes = want.Episodes // trajectories have stopped, and nothing else
@@ -91,7 +101,7 @@ func failAndResume(t *testing.T, settings *Settings, failing int, alone bool, wa
 		}
 	}}
 	switch {
-	case len((&folder{dir: dir}).checkpoints()) > 0:
+	case len(store.Checkpoints(dir)) > 0:
 		mustResume(t, options)
 	case failing <= 2: // the first checkpoint's write, sync or rename
 		mustStart(t, settings, options)
@@ -107,14 +117,14 @@ func TestAFullDiskStopsTrajectoriesAndNotTraining(t *testing.T) {
 	mustStart(t, settings, Options{Dir: straight, Steps: 1000})
 	var warnings []string
 	update := 0
-	defer atomicfile.Intercept(full, func(_, path string) error {
+	disk := faulty(func(_, path string) error {
 		if update >= 6 && strings.Contains(path, runfolder.Trajectories) {
 			return syscall.ENOSPC
 		}
 		return nil
-	})()
+	})
 	mustStart(t, settings, Options{
-		Dir: full, Steps: 1000,
+		Dir: full, fs: disk, Steps: 1000,
 		OnUpdate:  func(u Update) error { update = u.Update; return nil },
 		OnWarning: func(message string) { warnings = append(warnings, message) },
 	})
@@ -144,8 +154,8 @@ func TestADamagedCheckpointFallsBackToTheOneBefore(t *testing.T) {
 	} {
 		dir, warned := t.TempDir(), false
 		mustStart(t, settings, Options{Dir: dir, Steps: 800})
-		paths := (&folder{dir: dir}).checkpoints()
-		if len(paths) != keptCheckpoints {
+		paths := store.Checkpoints(dir)
+		if len(paths) != 3 {
 			t.Fatalf("the run kept %v", paths)
 		}
 		rewrite(t, paths[0], damage)
@@ -157,6 +167,22 @@ func TestADamagedCheckpointFallsBackToTheOneBefore(t *testing.T) {
 	}
 }
 
+func TestLostCheckpointsDoNotCostTheNewerPolicy(t *testing.T) {
+	dir, warning := t.TempDir(), ""
+	mustStart(t, tiny(t, "checkpoint_every=0s"), Options{Dir: dir, Steps: 800})
+	newer := readFile(t, dir, runfolder.Policy)
+	for _, path := range store.Checkpoints(dir)[:2] {
+		if err := os.Remove(path); err != nil {
+			t.Fatal(err)
+		}
+	}
+	mustResume(t, Options{Dir: dir, Steps: 1, OnWarning: func(message string) { warning += message }})
+	kept, _ := filepath.Glob(filepath.Join(dir, "policy-*"))
+	if len(kept) != 1 || !bytes.Equal(readFile(t, kept[0]), newer) || !strings.Contains(warning, kept[0]) {
+		t.Errorf("it kept %v, and warned %q", kept, warning)
+	}
+}
+
 func sealed(body []byte) []byte {
 	sum := sha256.Sum256(body)
 	return slices.Concat(body, sum[:])
@@ -165,9 +191,9 @@ func sealed(body []byte) []byte {
 func TestANewerCheckpointIsRefusedAndKept(t *testing.T) {
 	dir := t.TempDir()
 	mustStart(t, tiny(t), Options{Dir: dir, Steps: 1})
-	path := (&folder{dir: dir}).checkpoints()[0]
+	path := store.Checkpoints(dir)[0]
 	rewrite(t, path, func(file []byte) []byte {
-		file[len(checkpointMagic)]++
+		file[len("salvo checkpoint")]++
 		return sealed(file[:len(file)-sha256.Size])
 	})
 	if _, err := Resume(t.Context(), Options{Dir: dir}); err == nil || !strings.Contains(err.Error(), "version 2") {
@@ -194,7 +220,7 @@ func TestWhatAUserDoesToTheFolderDoesNotStopAResume(t *testing.T) {
 	straight, dir := t.TempDir(), t.TempDir()
 	mustStart(t, settings, Options{Dir: straight, Steps: 1200})
 	mustStart(t, settings, Options{Dir: dir, Steps: 400})
-	if err := os.Link((&folder{dir: dir}).checkpoints()[0], filepath.Join(dir, runfolder.Checkpoints, "backup.ckpt")); err != nil {
+	if err := os.Link(store.Checkpoints(dir)[0], filepath.Join(dir, runfolder.Checkpoints, "backup.ckpt")); err != nil {
 		t.Fatal(err)
 	}
 	mustResume(t, Options{Dir: dir, Steps: 800})
@@ -220,9 +246,8 @@ func TestWhatAUserDoesToTheFolderDoesNotStopAResume(t *testing.T) {
 func TestANewGoalSurvivesACrashBeforeTheNextCheckpoint(t *testing.T) {
 	dir, crashed := t.TempDir(), false
 	mustStart(t, tiny(t), Options{Dir: dir, Steps: 100})
-	restore := atomicfile.Intercept(dir, func(string, string) error { return map[bool]error{true: syscall.EIO}[crashed] })
-	_, err := Resume(t.Context(), Options{Dir: dir, Steps: 900, OnUpdate: func(Update) error { crashed = true; return nil }})
-	restore()
+	disk := faulty(func(string, string) error { return map[bool]error{true: syscall.EIO}[crashed] })
+	_, err := Resume(t.Context(), Options{Dir: dir, Steps: 900, fs: disk, OnUpdate: func(Update) error { crashed = true; return nil }})
 	if got := mustResume(t, Options{Dir: dir}).Steps; err == nil || got < 900 {
 		t.Errorf("the run ended at %d steps, after the error %v", got, err)
 	}
@@ -232,13 +257,14 @@ func TestANewGoalSurvivesACrashBeforeTheNextCheckpoint(t *testing.T) {
 func FuzzCheckpoint(f *testing.F) {
 	dir := f.TempDir()
 	mustStart(f, tiny(f, "net.width=2", "ppo.shards=1", "ppo.games=1"), Options{Dir: dir, Steps: 20})
-	file := readFile(f, (&folder{dir: dir}).checkpoints()[0])
+	file := readFile(f, store.Checkpoints(dir)[0])
 	f.Add(file[:len(file)-sha256.Size])
-	f.Fuzz(func(_ *testing.T, body []byte) {
-		file := bytes.NewReader(sealed(body))
-		if c, err := readCheckpoint(file, file.Size()); err == nil {
+	f.Fuzz(func(t *testing.T, body []byte) {
+		c, contents := &checkpoint{}, bytes.NewReader(sealed(body))
+		if file := (store.Checkpoint{State: c}); file.Decode(contents, contents.Size()) == nil {
+			c.policies = file.Policies
 			if restored, err := c.trainer(Options{Workers: 1}); err == nil {
-				_, _ = restored.iterate(false) // an error is fine, and a panic is not
+				_, _ = restored.iterate(t.Context(), 0, false) // an error is fine, and a panic is not
 			}
 		}
 	})

@@ -23,6 +23,8 @@ type unruly struct {
 	answers  [][]byte
 	// intercept, if not nil, sees each exchange first, and may end it.
 	intercept func() error
+	// forged, if not nil, is tried as each answer first.
+	forged []byte
 }
 
 // link makes it a whole cluster, whose Close is not its job's.
@@ -84,6 +86,10 @@ func (u *unruly) Exchange(ctx context.Context, ask func(string, []int) (remote.R
 		if err != nil || u.mishap() {
 			continue
 		}
+		if u.forged != nil {
+			_, _ = u.services[worker].Serve(ctx, u.forged) // an error is fine, and a panic is not
+			_, _ = request.Accept(u.forged)
+		}
 		if _, err := request.Accept(answer); err != nil {
 			return err
 		}
@@ -120,7 +126,7 @@ func TestAnAbandonedUpdateLeavesNoTrace(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	exchanges, cluster := 0, &unruly{random: rng.New(1), odds: 4}
 	cluster.intercept = func() error {
-		if exchanges++; exchanges == 6*(1+settings.PPO.steps()) { // the last minibatch of the sixth update
+		if exchanges++; exchanges == 6*(1+settings.PPO.Epochs*settings.PPO.Minibatches) { // the last minibatch of the sixth update
 			cancel()
 		}
 		return ctx.Err()
@@ -146,14 +152,7 @@ func FuzzClusterMessages(f *testing.F) {
 	for _, message := range slices.Concat(cluster.sent[0], cluster.answers) {
 		f.Add(message)
 	}
-	trainer, err := newTrainer(settings, nil, cast{}, position{}, Options{Cluster: remote.Over(link{cluster})})
-	if err != nil {
-		f.Fatal(err)
-	}
 	f.Fuzz(func(t *testing.T, message []byte) {
-		_, _ = cluster.services[0].Serve(t.Context(), message) // an error is fine, and a panic is not
-		for step := playStep; step <= 0; step++ {
-			_, _ = trainer.site.(*clusterSite).accept(&order{Step: step, Bundles: []int{0}}, message)
-		}
+		_, _ = Start(t.Context(), settings, Options{Steps: 1, Cluster: remote.Over(link{&unruly{forged: message}})})
 	})
 }

@@ -2,104 +2,67 @@ package train
 
 import (
 	"bytes"
-	"encoding/json"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
-	"github.com/salvo/salvo/internal/atomicfile"
 	"github.com/salvo/salvo/internal/peers"
 	"github.com/salvo/salvo/internal/runfolder"
-	"github.com/salvo/salvo/internal/tfevents"
 )
 
-func eventFiles(t testing.TB, dir string) []string {
+// killedResume goes on with a run until its disk fails after some updates, with no checkpoint of those.
+func killedResume(t *testing.T, dir string, updates int) {
 	t.Helper()
-	paths, err := filepath.Glob(filepath.Join(dir, "*tfevents*"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return paths
-}
-
-// checkEvents demands one event for each line of the metrics, equal but for its time.
-func checkEvents(t testing.TB, dir string) {
-	t.Helper()
-	const timeEnd, sumSize = 21, 4
-	var events []byte
-	for _, path := range eventFiles(t, dir) {
-		events = append(events, readFile(t, path)[len(tfevents.Header(time.Now())):]...)
-	}
-	for line := range bytes.Lines(readFile(t, dir, runfolder.Metrics)) {
-		var u Update
-		if err := json.Unmarshal(line, &u); err != nil {
-			t.Fatal(err)
-		}
-		want := tfevents.Scalars(time.Now(), u.Steps, u.scalars())
-		if end := len(want) - sumSize; len(events) < len(want) || !bytes.Equal(events[timeEnd:end], want[timeEnd:end]) {
-			t.Fatalf("%s: the event of update %d is missing or wrong", dir, u.Update)
-		}
-		events = events[len(want):]
-	}
-	if len(events) > 0 {
-		t.Fatalf("%s: %d bytes of events follow the last update", dir, len(events))
+	disk := faulty(func(string, string) error { return map[bool]error{true: syscall.EIO}[updates <= 0] })
+	if _, err := Resume(t.Context(), Options{Dir: dir, Steps: 1e6, fs: disk, OnUpdate: func(Update) error { updates--; return nil }}); err == nil {
+		t.Fatal("the run outlived its disk")
 	}
 }
 
-func TestLostEventsAreMadeAgainFromTheMetrics(t *testing.T) {
-	for _, damage := range []func([]byte) []byte{
-		func([]byte) []byte { return nil },
-		func(file []byte) []byte { return file[:len(file)/2] },
-		func(file []byte) []byte { file[len(file)/2] ^= 1; return file },
-	} {
-		dir := t.TempDir()
-		mustStart(t, tiny(t), Options{Dir: dir, Steps: 300})
-		mustResume(t, Options{Dir: dir, Steps: 600})
-		rewrite(t, eventFiles(t, dir)[0], damage)
-		mustResume(t, Options{Dir: dir, Steps: 900})
-		checkEvents(t, dir)
+func TestEventFilesOnlyEverGrow(t *testing.T) {
+	dir, before := t.TempDir(), map[string][]byte{}
+	mustStart(t, tiny(t), Options{Dir: dir, Steps: 300})
+	killedResume(t, dir, 5)
+	paths, _ := filepath.Glob(filepath.Join(dir, "*tfevents*"))
+	for _, path := range paths {
+		before[path] = readFile(t, path)
+	}
+	mustResume(t, Options{Dir: dir, Steps: 900})
+	after, _ := filepath.Glob(filepath.Join(dir, "*tfevents*"))
+	if len(after) != 3 || !slices.Equal(after[:2], paths) {
+		t.Fatalf("the files were %v, and are %v", paths, after)
+	}
+	for path, want := range before {
+		if !bytes.Equal(readFile(t, path), want) {
+			t.Errorf("%s has changed under any TensorBoard that reads it", path)
+		}
 	}
 }
 
 func TestTensorBoardReadsTheValuesOfTheMetrics(t *testing.T) {
-	python := peers.Python(t, "", "tensorboard")[0]
-	dir := t.TempDir()
-	mustStart(t, tiny(t, "checkpoint_every=0s"), Options{Dir: dir, Steps: 600})
-	// Scores come by the clock, so the first update is given one. A resume has to write its event.
-	rewrite(t, filepath.Join(dir, runfolder.Metrics), func(file []byte) []byte {
-		first, rest, _ := bytes.Cut(file, []byte("\n"))
-		scored, _ := json.Marshal(Update{Version: 1, Steps: 1, Scores: []Score{{Against: "sharp", Score: 0.3, Low: 0.2, High: 0.45}}})
-		return slices.Concat(scored, bytes.Repeat([]byte(" "), len(first)-len(scored)), []byte("\n"), rest)
-	})
-	if err := os.Remove(eventFiles(t, dir)[0]); err != nil {
-		t.Fatal(err)
-	}
+	python, dir := peers.Python(t, "", "tensorboard")[0], t.TempDir()
+	mustStart(t, tiny(t), Options{Dir: dir, Steps: 600})
+	killedResume(t, dir, 20)
 	mustResume(t, Options{Dir: dir, Steps: 1200})
-	if err := os.Remove((&folder{dir: dir}).checkpoints()[0]); err != nil { // as if killed before it
-		t.Fatal(err)
-	}
-	mustResume(t, Options{Dir: dir, Steps: 1800})
 	out, err := exec.CommandContext(t.Context(), python, "testdata/compare_events.py", dir).CombinedOutput()
-	if err != nil || !strings.Contains(string(out), "score/sharp") {
+	if err != nil || !strings.Contains(string(out), "value_loss") {
 		t.Errorf("%v\n%s", err, out)
 	}
 }
 
 func TestWarningsAreKeptInTheFolder(t *testing.T) {
 	dir, warning, underWay := t.TempDir(), "", false
-	defer atomicfile.Intercept(dir, func(_, path string) error {
+	disk := faulty(func(_, path string) error {
 		if underWay && strings.Contains(path, runfolder.Trajectories) {
 			return syscall.ENOSPC
 		}
 		return nil
-	})()
+	})
 	mustStart(t, tiny(t, "checkpoint_every=0s", "trajectories.keep=all"), Options{
-		Dir: dir, Steps: 600,
+		Dir: dir, Steps: 600, fs: disk,
 		OnUpdate:  func(Update) error { underWay = true; return nil },
 		OnWarning: func(message string) { warning = message },
 	})

@@ -1,165 +1,152 @@
 package train
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"os"
-	"path/filepath"
-	"strings"
-
-	"github.com/gofrs/flock"
+	"slices"
 
 	"github.com/salvo/salvo/agents/policy"
-	"github.com/salvo/salvo/internal/atomicfile"
+	"github.com/salvo/salvo/datasets"
 	"github.com/salvo/salvo/internal/runfolder"
-	"github.com/salvo/salvo/internal/textfile"
-	"github.com/salvo/salvo/internal/workdir"
+	"github.com/salvo/salvo/train/internal/store"
 )
 
-// folder is a run's files, held by one trainer at a time.
-type folder struct {
-	dir            string
-	lock           *flock.Flock
-	metrics        *os.File
-	events         *os.File
-	checkpointSize int64
+// checkResumable says what to do with a folder that is not that of a run of self-play.
+func checkResumable(dir string) error {
+	if isImitation(dir) {
+		return fmt.Errorf("%s was made by imitation: repeat its command to go on with that, or start self-play with 'salvo train --init %[1]s'", dir)
+	}
+	if len(store.Checkpoints(dir)) > 0 {
+		return nil
+	}
+	if exists(runfolder.PolicyPath(dir)) {
+		return fmt.Errorf("%s holds no checkpoint to resume from: start a new run from its policy with 'salvo train --init %[1]s'", dir)
+	}
+	return fmt.Errorf("%s holds no checkpoint to resume from: name the folder that a run was given as --out", dir)
 }
 
-func (f *folder) path(names ...string) string {
-	return filepath.Join(append([]string{f.dir}, names...)...)
-}
-
-func createFolder(dir string) (*folder, error) {
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return nil, err
-	}
-	f := &folder{dir: dir}
-	// The first look keeps a lock file out of a stranger's folder. The second
-	// catches a trainer that came and went in between.
-	if err := f.checkUnused(); err != nil {
-		return nil, err
-	}
-	if err := f.acquire(); err != nil {
-		return nil, err
-	}
-	if err := errors.Join(f.checkUnused(), os.MkdirAll(f.path(runfolder.Checkpoints), 0o777)); err != nil {
-		return nil, errors.Join(err, f.close())
-	}
-	return f, nil
-}
-
-// checkUnused allows only what a run leaves if it dies before its first checkpoint.
-func (f *folder) checkUnused() error {
-	if len(f.checkpoints()) > 0 {
-		return fmt.Errorf("%s already holds a run: go on with --resume, or choose another folder", f.dir)
-	}
-	entries, err := os.ReadDir(f.dir)
-	for _, entry := range entries {
-		if !workdir.IsHidden(entry.Name()) && entry.Name() != runfolder.Checkpoints {
-			return fmt.Errorf("%s is not empty, and a run overwrites nothing: choose another folder", f.dir)
-		}
-	}
-	return err
-}
-
-func openFolder(dir string) (*folder, error) {
-	f := &folder{dir: dir}
-	if _, err := os.Stat(f.path(runfolder.Imitation)); err == nil {
-		return nil, fmt.Errorf("%s was made by imitation, and cannot be resumed: start a new run with --init %[1]s", dir)
-	}
-	if len(f.checkpoints()) == 0 {
-		return nil, fmt.Errorf("%s holds no checkpoint to resume from: name the folder that a run was given as --out", dir)
-	}
-	if err := f.acquire(); err != nil {
-		return nil, err
-	}
-	for _, sub := range []string{"", runfolder.Checkpoints, runfolder.Snapshots} {
-		entries, _ := os.ReadDir(f.path(sub)) // the folder need not exist yet
-		for _, entry := range entries {
-			if name := entry.Name(); workdir.IsHidden(name) && strings.HasSuffix(name, atomicfile.TempSuffix) {
-				_ = os.Remove(f.path(sub, name)) // a leftover only wastes space
-			}
-		}
-	}
-	return f, nil
-}
-
-func (f *folder) acquire() (err error) {
-	f.lock, err = workdir.Lock(f.dir, "trainer")
-	return err
-}
-
-// writeConfig leaves a file that is there alone, and says whether its settings differ.
-func (f *folder) writeConfig(s *Settings) (edited bool, err error) {
-	if _, err := os.Stat(f.path(runfolder.Config)); errors.Is(err, fs.ErrNotExist) {
-		return false, atomicfile.Write(f.path(runfolder.Config), []byte(s.TOML()))
-	}
-	inFile, err := Sources{File: f.path(runfolder.Config)}.Settings(s.game())
-	return err != nil || len(inFile.table().Differences(s.table())) > 0, nil
-}
-
-// openMetrics drops the lines that were written after a checkpoint, and the
-// rest of a line if someone has cut the file shorter than that.
-func (f *folder) openMetrics(size int64) (err error) {
-	f.metrics, err = textfile.Append(f.path(runfolder.Metrics), func(line []byte) (bool, error) {
-		size -= int64(len(line)) + 1
-		return size >= 0, nil
-	})
-	return err
-}
-
-func (f *folder) appendMetrics(report Update) error {
-	if err := atomicfile.Fault("write", f.metrics.Name()); err != nil {
-		return err
-	}
-	if err := json.NewEncoder(f.metrics).Encode(report); err != nil {
-		return err
-	}
-	return f.appendEvent(report)
-}
-
-func (f *folder) syncMetrics() (size int64, err error) {
-	if err := errors.Join(atomicfile.Fault("sync", f.metrics.Name()), f.metrics.Sync()); err != nil {
-		return 0, err
-	}
-	return f.metrics.Seek(0, io.SeekCurrent)
-}
-
-func (f *folder) writePolicy(p *policy.Policy, names ...string) error {
-	file, err := p.Encode()
+// restore goes back to the newest whole checkpoint, and sets aside any damaged ones after it.
+func (r *run) restore() error {
+	c, path, damaged, err := newestCheckpoint(r.folder.Dir)
 	if err != nil {
 		return err
 	}
-	return atomicfile.Write(f.path(names...), file)
+	restored, err := c.trainer(r.options)
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	r.trainer, r.runState, r.began = restored, c.Run, c.Position
+	for _, other := range damaged {
+		if err := os.Rename(other, other+".damaged"); err != nil {
+			return err
+		}
+		r.warnf("%s is damaged, so the run goes back to %s", other, path)
+	}
+	return nil
 }
 
-func (f *folder) writeSnapshot(p *policy.Policy, steps int) error {
-	if err := os.MkdirAll(f.path(runfolder.Snapshots), 0o777); err != nil {
+// open takes the folder's files back to the checkpoint. It then saves, so that a new goal
+// and a policy are on disk from the start.
+func (r *run) open() (err error) {
+	f := r.folder
+	if f == nil {
+		return nil
+	}
+	if err := r.keepNewerPolicy(); err != nil {
 		return err
 	}
-	return f.writePolicy(p, runfolder.Snapshots, runfolder.SnapshotName(steps))
-}
-
-// publish writes the files that users read.
-func (f *folder) publish(t *trainer) error {
-	if err := f.writePolicy(t.best(), runfolder.Policy); err != nil {
+	if err := r.writeConfig(); err != nil {
 		return err
 	}
-	if err := f.writePolicy(t.learner, runfolder.Latest); err != nil {
+	if r.log, err = f.OpenLog(r.Update, r.Steps); err != nil {
 		return err
 	}
-	return atomicfile.WriteJSON(f.path(runfolder.LeagueFile), t.league.report())
-}
-
-func (f *folder) close() error {
-	var err error
-	for _, file := range []*os.File{f.metrics, f.events} {
-		if file != nil {
-			err = errors.Join(err, file.Close())
+	if wanted := r.settings.Trajectories; wanted.Keep != "none" {
+		budget := map[string]int64{"sample": int64(wanted.BudgetMB) * 1e6}[wanted.Keep]
+		options := datasets.Options{Env: r.settings.Env(), Format: datasets.Format(wanted.Format), Workers: r.workers}
+		r.trajectories = f.OpenTrajectories(options, budget, &r.Dataset, r.warnf)
+		if r.Update == 0 && r.ToRecord == 0 && wanted.Keep == "sample" {
+			r.ToRecord = r.trajectories.Due(0)
 		}
 	}
-	return errors.Join(err, f.lock.Unlock())
+	return r.save()
+}
+
+// keepNewerPolicy moves aside a policy from beyond the checkpoint. There is one only if later
+// checkpoints have been lost, since a policy is written after its checkpoint.
+func (r *run) keepNewerPolicy() error {
+	f := r.folder
+	last, _, err := runfolder.LastUpdate(f.Dir)
+	if err != nil || last <= r.Update {
+		return nil //nolint:nilerr // a log that cannot be read is reported when it is opened
+	}
+	latest, latestErr := policy.Load(f.Path(runfolder.Latest))
+	played, err := policy.Load(f.Path(runfolder.Policy))
+	if err != nil || slices.Equal(played.Weights, r.best().Weights) && (latestErr != nil || slices.Equal(latest.Weights, r.learner.Policy.Weights)) {
+		return nil //nolint:nilerr // there is nothing to keep
+	}
+	name := fmt.Sprintf("policy-until-update-%d.safetensors", last)
+	for n := 2; f.Has(name); n++ {
+		name = fmt.Sprintf("policy-until-update-%d-%d.safetensors", last, n)
+	}
+	if err := os.Rename(f.Path(runfolder.Policy), f.Path(name)); err != nil {
+		return err
+	}
+	r.warnf("the newest checkpoints are lost, so the run goes back from update %d to %d. The newer policy is kept as %s", last, r.Update, f.Path(name))
+	return nil
+}
+
+// writeConfig leaves a file that is there alone.
+func (r *run) writeConfig() error {
+	path := r.folder.Path(runfolder.Config)
+	if !exists(path) {
+		return r.folder.Write(path, []byte(r.settings.TOML()))
+	}
+	if inFile, err := (Sources{File: path}).Settings(r.settings.game()); err != nil || len(inFile.table().Differences(r.settings.table())) > 0 {
+		r.warnf("%s has been edited, which has no effect: a resumed run keeps its settings, and --init starts one with others", path)
+	}
+	return nil
+}
+
+// save writes everything that a checkpoint refers to, then the checkpoint, and then what can
+// be made again from it.
+func (r *run) save() error {
+	defer func() { r.savedAt = r.clock.now() }()
+	f := r.folder
+	if f == nil {
+		return nil
+	}
+	r.trajectories.Flush()
+	if err := r.log.Sync(); err != nil {
+		return err
+	}
+	if err := r.addCheckpoint(); err != nil {
+		return err
+	}
+	if err := f.WritePolicy(r.best(), runfolder.Policy); err != nil {
+		return err
+	}
+	if err := f.WritePolicy(r.learner.Policy, runfolder.Latest); err != nil {
+		return err
+	}
+	return f.WriteJSON(f.Path(runfolder.LeagueFile), r.league.Report())
+}
+
+func (r *run) addCheckpoint() error {
+	file, err := r.checkpoint(r.runState)
+	if err != nil {
+		return err
+	}
+	return r.folder.AddCheckpoint(r.Update, file)
+}
+
+func (r *run) close() (err error) {
+	if r.trainer != nil {
+		err = r.shards.Close()
+	}
+	if r.trajectories.Close(); r.folder != nil {
+		err = errors.Join(err, r.log.Close(), r.folder.Close())
+	}
+	return err
 }

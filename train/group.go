@@ -4,16 +4,24 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
+	"path/filepath"
 	"slices"
 	"time"
 
 	"github.com/salvo/salvo/agents/policy"
 	"github.com/salvo/salvo/internal/runfolder"
+	"github.com/salvo/salvo/train/internal/store"
 )
 
 // group trains the runs that its file describes.
-type group struct{ *runfolder.Group }
+type group struct {
+	*runfolder.Group
+	settings *Settings
+	start    *policy.Policy
+	// named are found once for all runs, so that a file which changes meanwhile makes no
+	// difference between them.
+	named namedAgents
+}
 
 // GroupOptions are those of every run in a group, whose folder Dir is.
 type GroupOptions struct {
@@ -34,29 +42,46 @@ type GroupProgress struct {
 // StartGroup makes a run for each seed, in a folder seed-N. Each is exactly the
 // run that [Start] would make. It returns why the last one stopped.
 func StartGroup(ctx context.Context, settings *Settings, options GroupOptions) (stop Stop, err error) {
-	g := group{&runfolder.Group{Seeds: options.Seeds, Steps: options.Steps, For: options.For}}
+	g := group{Group: &runfolder.Group{Seeds: options.Seeds, Steps: options.Steps, For: options.For}}
 	if err := errors.Join(options.check(), g.Check(), settings.Check()); err != nil {
 		return "", err
 	}
-	g.Game, g.Settings = settings.game(), settings.TOML()
-	if options.Init != nil {
-		if err := settings.checkStart(options.Init); err != nil {
-			return "", err
-		}
-		if g.Init, err = options.Init.Encode(); err != nil {
+	if g.settings, g.start, g.named, err = freeze(settings, options.Options); err != nil {
+		return "", err
+	}
+	if g.Game, g.Settings = settings.game(), g.settings.TOML(); g.start != nil {
+		if g.Init, err = g.start.Encode(); err != nil {
 			return "", err
 		}
 	}
 	if runfolder.IsGroup(options.Dir) {
 		return "", fmt.Errorf("%s already holds a group of runs: go on with --resume, or choose another folder", options.Dir)
 	}
-	f, err := createFolder(options.Dir)
+	f, err := store.Create(options.Dir, options.fs)
 	if err != nil {
 		return "", err
 	}
-	defer func() { err = errors.Join(err, f.close()) }()
-	_ = os.Remove(f.path(runfolder.Checkpoints)) // it would stay empty
-	return g.train(ctx, f, options)
+	defer func() { err = errors.Join(err, f.Close()) }()
+	return g.train(ctx, options)
+}
+
+// freeze finds all that the runs of a new group share.
+func freeze(given *Settings, options Options) (s *Settings, start *policy.Policy, named namedAgents, err error) {
+	s = new(*given)
+	if start, err = s.findInit(options.Init); err == nil && start != nil {
+		err = s.checkStart(start)
+	}
+	if err == nil {
+		named, err = s.findAgents()
+	}
+	if err != nil {
+		return nil, nil, named, err
+	}
+	changed, err := s.takeFingerprints(named, start)
+	for _, warning := range changed {
+		(&run{options: options}).warnf("%s", warning)
+	}
+	return s, start, named, err
 }
 
 // ResumeGroup takes every run of the group in options.Dir to its goal. For counts
@@ -72,11 +97,15 @@ func ResumeGroup(ctx context.Context, options GroupOptions) (stop Stop, err erro
 	if g.Group, err = runfolder.ReadGroup(options.Dir); err != nil {
 		return "", err
 	}
-	f := &folder{dir: options.Dir}
-	if err := f.acquire(); err != nil {
+	f, err := store.Open(options.Dir, options.fs)
+	if err != nil {
 		return "", err
 	}
-	defer func() { err = errors.Join(err, f.close()) }()
+	defer func() { err = errors.Join(err, f.Close()) }()
+	longest, err := g.thaw(options.Dir)
+	if err != nil {
+		return "", err
+	}
 	for _, seed := range options.Seeds {
 		if !slices.Contains(g.Seeds, seed) {
 			g.Seeds = append(g.Seeds, seed)
@@ -86,45 +115,56 @@ func ResumeGroup(ctx context.Context, options GroupOptions) (stop Stop, err erro
 		g.Steps, g.For = options.Steps, 0
 	}
 	if options.For > 0 {
-		g.For = g.longestTime(f) + options.For
+		g.For = longest + options.For
 	}
 	if err := g.Check(); err != nil {
 		return "", err
 	}
-	return g.train(ctx, f, options)
+	return g.train(ctx, options)
 }
 
-func (f *folder) runOf(seed uint64) *folder { return &folder{dir: f.path(fmt.Sprint("seed-", seed))} }
+func runOf(dir string, seed uint64) string { return filepath.Join(dir, fmt.Sprint("seed-", seed)) }
 
-func (g group) longestTime(f *folder) (longest time.Duration) {
+// thaw finds what the runs share, with the policies as the checkpoints of any run have them.
+// It returns the most time that a run has had.
+func (g *group) thaw(dir string) (longest time.Duration, err error) {
+	if g.settings, err = parseSettings(g.Game, g.Settings); err == nil && len(g.Init) > 0 {
+		g.start, err = policy.Decode(g.Init)
+	}
+	if err != nil {
+		return 0, fmt.Errorf("%s: %w", dir, err)
+	}
+	found := false
 	for _, seed := range g.Seeds {
-		run := f.runOf(seed)
-		for _, path := range run.checkpoints() {
-			if c, err := run.readCheckpointFile(path); err == nil { // a resume deals with the others
-				longest = max(longest, c.Run.Elapsed)
-				break
-			}
+		c, _, _, unread := newestCheckpoint(runOf(dir, seed))
+		if unread != nil { // it has not begun, or its resume will tell
+			continue
+		}
+		if longest = max(longest, c.Run.Elapsed); !found {
+			found = true
+			_, g.named, err = c.settings()
 		}
 	}
-	return longest
+	if !found {
+		g.named, err = g.settings.findAgents()
+	}
+	return longest, err
 }
 
-func (g group) train(ctx context.Context, f *folder, options GroupOptions) (Stop, error) {
-	if err := g.Write(f.dir); err != nil {
+func (g *group) train(ctx context.Context, options GroupOptions) (stop Stop, err error) {
+	if err := g.Write(options.Dir); err != nil {
 		return "", err
 	}
-	var stop Stop
 	for place, seed := range g.Seeds {
 		if ctx.Err() != nil {
 			return Interrupted, nil
 		}
-		run := f.runOf(seed)
 		if options.OnStart != nil {
-			options.OnStart(GroupProgress{run.dir, place + 1, len(g.Seeds)})
+			options.OnStart(GroupProgress{runOf(options.Dir, seed), place + 1, len(g.Seeds)})
 		}
-		result, err := g.trainOne(ctx, run, seed, options.Options)
+		result, err := g.trainOne(ctx, seed, options.Options)
 		if err != nil {
-			return "", fmt.Errorf("seed %d of %s: %w", seed, f.dir, err)
+			return "", fmt.Errorf("seed %d of %s: %w", seed, options.Dir, err)
 		}
 		if stop = result.Stop; options.OnStop != nil {
 			options.OnStop(result)
@@ -135,18 +175,19 @@ func (g group) train(ctx context.Context, f *folder, options GroupOptions) (Stop
 
 // trainOne resumes even a run that is at its goal, as a kill may have come
 // between its last checkpoint and its policy file.
-func (g group) trainOne(ctx context.Context, run *folder, seed uint64, options Options) (*Result, error) {
-	options.Dir, options.Steps, options.For, options.Init, options.inGroup = run.dir, g.Steps, g.For, nil, true
-	if len(run.checkpoints()) > 0 {
-		return Resume(ctx, options)
-	}
-	settings, err := parseSettings(g.Game, g.Settings)
-	if err == nil && len(g.Init) > 0 {
-		options.Init, err = policy.Decode(g.Init)
-	}
+func (g *group) trainOne(ctx context.Context, seed uint64, options Options) (*Result, error) {
+	s := *g.settings
+	changed, err := s.takeFingerprints(g.named, g.start)
 	if err != nil {
 		return nil, err
 	}
-	settings.Seed = seed
-	return Start(ctx, settings, options)
+	if len(changed) > 0 {
+		return nil, fmt.Errorf("%s, so the runs would differ in more than their seed: put it back, or start a new group", changed[0])
+	}
+	options.Dir, options.Steps, options.For, options.Init, options.inGroup = runOf(options.Dir, seed), g.Steps, g.For, nil, true
+	if len(store.Checkpoints(options.Dir)) > 0 {
+		return Resume(ctx, options)
+	}
+	s.Seed, options.Init = seed, g.start
+	return start(ctx, &s, g.named, options)
 }

@@ -6,8 +6,6 @@ import (
 	"path/filepath"
 	"testing"
 	"time"
-
-	"github.com/salvo/salvo/internal/atomicfile"
 )
 
 func TestAGroupThatFailsAtAnyPointEndsAsItsRunsAlone(t *testing.T) {
@@ -22,7 +20,7 @@ func TestAGroupThatFailsAtAnyPointEndsAsItsRunsAlone(t *testing.T) {
 	for failAt, failed := 2, true; failed; failAt += 7 {
 		dir, renames := t.TempDir(), 0
 		options := Options{Dir: dir, Steps: steps, Init: start}
-		restore := atomicfile.Intercept(dir, func(operation, _ string) error {
+		options.fs = faulty(func(operation, _ string) error {
 			if operation == "rename" {
 				renames++
 			}
@@ -32,7 +30,6 @@ func TestAGroupThatFailsAtAnyPointEndsAsItsRunsAlone(t *testing.T) {
 			return nil
 		})
 		_, err := StartGroup(t.Context(), tiny(t, "trajectories.keep=none"), GroupOptions{Options: options, Seeds: seeds})
-		restore()
 		failed = err != nil
 		if stop, err := ResumeGroup(t.Context(), GroupOptions{Options: Options{Dir: dir}, Seeds: []uint64{3, 9}}); err != nil || stop != StepsReached {
 			t.Fatalf("after rename %d: %s, %v", failAt, stop, err)
@@ -40,6 +37,33 @@ func TestAGroupThatFailsAtAnyPointEndsAsItsRunsAlone(t *testing.T) {
 		for seed, want := range alone {
 			sameRun(t, fmt.Sprintf("seed %d after rename %d", seed, failAt), readRun(t, filepath.Join(dir, fmt.Sprint("seed-", seed))), want)
 		}
+	}
+}
+
+func TestAGroupsOpponentsStayAsTheyWere(t *testing.T) {
+	file, dir, alone := filepath.Join(t.TempDir(), "rival.safetensors"), t.TempDir(), t.TempDir()
+	replace := func(seed string) {
+		if err := mustStart(t, tiny(t, "seed="+seed, "ppo.learning_rate=0.1"), Options{Steps: 200}).Policy.Save(file); err != nil {
+			t.Fatal(err)
+		}
+	}
+	set := []string{"league.opponents=" + file, "league.share=0.9", "trajectories.keep=none"}
+	replace("1")
+	want := map[string]contents{}
+	for _, seed := range []string{"2", "3"} {
+		mustStart(t, tiny(t, append(set, "seed="+seed)...), Options{Dir: filepath.Join(alone, seed), Steps: 300})
+		want[seed] = readRun(t, filepath.Join(alone, seed))
+	}
+	options := GroupOptions{Options: Options{Dir: dir, Steps: 300}, Seeds: []uint64{1, 2}, OnStop: func(*Result) { replace("5") }}
+	_, err := StartGroup(t.Context(), tiny(t, set...), options)
+	if options.Seeds = []uint64{3}; err == nil {
+		_, err = ResumeGroup(t.Context(), options)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	for seed := range want {
+		sameRun(t, "seed "+seed, readRun(t, filepath.Join(dir, "seed-"+seed)), want[seed])
 	}
 }
 

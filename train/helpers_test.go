@@ -72,7 +72,6 @@ func readFile(t testing.TB, names ...string) []byte {
 
 func readRun(t testing.TB, dir string) contents {
 	t.Helper()
-	checkEvents(t, dir)
 	c := contents{Policy: readFile(t, dir, runfolder.Policy), Latest: readFile(t, dir, runfolder.Latest), League: readFile(t, dir, runfolder.LeagueFile)}
 	for line := range bytes.Lines(readFile(t, dir, runfolder.Metrics)) {
 		var u Update

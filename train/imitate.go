@@ -10,7 +10,10 @@ import (
 
 	"github.com/salvo/salvo/agents/policy"
 	"github.com/salvo/salvo/datasets"
+	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/internal/rng"
+	"github.com/salvo/salvo/internal/tfevents"
+	"github.com/salvo/salvo/train/internal/imitate"
 )
 
 // Finished is the reason why [Imitate] stops after its last epoch.
@@ -53,16 +56,8 @@ type ImitationProgress struct {
 	Scores          []Score  `json:"scores,omitempty"` // on the last line
 }
 
-// ImitationData counts what a dataset has for the seats that are imitated.
-type ImitationData struct {
-	Episodes    int `json:"episodes"`    // learned from
-	Steps       int `json:"steps"`       // in those
-	HeldOut     int `json:"held_out"`    // episodes
-	Misfits     int `json:"misfits"`     // episodes left out, as their rules need another network
-	Replayed    int `json:"replayed"`    // episodes whose observations had to be made again
-	Actions     int `json:"actions"`     // of units that had a choice, held out or not
-	Unexpressed int `json:"unexpressed"` // further such actions that are -1, and left out
-}
+// HeldOut is how well a clone foresees the games that it did not learn from.
+type HeldOut = imitate.HeldOut
 
 // Imitation is what [Imitate] has learned. As JSON, it is what `salvo imitate
 // --json` prints, and the run's imitation.json.
@@ -72,7 +67,7 @@ type Imitation struct {
 	Policy   *policy.Policy `json:"-"`
 	Game     string         `json:"game"`
 	Encoding string         `json:"encoding"`
-	Data     ImitationData  `json:"data"`
+	Data     imitate.Data   `json:"data"`
 	Epochs   int            `json:"epochs"` // begun
 	Updates  int            `json:"updates"`
 	Steps    int            `json:"steps"`
@@ -83,59 +78,81 @@ type Imitation struct {
 	Warnings []string `json:"warnings"`
 }
 
-// Imitate trains a policy to take the actions in a dataset, and to foresee its
-// returns. Memory does not grow with the dataset. If the context ends once
-// something has been learned, that is saved and returned without an error.
-func Imitate(ctx context.Context, data *datasets.Reader, s *ImitationSettings, options ImitationOptions) (result *Imitation, err error) {
-	if options.Workers < 0 {
-		return nil, fmt.Errorf("workers (%d) cannot be negative", options.Workers)
-	}
-	options.Workers = cmp.Or(options.Workers, runtime.GOMAXPROCS(0))
-	m, err := newImitator(ctx, data, s, options)
+// Imitate trains a policy to take the actions in a dataset, and to foresee its returns. If
+// the context ends once something has been learned, that is saved and returned without an
+// error. Called again with the same folder, dataset and settings, it goes on from there, or
+// from the last checkpoint before a kill, exactly as if it had never stopped.
+func Imitate(ctx context.Context, data *datasets.Reader, settings *ImitationSettings, options ImitationOptions) (result *Imitation, err error) {
+	r, err := newImitationRun(ctx, data, settings, options)
 	if err != nil {
 		return nil, err
 	}
-	r := &imitationRun{imitator: m, options: options, clock: startAwakeClock()}
+	r.clock = startAwakeClock()
 	defer r.clock.stop()
-	if options.Dir != "" {
-		if r.folder, err = createFolder(options.Dir); err != nil {
-			return nil, err
-		}
-		defer func() { err = errors.Join(err, r.close()) }()
+	defer func() { err = errors.Join(err, r.close()) }()
+	if err := r.openFolder(); err != nil {
+		return nil, err
 	}
-	m.onUpdate = r.note
-	switch err := m.run(ctx); {
+	switch err := r.Run(ctx, r.note); {
 	case err == nil:
 		return r.finish(ctx, Finished)
-	case m.updates > 0 && errors.Is(err, ctx.Err()):
+	case r.Updates > r.Skip && errors.Is(err, ctx.Err()):
 		return r.finish(ctx, Interrupted)
 	default:
 		return nil, err
 	}
 }
 
-func newImitator(ctx context.Context, data *datasets.Reader, s *ImitationSettings, options ImitationOptions) (*imitator, error) {
-	if s.base == nil {
+func newImitationRun(ctx context.Context, data *datasets.Reader, settings *ImitationSettings, options ImitationOptions) (r *imitationRun, err error) {
+	if options.Workers < 0 {
+		return nil, fmt.Errorf("workers (%d) cannot be negative", options.Workers)
+	}
+	if settings.base == nil {
 		return nil, errors.New("the settings have no game: start from train.Sources.ImitationSettings")
 	}
-	if err := s.check(options.Init); err != nil {
-		return nil, err
+	s := new(*settings.base)
+	r = &imitationRun{settings: &ImitationSettings{settings.Settings, s}, options: options}
+	r.options.Workers = cmp.Or(options.Workers, runtime.GOMAXPROCS(0))
+	start, err := s.findInit(options.Init)
+	if err == nil {
+		err = r.settings.check(start)
 	}
-	learner, err := policy.New(s.base.Env(), s.base.Net, uint64(rng.New(s.base.Seed, weightStream)))
+	if err == nil {
+		r.changed, err = s.takeFingerprints(namedAgents{}, start)
+	}
 	if err != nil {
 		return nil, err
 	}
-	if start := options.Init; start != nil {
-		copy(learner.Weights, start.Weights)
-		learner.Opponents = start.Opponents
-	}
-	learner.Temperature = s.base.Temperature
-	source, err := newLessonSource(ctx, data, s, learner, options.Workers)
+	learner, err := policy.New(s.Env(), s.Net, uint64(rng.New(s.Seed, weightStream)))
 	if err != nil {
 		return nil, err
 	}
-	return &imitator{
-		settings: s, source: source, pupil: newPupil(learner, s.Shards, options.Workers),
-		buffer: shuffleBuffer{random: rng.New(s.base.Seed, shardStream)},
-	}, nil
+	r.Imitator, err = imitate.New(ctx, data, &imitate.Config{
+		Settings: settings.Settings, Seed: uint64(rng.New(s.Seed, shardStream)), Env: s.Env(), Reward: s.Reward, Gamma: s.PPO.Gamma, MaxGradient: s.PPO.MaxGradient,
+	}, learner, r.options.Workers)
+	if err != nil {
+		return nil, err
+	}
+	inherit(learner, start)
+	learner.Temperature, learner.Opponents = s.Temperature, addMet(learner.Opponents, s.game(), r.Agents)
+	game, err := env.Lookup(s.game())
+	for i := 0; err == nil && i < len(r.Rules); i++ {
+		if rules, unread := game.ParseRules([]byte(r.Rules[i])); unread == nil { // the episode is refused when it is read
+			learner.AddVariant(rules)
+		}
+	}
+	return r, err
+}
+
+func (p ImitationProgress) scalars() []tfevents.Scalar {
+	scalars := []tfevents.Scalar{
+		{Tag: "imitation/loss", Value: p.Loss}, {Tag: "imitation/accuracy", Value: p.Accuracy},
+		{Tag: "imitation/value_loss", Value: p.ValueLoss}, {Tag: "schedule/learning_rate", Value: p.LearningRate},
+	}
+	if p.HeldOutLoss == nil {
+		return scalars
+	}
+	return append(scalars,
+		tfevents.Scalar{Tag: "imitation/held_out_loss", Value: float32(*p.HeldOutLoss)},
+		tfevents.Scalar{Tag: "imitation/held_out_accuracy", Value: float32(*p.HeldOutAccuracy)})
 }

@@ -3,7 +3,6 @@ package train
 import (
 	"context"
 	"errors"
-	"math"
 	"os"
 	"reflect"
 	"slices"
@@ -11,12 +10,10 @@ import (
 	"testing"
 
 	"github.com/salvo/salvo/agents"
-	"github.com/salvo/salvo/agents/policy"
 	"github.com/salvo/salvo/datasets"
 	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/env/envtest/toygame"
 	"github.com/salvo/salvo/eval"
-	"github.com/salvo/salvo/internal/rng"
 )
 
 // toyEpisodes are games of sharp against random.
@@ -48,7 +45,7 @@ func longEpisodes(t *testing.T) []*datasets.Episode {
 	return toyEpisodes(t, 100, config)
 }
 
-func store(t *testing.T, episodes []*datasets.Episode) *datasets.Reader {
+func dataset(t *testing.T, episodes []*datasets.Episode) *datasets.Reader {
 	t.Helper()
 	dir := t.TempDir()
 	config, err := episodes[0].Config()
@@ -72,7 +69,7 @@ func store(t *testing.T, episodes []*datasets.Episode) *datasets.Reader {
 	return reader
 }
 
-func imitate(ctx context.Context, data *datasets.Reader, options ImitationOptions, set ...string) (*Imitation, error) {
+func clone(ctx context.Context, data *datasets.Reader, options ImitationOptions, set ...string) (*Imitation, error) {
 	usual, err := data.Usual()
 	if err != nil {
 		return nil, err
@@ -87,7 +84,7 @@ func imitate(ctx context.Context, data *datasets.Reader, options ImitationOption
 
 func mustImitate(t *testing.T, data *datasets.Reader, options ImitationOptions, set ...string) *Imitation {
 	t.Helper()
-	result, err := imitate(t.Context(), data, options, set...)
+	result, err := clone(t.Context(), data, options, set...)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -95,14 +92,14 @@ func mustImitate(t *testing.T, data *datasets.Reader, options ImitationOptions, 
 }
 
 func TestACloneLearnsTheSeatsThatAreChosen(t *testing.T) {
-	data := store(t, toyEpisodes(t, 200, toygame.Config(2)))
+	data := dataset(t, toyEpisodes(t, 200, toygame.Config(2)))
 	for _, choice := range []string{"imitate.agents=SHARP", "imitate.winners=true"} {
-		clone := mustImitate(t, data, ImitationOptions{}, choice, "imitate.value=1")
-		if h := clone.HeldOut; h.Accuracy < 0.95 || h.Baseline > 0.7 || h.Baseline < 0.2 || h.ValueExplained < 0.5 || h.Episodes != clone.Data.HeldOut {
+		cloned := mustImitate(t, data, ImitationOptions{}, choice, "imitate.value=1")
+		if h := cloned.HeldOut; h.Accuracy < 0.95 || h.Baseline > 0.7 || h.Baseline < 0.2 || h.ValueExplained < 0.5 || h.Episodes != cloned.Data.HeldOut {
 			t.Errorf("%s: held out: %+v", choice, h)
 		}
-		if score := scoreAgainstRandom(t, clone.Policy); score < 0.85 || !slices.Contains(clone.Policy.Opponents, "sharp") {
-			t.Errorf("%s: it scores %.2f, and has met %v", choice, score, clone.Policy.Opponents)
+		if score := scoreAgainstRandom(t, cloned.Policy); score < 0.85 || !slices.Contains(cloned.Policy.Opponents, "sharp") {
+			t.Errorf("%s: it scores %.2f, and has met %v", choice, score, cloned.Policy.Opponents)
 		}
 	}
 	if h := mustImitate(t, data, ImitationOptions{}, "imitate.agents=random").HeldOut; h.Accuracy > 0.5 || h.Low > h.Baseline {
@@ -112,7 +109,7 @@ func TestACloneLearnsTheSeatsThatAreChosen(t *testing.T) {
 
 func TestImitationDependsOnNeitherWorkersNorStoredObservations(t *testing.T) {
 	episodes := longEpisodes(t)
-	data, streamed := store(t, episodes), []string{"imitate.buffer_mb=1", "imitate.epochs=2", "imitate.batch=64", "imitate.hold_out=0.3", "encoding.symmetry=false"}
+	data, streamed := dataset(t, episodes), []string{"imitate.buffer_mb=1", "imitate.epochs=2", "imitate.batch=64", "imitate.hold_out=0.3", "encoding.symmetry=false"}
 	want := mustImitate(t, data, ImitationOptions{Workers: 1}, streamed...)
 	if want.Steps != 2*want.Data.Steps || want.HeldOut.Episodes != want.Data.HeldOut || want.Data.Episodes+want.Data.HeldOut != len(episodes) {
 		t.Errorf("%d steps and %d episodes held out, of %+v", want.Steps, want.HeldOut.Episodes, want.Data)
@@ -121,7 +118,7 @@ func TestImitationDependsOnNeitherWorkersNorStoredObservations(t *testing.T) {
 		e.Symmetry = true
 		clear(e.Steps.Features)
 	}
-	for name, data := range map[string]*datasets.Reader{"stored": data, "replayed": store(t, episodes)} {
+	for name, data := range map[string]*datasets.Reader{"stored": data, "replayed": dataset(t, episodes)} {
 		got := mustImitate(t, data, ImitationOptions{Workers: 3}, streamed...)
 		if !slices.Equal(got.Policy.Weights, want.Policy.Weights) || *got.HeldOut != *want.HeldOut || (got.Data.Replayed > 0) != (name == "replayed") {
 			t.Errorf("%s, with 3 workers: %+v and %+v, want %+v and the same weights", name, got.Data, got.HeldOut, want.HeldOut)
@@ -129,27 +126,12 @@ func TestImitationDependsOnNeitherWorkersNorStoredObservations(t *testing.T) {
 	}
 }
 
-func TestTheBufferHoldsNoMoreThanItsSize(t *testing.T) {
-	data := store(t, longEpisodes(t))
-	usual, _ := data.Usual()
-	settings, _ := Sources{Set: []string{"net.width=16", "imitate.buffer_mb=1", "imitate.epochs=1", "imitate.hold_out=0.3"}}.ImitationSettings(usual)
-	m, err := newImitator(t.Context(), data, settings, ImitationOptions{Workers: 1})
-	if err != nil {
-		t.Fatal(err)
-	}
-	most := 0
-	m.onUpdate = func(policy.Stats) error { most = max(most, m.buffer.bytes); return nil }
-	if err := m.run(t.Context()); err != nil || most > 1<<20 || most < 1<<19 || len(m.sample) >= m.data.HeldOut {
-		t.Errorf("the buffer held %d bytes, and the sample %d of %d episodes; error %v", most, len(m.sample), m.data.HeldOut, err)
-	}
-}
-
 func TestHeldOutEpisodesAndActionsOfMinusOneTeachNothing(t *testing.T) {
 	episodes := toyEpisodes(t, 40, toygame.Config(2))
-	want := mustImitate(t, store(t, episodes), ImitationOptions{}, "imitate.agents=sharp")
+	want := mustImitate(t, dataset(t, episodes), ImitationOptions{}, "imitate.agents=sharp")
 	blanked := 0
 	for place, e := range episodes {
-		if !isHeldOut(place, 0.1) {
+		if !slices.Contains([]int{1, 6, 14, 27, 35}, place) { // by steps of the golden ratio
 			continue
 		}
 		for i := range e.Steps.Features {
@@ -158,7 +140,7 @@ func TestHeldOutEpisodesAndActionsOfMinusOneTeachNothing(t *testing.T) {
 		e.Steps.Action[slices.Index(e.Agents, "sharp")*e.Units] = -1
 		blanked++
 	}
-	got := mustImitate(t, store(t, episodes), ImitationOptions{}, "imitate.agents=sharp")
+	got := mustImitate(t, dataset(t, episodes), ImitationOptions{}, "imitate.agents=sharp")
 	if !slices.Equal(got.Policy.Weights, want.Policy.Weights) || got.HeldOut.Accuracy > 0.7 {
 		t.Errorf("spoiling the held-out episodes changed the weights, or left the accuracy at %.2f", got.HeldOut.Accuracy)
 	}
@@ -167,24 +149,11 @@ func TestHeldOutEpisodesAndActionsOfMinusOneTeachNothing(t *testing.T) {
 	}
 }
 
-func TestReturnsAreTheDiscountedRewards(t *testing.T) {
-	const gamma = 0.9
-	for _, e := range toyEpisodes(t, 12, toygame.Config(3)) {
-		returns, future := returnsOf(e, tiny(t).Reward, gamma), make([]float64, len(e.Agents))
-		for row, seat := range slices.Backward(e.Steps.Seat) {
-			future[seat] = float64(e.Steps.Reward[row]) + gamma*future[seat]
-			if math.Abs(future[seat]-float64(returns[row])) > 1e-5 {
-				t.Fatalf("row %d has the return %v, want %v", row, returns[row], future[seat])
-			}
-		}
-	}
-}
-
 func TestAnInterruptedImitationLeavesAPolicyToGoOnFrom(t *testing.T) {
-	data, dir := store(t, toyEpisodes(t, 100, toygame.Config(2))), t.TempDir()
+	data, dir := dataset(t, toyEpisodes(t, 100, toygame.Config(2))), t.TempDir()
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	result, err := imitate(ctx, data, ImitationOptions{Dir: dir, OnProgress: func(ImitationProgress) { cancel() }}, "imitate.epochs=1000")
+	result, err := clone(ctx, data, ImitationOptions{Dir: dir, OnProgress: func(ImitationProgress) { cancel() }}, "imitate.epochs=1000")
 	if err != nil || result.Stop != Interrupted || result.HeldOut == nil {
 		t.Fatalf("got %+v and %v", result, err)
 	}
@@ -195,15 +164,45 @@ func TestAnInterruptedImitationLeavesAPolicyToGoOnFrom(t *testing.T) {
 	if next := mustStart(t, tiny(t), Options{Steps: 1, Init: saved.Policy}); !slices.Contains(next.Policy.Opponents, "sharp") {
 		t.Errorf("self-play has forgotten who was imitated: %v", next.Policy.Opponents)
 	}
-	if _, err := imitate(t.Context(), data, ImitationOptions{Dir: dir}); err == nil || !strings.Contains(err.Error(), "not empty") {
+	if _, err := clone(t.Context(), data, ImitationOptions{Dir: dir}); err == nil || !strings.Contains(err.Error(), "not empty") {
 		t.Errorf("a second run in the folder: %v", err)
+	}
+}
+
+func TestAnImitationGoesOnAsIfItHadNeverStopped(t *testing.T) {
+	data, dir, set := dataset(t, longEpisodes(t)), t.TempDir(), []string{"imitate.buffer_mb=1", "imitate.epochs=2", "imitate.batch=128"}
+	want := mustImitate(t, data, ImitationOptions{}, set...)
+	stops := 0
+	for got := (&Imitation{}); got.Stop != Finished; stops++ {
+		ctx, cancel := context.WithCancel(t.Context())
+		reports := 0
+		var err error
+		got, err = clone(ctx, data, ImitationOptions{Dir: dir, OnProgress: func(ImitationProgress) {
+			if reports++; reports == 3 {
+				cancel()
+			}
+		}}, set...)
+		if cancel(); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if got := mustImitate(t, data, ImitationOptions{Dir: dir}, set...); stops < 3 || !slices.Equal(got.Policy.Weights, want.Policy.Weights) || *got.HeldOut != *want.HeldOut {
+		t.Errorf("after %d stops it has other weights, or %+v in place of %+v", stops, got.HeldOut, want.HeldOut)
+	}
+}
+
+func TestCopiesOfAGameAreNeverOnBothSides(t *testing.T) {
+	few := toyEpisodes(t, 20, toygame.Config(2))
+	got := mustImitate(t, dataset(t, slices.Repeat(few, 10)), ImitationOptions{}, "imitate.agents=random", "imitate.epochs=30", "net.width=64", "imitate.hold_out=0.25")
+	if h := got.HeldOut; got.Data.Distinct != len(few) || h.Episodes < 4 || got.Data.Episodes != 10*(len(few)-h.Episodes) || h.Accuracy > 0.5 {
+		t.Errorf("random play cannot be foreseen, and yet: %+v, %+v", got.Data, h)
 	}
 }
 
 func TestEpisodesThatNeedAnotherNetworkAreCounted(t *testing.T) {
 	wide := toygame.Config(2)
 	wide.Rules.(*toygame.Rules).Lanes = 6
-	result := mustImitate(t, store(t, append(toyEpisodes(t, 3, wide), toyEpisodes(t, 10, toygame.Config(2))...)), ImitationOptions{})
+	result := mustImitate(t, dataset(t, append(toyEpisodes(t, 3, wide), toyEpisodes(t, 10, toygame.Config(2))...)), ImitationOptions{})
 	if result.Data.Misfits != 3 || !strings.Contains(strings.Join(result.Warnings, "\n"), "lanes") {
 		t.Errorf("got %+v with the warnings %q", result.Data, result.Warnings)
 	}
@@ -224,24 +223,11 @@ func TestDataThatCannotBeImitatedIsExplained(t *testing.T) {
 		for _, e := range episodes {
 			c.spoil(e)
 		}
-		if _, err := imitate(t.Context(), store(t, episodes), ImitationOptions{Dir: dir}, c.set); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := clone(t.Context(), dataset(t, episodes), ImitationOptions{Dir: dir}, c.set); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q in it", err, want)
 		}
 		if left, _ := os.ReadDir(dir); len(left) > 0 {
 			t.Errorf("%s: the folder holds %v", want, left)
-		}
-	}
-}
-
-func TestPackingLosesNothing(t *testing.T) {
-	random := rng.New(1)
-	for length := range 200 {
-		numbers, again := make([]float32, length), slices.Repeat([]float32{9}, length)
-		for i := range numbers {
-			numbers[i] = float32(random.IntN(3)-1) * random.Float32()
-		}
-		if pack(numbers, make([]float32, length)).unpack(again); !slices.Equal(again, numbers) {
-			t.Fatalf("got %v, want %v", again, numbers)
 		}
 	}
 }

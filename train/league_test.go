@@ -2,67 +2,14 @@ package train
 
 import (
 	"context"
-	"math"
+	"errors"
 	"strings"
 	"sync/atomic"
 	"testing"
 
 	"github.com/salvo/salvo/agents"
-	"github.com/salvo/salvo/agents/policy"
 	"github.com/salvo/salvo/env"
-	"github.com/salvo/salvo/internal/rng"
 )
-
-// leagueOf plays a learner of each strength against all before it, and enrols
-// all but the last.
-func leagueOf(size, games int, strengths ...float64) *league {
-	l := &league{leagueState: leagueState{Current: payoff{}}}
-	random := rng.New(3)
-	for period, strength := range strengths {
-		if period > 0 {
-			l.enrol(&policy.Policy{}, &policy.Policy{}, position{Update: period - 1}, LeagueSettings{Size: size, Every: 1})
-		}
-		for _, m := range l.past {
-			for range games {
-				won := random.Float64() < 1/(1+math.Exp(strengths[m.Update]-strength))
-				l.note(finishedGame{rival: m, rated: true, score: map[bool]float64{true: 1}[won]})
-			}
-		}
-	}
-	return l
-}
-
-func TestTheBestPolicyIsChosenByThePayoffTable(t *testing.T) {
-	const learner = -1
-	for name, c := range map[string]struct {
-		strengths []float64
-		want      int
-	}{
-		"rising":       {[]float64{0, 1, 2, 3}, learner},
-		"flat":         {[]float64{1, 1, 1, 1, 1, 1}, learner},
-		"collapse":     {[]float64{0, 1, 2, 0.5}, 2},
-		"long decline": {[]float64{0, 2, 1.6, 1.4, 1.2, 1, 0.8, 0.6}, 1},
-	} {
-		got := learner
-		if best := leagueOf(3, 400, c.strengths...).best(); best != nil {
-			got = best.Update
-		}
-		if got != c.want {
-			t.Errorf("%s: the best is that of period %d, want %d", name, got, c.want)
-		}
-	}
-}
-
-func TestRivalsAreChosenByTheTroubleThatTheyGive(t *testing.T) {
-	l, random := leagueOf(5, 200, -3, 0, 0), rng.New(1)
-	draws := map[int]int{}
-	for range 2000 {
-		draws[troublesome(l.past, &random).Update]++
-	}
-	if draws[0] == 0 || draws[1] < 8*draws[0] {
-		t.Errorf("drew a beaten rival %d times and an equal one %d times", draws[0], draws[1])
-	}
-}
 
 // program stands for an outside bot: it counts how many of it are open, and faults.
 type program struct{ open *atomic.Int64 }
@@ -108,3 +55,17 @@ func TestOutsideProgramsAreFewReportedAndClosed(t *testing.T) {
 		t.Errorf("the warnings are %q", warnings)
 	}
 }
+
+func TestAnOpponentThatCannotPlayStopsTheRun(t *testing.T) {
+	target := agents.Agent{Name: "exec:mine", Outside: true, NewPlayer: func(env.Rules) (env.Player, error) { return neverStarted{}, nil }}
+	if _, err := Exploit(t.Context(), target, tiny(t), Options{Steps: 1000}); err == nil || !strings.Contains(err.Error(), "exec:mine") {
+		t.Errorf("got %v", err)
+	}
+}
+
+type neverStarted struct{ program }
+
+func (neverStarted) Act(context.Context, env.View) (env.Orders, error) {
+	return nil, errors.New("no such module")
+}
+func (neverStarted) Close() error { return nil }

@@ -1,10 +1,12 @@
 package train
 
 import (
+	"math"
 	"time"
 
-	"github.com/salvo/salvo/agents/policy"
 	"github.com/salvo/salvo/internal/runfolder"
+	"github.com/salvo/salvo/internal/tfevents"
+	"github.com/salvo/salvo/train/internal/ppo"
 )
 
 // Update describes one update. As JSON it is a line of metrics.jsonl. All but
@@ -50,55 +52,61 @@ type Score struct {
 	Met     bool    `json:"met"` // the policy has met the agent in training
 }
 
-// summarise starts the report from the games of a rollout.
-func (t *trainer) summarise() Update {
-	report := Update{Version: runfolder.MetricsVersion, Update: t.Update + 1, Steps: t.Steps, Episodes: t.Episodes}
-	var advantages, returns moments
-	turns := 0
-	for _, s := range t.harvests {
-		report.Steps += s.steps
-		advantages, returns = advantages.plus(s.advantages), returns.plus(s.returns)
-		for _, fault := range s.faults {
-			t.guard.noteFault(fault)
-		}
-		for _, game := range s.finished {
-			report.Episodes++
-			turns += game.turns
-		}
+// newUpdate describes the update that has led to a position, with so many turns in the
+// games that it finished.
+func newUpdate(at position, stats ppo.Stats, games, turns int) Update {
+	loss := stats.Loss
+	u := Update{
+		Version: runfolder.MetricsVersion, Update: at.Update, Steps: at.Steps, Episodes: at.Episodes,
+		LearningRate: stats.Rate, EntropyWeight: stats.Entropy, EpisodeLength: ratio(float64(turns), games),
+		PolicyLoss: ratio(loss.PolicyLoss, loss.Units), ValueLoss: ratio(loss.ValueLoss, loss.Values),
+		Entropy: ratio(loss.Entropy, loss.Units), KL: ratio(loss.KL, loss.Units), ClipFraction: ratio(loss.Clipped, loss.Units),
+		ImitationLoss: ratio(loss.ImitationLoss, loss.Labels), Accuracy: ratio(float64(loss.Agreed), loss.Labels), AnchorKL: ratio(loss.AnchorKL, loss.Units),
+		GradientNorm: ratio(stats.Norms, stats.Taken), SkippedGradients: stats.Skipped,
 	}
-	report.EpisodeLength = ratio(float64(turns), report.Episodes-t.Episodes)
-	if explained := float32(1 - advantages.variance()/returns.variance()); isFinite(explained) {
-		report.ExplainedVariance = explained
-	}
-	return report
-}
-
-// lossTotals adds up the minibatches of an update.
-type lossTotals struct {
-	policy.Stats
-	norms          float64
-	taken, skipped int
-}
-
-func (l *lossTotals) add(stats []policy.Stats, norm float64) {
-	l.taken++
-	l.norms += norm
-	for _, s := range stats {
-		l.Add(s)
-	}
-}
-
-func (l *lossTotals) fill(report *Update) {
-	report.PolicyLoss, report.ValueLoss = ratio(l.PolicyLoss, l.Units), ratio(l.ValueLoss, l.Values)
-	report.Entropy, report.KL, report.ClipFraction = ratio(l.Entropy, l.Units), ratio(l.KL, l.Units), ratio(l.Clipped, l.Units)
-	report.ImitationLoss, report.Accuracy, report.AnchorKL = ratio(l.ImitationLoss, l.Labels), ratio(float64(l.Agreed), l.Labels), ratio(l.AnchorKL, l.Units)
-	report.GradientNorm, report.SkippedGradients = ratio(l.norms, l.taken), l.skipped
+	u.ExplainedVariance = ratio(1-stats.Rollout.Advantages.Variance()/stats.Rollout.Returns.Variance(), 1)
+	return u
 }
 
 // ratio is 0 where JSON would have no number.
 func ratio(sum float64, count int) float32 {
-	if mean := float32(sum / float64(count)); isFinite(mean) {
-		return mean
+	if mean := sum / float64(count); math.Abs(mean) <= math.MaxFloat32 {
+		return float32(mean)
 	}
 	return 0
+}
+
+// scalars tags each value with a group and its key in metrics.jsonl.
+func (u Update) scalars() (scalars []tfevents.Scalar) {
+	add := func(tag string, value float32) { scalars = append(scalars, tfevents.Scalar{Tag: tag, Value: value}) }
+	add("ppo/policy_loss", u.PolicyLoss)
+	add("ppo/value_loss", u.ValueLoss)
+	add("ppo/entropy", u.Entropy)
+	add("ppo/kl", u.KL)
+	add("ppo/clip_fraction", u.ClipFraction)
+	add("ppo/explained_variance", u.ExplainedVariance)
+	add("ppo/gradient_norm", u.GradientNorm)
+	add("schedule/learning_rate", u.LearningRate)
+	add("schedule/entropy_weight", u.EntropyWeight)
+	add("run/steps_per_second", u.StepsPerSecond)
+	add("run/episodes", float32(u.Episodes))
+	if u.EpisodeLength > 0 {
+		add("run/episode_length", u.EpisodeLength)
+	}
+	if u.ImitationLoss > 0 {
+		add("teacher/imitation_loss", u.ImitationLoss)
+		add("teacher/accuracy", u.Accuracy)
+	}
+	if u.AnchorKL > 0 {
+		add("ppo/anchor_kl", u.AnchorKL)
+	}
+	if u.SkippedGradients > 0 {
+		add("ppo/skipped_gradients", float32(u.SkippedGradients))
+	}
+	for _, s := range u.Scores {
+		add("score/"+s.Against, float32(s.Score))
+		add("score_low/"+s.Against, float32(s.Low))
+		add("score_high/"+s.Against, float32(s.High))
+	}
+	return scalars
 }

@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/salvo/salvo/internal/atomicfile"
+	"github.com/salvo/salvo/datasets"
 	"github.com/salvo/salvo/internal/runfolder"
+	"github.com/salvo/salvo/train/internal/remote"
+	"github.com/salvo/salvo/train/internal/store"
 )
 
 // run drives a trainer by the clock, and keeps its folder.
@@ -15,9 +17,10 @@ type run struct {
 	*trainer
 	runState
 	options      Options
-	folder       *folder // nil if nothing is written
-	trajectories *trajectories
-	prober       *prober
+	folder       *store.Folder // nil if nothing is written
+	log          *store.Log
+	trajectories *store.Trajectories
+	scorer       *scorer
 
 	clock   *awakeClock
 	began   position // in this process
@@ -27,10 +30,10 @@ type run struct {
 
 // runState is the part of a run that a checkpoint stores as it is.
 type runState struct {
-	Goal         goal
-	Elapsed      time.Duration
-	MetricsBytes int64
-	Dataset      datasetState
+	Goal     goal
+	Elapsed  time.Duration
+	Dataset  datasets.SamplerState
+	ToRecord int // more games, from the next update on
 }
 
 // goal holds the totals at which to stop; 0 is no limit.
@@ -45,23 +48,21 @@ func (r *run) train(ctx context.Context) (*Result, error) {
 	if err := r.open(); err != nil {
 		return nil, r.resumable(err)
 	}
-	r.setContext(ctx)
-	if c, onCluster := r.site.(*clusterSite); onCluster && r.stop(ctx) == "" {
-		if err := r.offerShards(ctx, c); err != nil {
-			return nil, r.resumable(err)
-		}
+	if shards, onCluster := r.shards.(*remote.Shards); onCluster && r.Goal.Elapsed > 0 {
+		limit := r.Goal.Elapsed - r.earlier
+		shards.TimeUp = func() bool { return r.clock.now() >= limit }
 	}
 	if stop := r.stop(ctx); !r.options.inGroup && (stop == StepsReached || stop == TimeUp) {
 		r.warnf("the run is at its goal already, with %d steps: give it more time, or a higher total", r.Steps)
 	}
-	r.prober = newProber(r.settings, len(r.home.workers))
+	r.scorer = newScorer(r.settings, r.workers)
 
 	var stop Stop
 	var callbackErr error
 	for stop = r.stop(ctx); stop == "" && callbackErr == nil; stop = r.stop(ctx) {
 		number := r.Update + 1
 		report, err := r.update(ctx)
-		if errors.Is(err, errAbandoned) {
+		if errors.Is(err, remote.ErrAbandoned) {
 			r.Elapsed = r.earlier + r.clock.now()
 			continue
 		}
@@ -82,13 +83,13 @@ func (r *run) train(ctx context.Context) (*Result, error) {
 		return nil, callbackErr
 	}
 	best := r.best()
-	scores := r.prober.final(ctx, best, r.Elapsed-r.earlier)
+	scores := r.scorer.final(ctx, best, r.Elapsed-r.earlier)
 	result := &Result{
 		Version: resultVersion, Dir: r.options.Dir, Stop: stop, Policy: best, Updates: r.Update, Steps: r.Steps, Episodes: r.Episodes,
 		Seconds: r.Elapsed.Round(time.Millisecond).Seconds(), Scores: append([]Score{}, scores...),
 	}
 	if r.folder != nil {
-		if err := atomicfile.WriteJSON(r.folder.path(runfolder.Result), result); err != nil {
+		if err := r.folder.WriteJSON(r.folder.Path(runfolder.Result), result); err != nil {
 			return nil, r.resumable(err)
 		}
 	}
@@ -109,24 +110,28 @@ func (r *run) stop(ctx context.Context) Stop {
 
 // update is one iteration of the trainer, with all that is written about it.
 func (r *run) update(ctx context.Context) (Update, error) {
-	before := r.Steps
-	recordAll := r.trajectories.request(r.trainer)
-	report, err := r.iterateOrUndo(recordAll)
+	before, recordAll := r.Steps, r.settings.Trajectories.Keep == "all"
+	done, err := r.iterate(ctx, r.ToRecord, recordAll && r.trajectories.Active())
 	if err != nil {
-		return report, err
+		return Update{}, err
 	}
-	r.trajectories.write(r.trainer)
-	report.Scores = r.prober.due(ctx, r.average, r.clock.now())
+	if r.trajectories.Add(done.recorded); !recordAll {
+		r.ToRecord = r.trajectories.Due(done.finished)
+	}
+	report := done.report
+	report.Scores = r.scorer.due(ctx, r.learner.Average, r.clock.now())
 	r.stamp(&report)
-	r.warn()
+	for _, warning := range done.warnings {
+		r.warnf("update %d: %s", r.Update, warning)
+	}
 	if r.folder == nil {
 		return report, nil
 	}
-	if err := r.folder.appendMetrics(report); err != nil {
+	if err := r.log.Add(report, report.Steps, report.scalars()); err != nil {
 		return report, err
 	}
 	if snapshotsBefore(r.Steps) > snapshotsBefore(before) || r.stop(ctx) == StepsReached {
-		if err := r.folder.writeSnapshot(r.average, r.Steps); err != nil {
+		if err := r.folder.WritePolicy(r.learner.Average, runfolder.Snapshots, runfolder.SnapshotName(r.Steps)); err != nil {
 			return report, err
 		}
 	}
@@ -169,73 +174,13 @@ func (r *run) warnf(format string, args ...any) {
 		r.options.OnWarning(message)
 	}
 	if r.folder != nil && r.trainer != nil && r.Update > r.began.Update {
-		_ = runfolder.AddNote(r.folder.dir, runfolder.Note{Steps: r.Steps, Warning: message}) // the trouble may be a full disk
+		_ = runfolder.AddNote(r.folder.Dir, runfolder.Note{Steps: r.Steps, Warning: message}) // the trouble may be a full disk
 	}
-}
-
-func (r *run) warn() {
-	for _, warning := range r.guard.warnings {
-		r.warnf("update %d: %s", r.Update, warning)
-	}
-	r.guard.warnings = nil
-}
-
-// open takes the folder's files back to the checkpoint. It then saves, so that a
-// new goal and a policy are on disk from the start.
-func (r *run) open() error {
-	if r.folder == nil {
-		return nil
-	}
-	edited, err := r.folder.writeConfig(r.settings)
-	if err != nil {
-		return err
-	}
-	if edited {
-		r.warnf("%s has been edited, which has no effect: a resumed run keeps its settings, and --init starts one with others", r.folder.path(runfolder.Config))
-	}
-	if err := r.folder.openMetrics(r.MetricsBytes); err != nil {
-		return err
-	}
-	if err := r.folder.openEvents(); err != nil {
-		return err
-	}
-	r.trajectories = openTrajectories(r)
-	return r.save()
-}
-
-// save writes everything that a checkpoint refers to, then the checkpoint, and
-// then what can be made again from it.
-func (r *run) save() error {
-	defer func() { r.savedAt = r.clock.now() }()
-	if r.folder == nil {
-		return nil
-	}
-	r.trajectories.flush()
-	var err error
-	if r.MetricsBytes, err = r.folder.syncMetrics(); err != nil {
-		return err
-	}
-	if err := r.checkpoint(); err != nil {
-		return err
-	}
-	return r.folder.publish(r.trainer)
 }
 
 func (r *run) resumable(err error) error {
 	if r.folder == nil {
 		return err
 	}
-	return fmt.Errorf("%w; the last checkpoint in %s is whole: resume once that is put right", err, r.folder.dir)
-}
-
-func (r *run) close() error {
-	var errs []error
-	if r.trainer != nil {
-		errs = append(errs, r.trainer.close())
-	}
-	r.trajectories.close()
-	if r.folder != nil {
-		errs = append(errs, r.folder.close())
-	}
-	return errors.Join(errs...)
+	return fmt.Errorf("%w; the last checkpoint in %s is whole: resume once that is put right", err, r.folder.Dir)
 }

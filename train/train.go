@@ -1,5 +1,6 @@
 // Package train learns a policy by self-play, with masked PPO and a league of
-// past selves and other agents.
+// its own snapshots and other agents. It holds the entry points, the settings and the
+// run loop; the algorithm is in internal/ppo, and the opponents in internal/league.
 //
 // A run is split into shards, each with its own games and random stream, and
 // their gradients are added in a fixed order. So the settings and the number of
@@ -15,7 +16,9 @@ import (
 	"time"
 
 	"github.com/salvo/salvo/agents/policy"
+	"github.com/salvo/salvo/internal/atomicfile"
 	"github.com/salvo/salvo/internal/remote"
+	"github.com/salvo/salvo/train/internal/store"
 )
 
 // Options say where and for how long a run goes. Init aside, they have no
@@ -34,7 +37,7 @@ type Options struct {
 	// Cluster, if not nil, runs the shards: it is a *cluster.Cluster. Workers then serves
 	// only to add up gradients, to write trajectories and to play for the scores.
 	Cluster *remote.Cluster
-	// Init is the policy that a new run starts from, or nil for random weights.
+	// Init is the policy that a new run starts from. If it is nil, the setting init decides.
 	Init *policy.Policy
 
 	// OnUpdate is called after each update. An error stops the run, which is saved.
@@ -43,6 +46,7 @@ type Options struct {
 	OnWarning func(message string)
 
 	inGroup bool // For is a total, and the run may be at its goal already
+	fs      atomicfile.FS
 }
 
 // Stop is the reason why a run stopped.
@@ -78,29 +82,42 @@ func Start(ctx context.Context, settings *Settings, options Options) (*Result, e
 	if err := settings.checkValues(); err != nil {
 		return nil, err
 	}
-	others, err := settings.findCast()
+	named, err := settings.findAgents()
 	if err != nil {
 		return nil, err
 	}
-	return start(ctx, settings, others, options)
+	return start(ctx, settings, named, options)
 }
 
-func start(ctx context.Context, settings *Settings, others cast, options Options) (result *Result, err error) {
+func start(ctx context.Context, settings *Settings, named namedAgents, options Options) (result *Result, err error) {
 	if err := options.check(); err != nil {
 		return nil, err
 	}
-	t, err := newTrainer(settings, options.Init, others, position{}, options)
+	s, r := new(*settings), &run{options: options, runState: runState{Goal: goal{options.Steps, options.For}}}
+	first, err := s.findInit(options.Init)
 	if err != nil {
 		return nil, err
 	}
-	r := &run{trainer: t, options: options, runState: runState{Goal: goal{options.Steps, options.For}}}
+	changed, err := s.takeFingerprints(named, first)
+	if err != nil {
+		return nil, err
+	}
+	for _, warning := range changed {
+		r.warnf("%s", warning)
+	}
+	if r.trainer, err = newTrainer(s, first, named, options); err != nil {
+		return nil, err
+	}
 	defer func() { err = errors.Join(err, r.close()) }()
+	if err := r.load(r.newShards()); err != nil {
+		return nil, err
+	}
 	if options.Dir != "" {
-		if r.folder, err = createFolder(options.Dir); err != nil {
+		if r.folder, err = store.Create(options.Dir, options.fs); err != nil {
 			return nil, err
 		}
 		// The checkpoint comes first: a folder with anything in it can then be resumed.
-		if err := r.checkpoint(); err != nil {
+		if err := r.addCheckpoint(); err != nil {
 			return nil, err
 		}
 	}
@@ -116,8 +133,11 @@ func Resume(ctx context.Context, options Options) (result *Result, err error) {
 	if options.Init != nil {
 		return nil, errors.New("a resumed run keeps its own weights: start a new run to begin from another policy")
 	}
+	if err := checkResumable(options.Dir); err != nil {
+		return nil, err
+	}
 	r := &run{options: options}
-	if r.folder, err = openFolder(options.Dir); err != nil {
+	if r.folder, err = store.Open(options.Dir, options.fs); err != nil {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, r.close()) }()

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -15,6 +16,7 @@ import (
 	"github.com/salvo/salvo/agents/policy"
 	"github.com/salvo/salvo/env/envtest/toygame"
 	"github.com/salvo/salvo/eval"
+	"github.com/salvo/salvo/internal/memory"
 	"github.com/salvo/salvo/internal/runfolder"
 )
 
@@ -99,14 +101,15 @@ func TestAllEpisodesAreKeptWithTheirDecisions(t *testing.T) {
 
 func TestASampleStaysWithinItsBudget(t *testing.T) {
 	dir := t.TempDir()
-	mustStart(t, tiny(t, "trajectories.budget_mb=1", "rules.lanes=200", "rules.turns=4"), Options{Dir: dir, Steps: 20000})
+	result := mustStart(t, tiny(t, "trajectories.budget_mb=1", "rules.lanes=200", "rules.turns=4"), Options{Dir: dir, Steps: 20000})
 	var size int64
-	episodes := readRun(t, dir).Episodes
-	for _, episode := range episodes {
-		size += episode.Size()
+	files, _ := filepath.Glob(filepath.Join(dir, runfolder.Trajectories, "*", "*"))
+	for _, file := range files {
+		size += int64(len(readFile(t, file)))
 	}
-	if last := episodes[len(episodes)-1]; size > 1e6/2 || slices.Max(last.Updates) < 100 {
-		t.Errorf("the sample has %d bytes and ends at updates %v: want it small, and spread over the run", size, last.Updates)
+	episodes := readRun(t, dir).Episodes
+	if last := episodes[len(episodes)-1]; size > 1e6 || slices.Max(last.Updates) < result.Updates/2 {
+		t.Errorf("the sample has %d bytes and ends at updates %v of %d: want it small, and spread over the run", size, last.Updates, result.Updates)
 	}
 }
 
@@ -178,6 +181,47 @@ func TestInitStartsFromAPolicy(t *testing.T) {
 	}
 }
 
+func TestInitGoesOnGentlyUnlessToldOtherwise(t *testing.T) {
+	start := mustStart(t, tiny(t, "temperature=0.5"), Options{Steps: 1}).Policy
+	fresh, _ := NewSettings(toygame.Name)
+	gentle, err := Sources{Init: start}.Settings(toygame.Name)
+	if err != nil || gentle.PPO.LearningRate > fresh.PPO.LearningRate/4 || gentle.PPO.AverageStart < 100 || gentle.Temperature != 0.5 {
+		t.Fatalf("got %+v, %v", gentle, err)
+	}
+	if told, err := (Sources{Init: start, Set: []string{"ppo.learning_rate=0.01"}}).Settings(toygame.Name); err != nil || told.PPO.LearningRate != 0.01 {
+		t.Errorf("got %+v, %v", told, err)
+	}
+}
+
+func TestARunTooLargeForThisMachineIsRefused(t *testing.T) {
+	perGame := 4096 * 8 * 2 * 100.0 // at the least: turns, shards, seats, and the bytes of a step
+	games := fmt.Sprint("ppo.games=", min(int(float64(memory.Limit())/perGame)+1, 4096))
+	if _, err := Start(t.Context(), tiny(t, "ppo.shards=8", "ppo.horizon=4096", "rules.lanes=200", games), Options{Steps: 1}); err == nil || !strings.Contains(err.Error(), "GB here") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestALongRunHoldsNoMoreThanAShortOne(t *testing.T) {
+	type usage struct{ heap, goroutines, files int }
+	var seen []usage
+	settings := tiny(t, "league.size=6", "league.every=1", "checkpoint_every=100ms", "progress.share=0.1")
+	mustStart(t, settings, Options{Dir: t.TempDir(), Steps: 300_000, Workers: 2, OnUpdate: func(u Update) error {
+		if u.Update%1000 == 0 {
+			var stats runtime.MemStats
+			runtime.GC()
+			runtime.GC() // the second empties the pools
+			runtime.ReadMemStats(&stats)
+			files, _ := os.ReadDir("/dev/fd") // none where the system has no such folder
+			seen = append(seen, usage{int(stats.HeapAlloc), runtime.NumGoroutine(), len(files)})
+		}
+		return nil
+	}})
+	first, last := seen[0], seen[len(seen)-1]
+	if len(seen) < 4 || last.heap > first.heap+2<<20 || last.goroutines > first.goroutines+2 || last.files > first.files+2 {
+		t.Errorf("every 1,000 updates it held %+v", seen)
+	}
+}
+
 func TestExploitBeatsAFrozenPolicy(t *testing.T) {
 	weak := mustStart(t, tiny(t), Options{Steps: 1}).Policy
 	frozen, target := slices.Clone(weak.Weights), agents.FromPolicy("weak", weak)
@@ -196,8 +240,8 @@ func TestExploitBeatsAFrozenPolicy(t *testing.T) {
 }
 
 func TestTheFinalScoresSayWhoWasMet(t *testing.T) {
-	prober := newProber(tiny(t, "progress.games=20"), 1)
-	scores := prober.rate(t.Context(), mustStart(t, tiny(t), Options{Steps: 1}).Policy, time.Hour)
+	scorer := newScorer(tiny(t, "progress.games=20"), 1)
+	scores := scorer.rate(t.Context(), mustStart(t, tiny(t), Options{Steps: 1}).Policy, time.Hour)
 	if len(scores) != 2 || !scores[0].Met || scores[1].Met || scores[1].Against != "sharp" || scores[1].Score > 0.2 {
 		t.Errorf("got %+v", scores)
 	}

@@ -3,199 +3,194 @@ package train
 import (
 	"cmp"
 	"context"
-	"math"
+	"errors"
+	"fmt"
 	"runtime"
+	"slices"
 
 	"github.com/salvo/salvo/agents/policy"
-	"github.com/salvo/salvo/internal/kernels"
+	"github.com/salvo/salvo/datasets"
+	"github.com/salvo/salvo/env"
+	"github.com/salvo/salvo/internal/rng"
+	"github.com/salvo/salvo/train/internal/league"
+	"github.com/salvo/salvo/train/internal/ppo"
+	"github.com/salvo/salvo/train/internal/remote"
 )
-
-const learnerName = "learner"
 
 // Labels of the random streams that come from a run's seed.
 const (
 	weightStream = iota
 	shardStream
-	probeStream
+	scoreStream
 )
 
-// trainer is PPO with a league. It knows nothing of clocks or files.
+// trainer joins a PPO learner, its league and their shards. It knows nothing of clocks or files.
 type trainer struct {
 	settings *Settings
+	plan     *plan
 	position
-	learner   *policy.Policy
-	average   *policy.Policy
-	anchor    *policy.Policy // the start, if the learner is held near it
-	teacher   *member
-	optimizer adam
-	league    league
-	home      *localSite
-	site      site      // home, unless the run is on a cluster
-	harvests  []harvest // of the last update
-	guard     guard
-	ctx       context.Context
+	learner *ppo.Learner
+	league  *league.League
+	shards  league.Shards
+	workers int
+
+	faults, skips int // so far in this process
 }
 
 // position is how far a run has come.
 type position struct{ Update, Steps, Episodes int }
 
-func newTrainer(s *Settings, start *policy.Policy, others cast, at position, options Options) (*trainer, error) {
-	planned, err := s.plan()
-	if err != nil {
+// iteration is what comes of one update.
+type iteration struct {
+	report   Update
+	finished int // games
+	recorded []datasets.Game
+	warnings []string
+}
+
+// newTrainer returns one at the start of a run, whose shards have yet to be loaded.
+func newTrainer(s *Settings, start *policy.Policy, named namedAgents, options Options) (t *trainer, err error) {
+	t = &trainer{settings: s, workers: cmp.Or(options.Workers, runtime.GOMAXPROCS(0))}
+	if t.plan, err = s.plan(); err != nil {
 		return nil, err
 	}
-	learner := planned.untrained
 	if start != nil {
 		if err := s.checkStart(start); err != nil {
 			return nil, err
 		}
-		copy(learner.Weights, start.Weights)
 	}
-	learner.Opponents = opponentsMet(s, start)
-	t := &trainer{
-		settings: s, position: at, learner: learner, average: clonePolicy(learner), optimizer: newAdam(len(learner.Weights)),
-		league: league{leagueState: leagueState{Current: payoff{}, NextUpdate: s.lessons() + s.League.Every}},
+	if t.league, err = league.New(named.opponents, s.Env()); err != nil {
+		return nil, err
 	}
+	t.plan.TeacherAgent, t.league.NextUpdate = named.teacher, t.plan.ImitationUpdates()+s.League.Every
+	if options.Cluster == nil {
+		t.shards, err = league.NewLocal(&t.plan.Setup, t.workers), t.plan.checkMemory(s.PPO.Shards)
+	} else if err = t.plan.checkMemory(0); err == nil {
+		t.shards, err = t.remoteShards(named, options)
+	}
+	if err != nil {
+		return nil, err
+	}
+	t.learner = ppo.NewLearner(t.plan.Config, t.firstPolicy(start, named))
 	if s.Temperature != 1 {
-		t.average.Temperature = s.Temperature
+		t.learner.Average.Temperature = s.Temperature
 	}
 	if start != nil {
-		t.dropAnchor()
+		t.learner.SetAnchor()
 	}
-	if others.teacher != nil {
-		t.teacher = &member{agent: *others.teacher}
+	return t, nil
+}
+
+// firstPolicy also lists the opponents and the rules that the run is to meet.
+func (t *trainer) firstPolicy(start *policy.Policy, named namedAgents) *policy.Policy {
+	s, first := t.settings, t.plan.untrained.Clone()
+	inherit(first, start)
+	if s.League.Share > 0 {
+		first.Opponents = addMet(first.Opponents, s.game(), s.League.Opponents)
 	}
-	for _, agent := range others.opponents {
-		if err := t.league.addNamed(agent, s); err != nil {
-			return nil, err
+	if named.teacher != nil {
+		first.Opponents = addMet(first.Opponents, s.game(), []string{s.Teacher.Agent})
+	}
+	for place := range s.PPO.Shards * s.PPO.Games {
+		for _, update := range []int{0, t.plan.WarmupUpdates} {
+			if rules := t.plan.Env(update, 0, place).Rules; rules != s.Rules && !slices.Contains(first.Variants, rules) {
+				first.AddVariant(rules)
+			}
 		}
 	}
-	t.home = newLocalSite(s, planned, t.teacher, cmp.Or(options.Workers, runtime.GOMAXPROCS(0)))
-	if options.Cluster != nil {
-		t.site = newClusterSite(t.home)
-		return t, nil
-	}
-	t.site = t.home
-	return t, t.home.hire(t.home.variants(t.Update))
+	return first
 }
 
-// dropAnchor makes the learner, as it now is, the policy to stay near.
-func (t *trainer) dropAnchor() {
-	if wanted := t.settings.Anchor; wanted.Weight > 0 && wanted.To == anchorToStart {
-		t.anchor = clonePolicy(t.learner)
+// newShards are those of a run's start, with no game under way.
+func (t *trainer) newShards() (saved []league.SavedShard) {
+	for i := range t.settings.PPO.Shards {
+		random := rng.New(t.settings.Seed, shardStream, uint64(i))
+		saved = append(saved, league.SavedShard{Random: uint64(random), Past: league.Nobody, Tables: make([]league.SavedGame, t.settings.PPO.Games)})
 	}
+	return saved
 }
 
-// anchorFor is nil if nothing holds the learner in an update.
-func (t *trainer) anchorFor(now schedule) *policy.Policy {
-	switch {
-	case now.Anchor == 0:
-		return nil
-	case t.settings.Anchor.To == anchorToStart:
-		return t.anchor
+// iterate is one update of PPO, and what it does to the league. It records so many more
+// games, or all.
+func (t *trainer) iterate(ctx context.Context, record int, recordAll bool) (done iteration, err error) {
+	t.shards.Begin(ctx, league.Round{
+		Update: t.Update, League: t.league, Taught: t.learner.Schedule(t.Update).Imitation > 0, Record: record, RecordAll: recordAll,
+	})
+	stats, err := t.updateOrUndo()
+	if err != nil {
+		return done, err
 	}
-	untempered := *t.average
-	untempered.Temperature = 0
-	return &untempered
-}
-
-// setContext lets a cancelled context interrupt outside programs. Other games
-// always finish their update, which keeps a resumed run exact.
-func (t *trainer) setContext(ctx context.Context) {
-	if t.ctx = ctx; ctx == nil || !t.league.hasOutside() {
-		return
-	}
-	for _, s := range t.home.shards {
-		s.setContext(ctx)
-	}
-}
-
-// iterate is one update: collect, estimate advantages, learn, and report.
-func (t *trainer) iterate(recordAll bool) (Update, error) {
-	now := t.settings.schedule(t.Update)
-	r := &round{schedule: now, update: t.Update, learner: t.learner, anchor: t.anchorFor(now), league: &t.league, recordAll: recordAll}
-	var err error
-	if t.harvests, err = t.site.play(r); err != nil {
-		return Update{}, err
-	}
-	report := t.summarise()
-
-	report.LearningRate, report.EntropyWeight = now.Rate, now.Entropy
-	loss := t.loss(now, report.Steps-t.Steps)
-	var losses lossTotals
-	for step := range t.settings.PPO.steps() {
-		gradient, stats, err := t.site.learn(r, step, loss)
-		if err != nil {
-			return Update{}, err
-		}
-		if err := t.descend(gradient, stats, float64(report.LearningRate), &losses); err != nil {
-			return Update{}, err
-		}
-	}
-	losses.fill(&report)
-
-	t.rateGames()
-	t.position = position{report.Update, report.Steps, report.Episodes}
-	kernels.Lerp(t.average.Weights, t.learner.Weights, t.settings.schedule(t.Update).Average)
-	if t.Update == t.settings.lessons() {
-		t.dropAnchor()
-	}
+	results := t.shards.Results()
+	done, turns := t.gather(results, stats)
+	t.league.Note(results)
+	t.position = position{t.Update + 1, t.Steps + stats.Rollout.Steps, t.Episodes + done.finished}
+	done.report = newUpdate(t.position, stats, done.finished, turns)
 	if t.Update >= t.league.NextUpdate {
-		t.league.enrol(t.learner, t.average, t.position, t.settings.League)
+		t.league.AddSnapshot(t.learner.Policy, t.learner.Average, t.Update, t.Steps, t.settings.League)
 	}
-	if t.settings.inWarmup(r.update) && !t.settings.inWarmup(t.Update) {
-		err = t.site.endWarmup()
-		t.setContext(t.ctx)
+	if t.Update == t.plan.WarmupUpdates {
+		err = t.endWarmup()
 	}
-	return report, err
+	return done, err
 }
 
-// steps is the number of minibatches in an update.
-func (p PPOSettings) steps() int { return p.Epochs * p.Minibatches }
+// updateOrUndo leaves no trace of an update that a cluster has left half done, so that the
+// run can be saved.
+func (t *trainer) updateOrUndo() (ppo.Stats, error) {
+	l := t.learner
+	if _, isLocal := t.shards.(*league.Local); isLocal {
+		return l.Update(t.shards)
+	}
+	weights, adam := slices.Clone(l.Policy.Weights), ppo.Adam{Mean: slices.Clone(l.Adam.Mean), Square: slices.Clone(l.Adam.Square), Steps: l.Adam.Steps}
+	stats, err := l.Update(t.shards)
+	if errors.Is(err, remote.ErrAbandoned) {
+		l.Policy.Weights, l.Adam = weights, adam
+	}
+	return stats, err
+}
 
-// rateGames passes the games of the update to the league.
-func (t *trainer) rateGames() {
-	for _, h := range t.harvests {
-		for _, game := range h.finished {
-			t.league.note(game)
+// gather collects the shards' games and troubles. Of a trouble that repeats, only the 1st,
+// 2nd, 4th and so on get a warning.
+func (t *trainer) gather(shards []league.Results, stats ppo.Stats) (done iteration, turns int) {
+	warn := func(count *int, format, cause string) {
+		if *count++; *count&(*count-1) == 0 {
+			done.warnings = append(done.warnings, fmt.Sprintf(format, *count, cause))
 		}
 	}
+	for range stats.Skipped {
+		warn(&t.skips, "skipped a gradient that was NaN or infinite (%d so far): %s", stats.Rollout.NaN)
+	}
+	for shard, results := range shards {
+		for _, fault := range results.Faults {
+			warn(&t.faults, "an opponent had a fault (in %d games so far): %s", fault)
+		}
+		for _, game := range results.Finished {
+			done.finished, turns = done.finished+1, turns+game.Turns
+		}
+		for _, game := range results.Recorded {
+			record := &env.Record{Rules: t.plan.Env(t.Update, shard, game.Game).Rules, Seed: game.Seed, Agents: game.Agents, Turns: game.Turns}
+			done.recorded = append(done.recorded, datasets.Game{Record: record, Updates: game.Updates})
+		}
+	}
+	return done, turns
 }
 
-// loss makes a minibatch's gradient a mean over its steps, as if none had been
-// thinned out.
-func (t *trainer) loss(now schedule, steps int) policy.Loss {
-	ppo, kept := t.settings.PPO, 0
-	for _, h := range t.harvests {
-		kept += h.kept
+// endWarmup gives up the games in flight for new ones under the real rules.
+func (t *trainer) endWarmup() error {
+	saved, err := t.shards.Save()
+	if err != nil {
+		return err
 	}
-	thinned := float32(steps) / float32(max(kept, 1))
-	return policy.Loss{
-		Clip: float32(ppo.Clip), Value: float32(ppo.Value),
-		Entropy: now.Entropy * thinned, Imitation: now.Imitation * thinned, AnchorWeight: now.Anchor * thinned,
-		Scale: float32(ppo.Minibatches) / float32(max(steps, 1)),
+	for _, shard := range saved {
+		clear(shard.Tables)
 	}
-}
-
-// descend takes a step, unless the gradient is not finite.
-func (t *trainer) descend(gradient []float32, stats []policy.Stats, rate float64, losses *lossTotals) error {
-	norm := math.Sqrt(kernels.SumSquares(gradient))
-	if !isFinite(norm) {
-		losses.skipped++
-		return t.guard.skip(t.site.findNaN())
-	}
-	t.guard.skippedInARow = 0
-	losses.add(stats, norm)
-	t.optimizer.step(t.learner.Weights, gradient, norm, t.settings.PPO.MaxGradient, rate)
-	return nil
+	return t.shards.Load(t.Update, saved, t.league)
 }
 
 // best is the policy to play with.
 func (t *trainer) best() *policy.Policy {
-	if stronger := t.league.best(); stronger != nil {
-		return stronger.average
+	if stronger := t.league.Best(); stronger != nil {
+		return stronger.Average
 	}
-	return t.average
+	return t.learner.Average
 }
-
-func (t *trainer) close() error { return t.site.close() }

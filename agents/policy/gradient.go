@@ -1,13 +1,10 @@
 package policy
 
 import (
-	"errors"
-	"fmt"
 	"math"
-	"slices"
 
 	"github.com/salvo/salvo/env"
-	"github.com/salvo/salvo/internal/nn"
+	"github.com/salvo/salvo/internal/kernels"
 )
 
 // Samples is a rollout, indexed by the rows of Obs.
@@ -72,37 +69,63 @@ func (s *Stats) Add(other Stats) {
 //
 // summed over the listed rows. PolicyLoss is PPO's clipped surrogate, with a
 // ratio for each unit. The result depends on the order of the rows, but not on
-// the network's capacity. It takes no notice of the policy's temperature.
-func (n *Network) Gradient(s Samples, rows []int32, loss Loss, grad []float32) (Stats, error) {
-	if err := n.prepareGradient(s, rows, loss, grad); err != nil {
-		return Stats{}, err
+// the network's capacity. For a loss of your own, see [Network.Backward].
+func (n *Network) Gradient(s Samples, rows []int32, loss Loss, grad []float32) (stats Stats, err error) {
+	units := n.layout.Units
+	if err := n.checkRows(s.Obs, rows, s.room(units)); err != nil {
+		return stats, err
 	}
-	weights := nn.Weights{
-		Policy: loss.Scale, Entropy: -loss.Scale * loss.Entropy, Value: loss.Scale * loss.Value,
-		Imitation: loss.Scale * loss.Imitation, Anchor: loss.Scale * loss.AnchorWeight,
+	valueSlope := func(miss float32) float32 {
+		stats.Values, stats.ValueLoss = stats.Values+1, stats.ValueLoss+float64(float32(miss*miss/2))
+		return loss.Scale * loss.Value * miss
 	}
-	for chunk := range slices.Chunk(rows, n.seats) {
-		if loss.Anchor != nil {
-			if err := loss.Anchor.run(s.Obs, chunk); err != nil {
-				return Stats{}, fmt.Errorf("the anchor: %w", err)
+	err = n.Backward(s.Obs, rows, loss.Anchor, grad, func(seat *SeatOutput) {
+		if stats.Seats++; !s.ByUnit {
+			seat.ValueSlope = valueSlope(seat.Value - s.Returns[seat.Row])
+		}
+		for i := range seat.Units {
+			unit := &seat.Units[i]
+			place, outcome := seat.Row*units+unit.Index, seat.Row
+			if s.ByUnit {
+				outcome, unit.Slope.Value = place, valueSlope(unit.Value-s.Returns[place])
+			}
+			if s.Actions != nil && s.Actions[place] != -1 {
+				loss.addSurrogate(unit, s.Actions[place], s.LogProbs[place], s.Advantages[outcome], &stats)
+			}
+			if s.Labels != nil && s.Labels[place] != -1 {
+				stats.AddLabel(unit, s.Labels[place])
+				unit.Slope.Label, unit.Slope.CrossEntropy = s.Labels[place], loss.Scale*loss.Imitation
+			}
+			if loss.Anchor != nil {
+				stats.AnchorKL += float64(unit.Divergence())
+				unit.Slope.Divergence = loss.Scale * loss.AnchorWeight
 			}
 		}
-		if err := n.gather(s.Obs, chunk); err != nil {
-			return Stats{}, err
-		}
-		if err := n.gatherTargets(s, chunk); err != nil {
-			return Stats{}, err
-		}
-		if err := n.loss.Run(weights); err != nil {
-			return Stats{}, err
-		}
+	})
+	return stats, err
+}
+
+func (l Loss) addSurrogate(unit *UnitOutput, action int32, before, advantage float32, stats *Stats) {
+	logRatio := min(unit.LogProb(action)-before, 20)
+	ratio := kernels.Exp(max(logRatio, -20))
+	held := min(max(ratio, 1-l.Clip), 1+l.Clip)
+	term := max(float32(-advantage*ratio), float32(-advantage*held))
+	stats.Add(Stats{Units: 1, PolicyLoss: float64(term), Entropy: float64(unit.Entropy()), KL: float64(ratio - 1 - logRatio)})
+	if unit.Slope.Action, unit.Slope.Entropy = action, -l.Scale*l.Entropy; term == float32(-advantage*ratio) {
+		unit.Slope.LogProb = l.Scale * term
 	}
-	t := n.loss.Totals
-	return Stats{
-		Seats: len(rows), Units: t.Units, Values: t.Values, Labels: t.Labels, Agreed: t.Agreed,
-		PolicyLoss: t.Policy, ValueLoss: t.Value, Entropy: t.Entropy, KL: t.KL, Clipped: t.Clipped,
-		ImitationLoss: t.Imitation, AnchorKL: t.Anchor,
-	}, nil
+	if held != ratio {
+		stats.Clipped++
+	}
+}
+
+// AddLabel counts one action that a unit is to imitate.
+func (s *Stats) AddLabel(unit *UnitOutput, label int32) {
+	s.Labels++
+	s.ImitationLoss -= float64(unit.LogProb(label))
+	if unit.Likeliest() == label {
+		s.Agreed++
+	}
 }
 
 // room is the number of rows that all of the slices in use have.
@@ -118,69 +141,4 @@ func (s Samples) room(units int) int {
 		room = min(room, len(s.Labels)/units)
 	}
 	return min(room, len(s.Returns)/perRow)
-}
-
-func (n *Network) prepareGradient(s Samples, rows []int32, loss Loss, grad []float32) (err error) {
-	if err := n.checkRows(s.Obs, rows, s.room(n.layout.Units)); err != nil {
-		return err
-	}
-	if err := n.checkLength("the gradient", grad); err != nil {
-		return err
-	}
-	if n.loss == nil {
-		if n.loss, err = n.head.Loss(); err != nil {
-			return err
-		}
-	}
-	n.loss.Totals, n.loss.Clip, n.loss.ByUnit, n.loss.Anchor = nn.Totals{}, loss.Clip, s.ByUnit, nil
-	if anchor := loss.Anchor; anchor != nil {
-		if anchor == n || anchor.seats < n.seats || anchor.checkRows(s.Obs, nil, 0) != nil {
-			return errors.New("the anchor must be another network, for the same layout and as many seats")
-		}
-		n.loss.Anchor = anchor.head
-	}
-	n.graph.SetGradient(grad)
-	return nil
-}
-
-func (n *Network) gatherTargets(s Samples, rows []int32) (err error) {
-	units := n.layout.Units
-	for seat := 0; !s.ByUnit && seat < len(rows); seat++ {
-		n.loss.Returns[seat] = s.Returns[rows[seat]]
-	}
-	for i, unit := range n.graph.Units {
-		target := &n.loss.Targets[i]
-		*target = nn.Target{Col: nn.None, Label: nn.None, Live: n.only[unit.Seat*units+unit.Index] == hasChoice}
-		if !target.Live {
-			continue
-		}
-		row := int(rows[unit.Seat])
-		place, outcome := row*units+unit.Index, row
-		if s.ByUnit {
-			outcome, target.Return = place, s.Returns[place]
-		}
-		if s.Actions != nil {
-			target.LogProb, target.Advantage = s.LogProbs[place], s.Advantages[outcome]
-			target.Col, err = n.column(i, int(s.Actions[place]))
-		}
-		if s.Labels != nil && err == nil {
-			target.Label, err = n.column(i, int(s.Labels[place]))
-		}
-		if err != nil {
-			return fmt.Errorf("row %d, unit %d: %w", row, unit.Index, err)
-		}
-	}
-	return nil
-}
-
-// column is the head's column for an action of the unit in one of its rows.
-func (n *Network) column(row, action int) (int, error) {
-	col := n.firstCol(n.graph.Units[row]) + action
-	switch {
-	case action == -1:
-		return nn.None, nil
-	case action < 0 || action >= n.layout.Actions || !n.head.Legal(row)[col]:
-		return 0, fmt.Errorf("action %d is not legal", action)
-	}
-	return col, nil
 }

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -16,6 +17,7 @@ const (
 	// formatVersion rises whenever the same tensors would mean another network.
 	formatVersion = 1
 	notePrefix    = "note."
+	maxVariants   = 256
 )
 
 func (p *Policy) metadata() (map[string]string, error) {
@@ -44,6 +46,13 @@ func (p *Policy) metadata() (map[string]string, error) {
 			return nil, err
 		}
 	}
+	if len(p.Variants) > 0 {
+		variants, err := json.Marshal(p.Variants)
+		if err != nil {
+			return nil, err
+		}
+		metadata["variants"] = string(variants)
+	}
 	if len(p.Opponents) > 0 {
 		metadata["opponents"] = strings.Join(p.Opponents, ",")
 	}
@@ -65,6 +74,9 @@ func fromMetadata(metadata map[string]string) (*Policy, error) {
 	}
 	if p.Rules, err = game.ParseRules([]byte(metadata["rules"])); err != nil {
 		return nil, err
+	}
+	if p.Variants, err = parseVariants(game, cmp.Or(metadata["variants"], "[]")); err != nil {
+		return nil, fmt.Errorf("variants: %w", err)
 	}
 	if p.Symmetry, err = strconv.ParseBool(metadata["symmetry"]); err != nil {
 		return nil, fmt.Errorf("the metadata's symmetry is %q, not true or false", metadata["symmetry"])
@@ -89,6 +101,21 @@ func fromMetadata(metadata map[string]string) (*Policy, error) {
 		}
 	}
 	return p, nil
+}
+
+func parseVariants(game *env.Game, text string) (variants []env.Rules, err error) {
+	var list []json.RawMessage
+	if err := json.Unmarshal([]byte(text), &list); err != nil {
+		return nil, err
+	}
+	for _, item := range list[:min(len(list), maxVariants)] {
+		rules, err := game.ParseRules(item)
+		if err != nil {
+			return nil, err
+		}
+		variants = append(variants, rules)
+	}
+	return variants, nil
 }
 
 func parseTemperature(text string) (float64, error) {

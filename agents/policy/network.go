@@ -19,7 +19,7 @@ type Network struct {
 	graph             *nn.Graph
 	features, scalars nn.Input
 	head              *nn.Head
-	loss              *nn.Loss // made by the first Gradient
+	backward          *backward // made by the first Backward
 	sharpness         float32
 	// only has, for each unit of each seat in the graph, its one legal action, or
 	// hasChoice.

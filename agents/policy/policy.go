@@ -24,7 +24,8 @@ type Architecture struct {
 
 // Policy is a network's weights with all that is needed to play them.
 type Policy struct {
-	Rules        env.Rules // those it was trained under
+	Rules        env.Rules   // those it was trained under
+	Variants     []env.Rules // others that it met in training
 	Encoding     string
 	Symmetry     bool
 	Architecture Architecture
@@ -59,23 +60,39 @@ func New(config env.Config, arch Architecture, seed uint64) (*Policy, error) {
 }
 
 // Check says whether the policy can play under these rules. The warning is
-// empty unless they differ, clocks aside, from those that it was trained under.
+// empty unless they differ, clocks aside, from all that it was trained under.
 func (p *Policy) Check(rules env.Rules) (warning string, err error) {
 	encoder, err := p.newEncoder(rules)
 	if err != nil {
 		return "", err
 	}
-	differences := strings.Join(settings.Of("rules", rules).WithoutClocks().Differences(settings.Of("rules", p.Rules).WithoutClocks()), "; ")
+	differences := strings.Join(ruleDifferences(rules, p.Rules), "; ")
 	if _, err := p.planFor(encoder.Layout()); err != nil {
 		if differences != "" {
 			err = fmt.Errorf("%w (%s)", err, differences)
 		}
 		return "", err
 	}
-	if differences == "" {
+	if p.trainedUnder(rules) {
 		return "", nil
 	}
 	return "the policy was trained under other rules: " + differences, nil
+}
+
+func ruleDifferences(a, b env.Rules) []string {
+	return settings.Of("rules", a).WithoutClocks().Differences(settings.Of("rules", b).WithoutClocks())
+}
+
+func (p *Policy) trainedUnder(rules env.Rules) bool {
+	same := func(own env.Rules) bool { return len(ruleDifferences(rules, own)) == 0 }
+	return same(p.Rules) || slices.ContainsFunc(p.Variants, same)
+}
+
+// AddVariant notes rules that the policy has been trained under, if they are new to it.
+func (p *Policy) AddVariant(rules env.Rules) {
+	if !p.trainedUnder(rules) && len(p.Variants) < maxVariants {
+		p.Variants = append(slices.Clip(p.Variants), rules)
+	}
 }
 
 // Evened returns a copy that plays all legal actions equally, but has the same
@@ -139,4 +156,11 @@ func (p *Policy) planFor(layout env.Layout) (*plan, error) {
 		return nil, fmt.Errorf("the network %q has weights of other shapes under these rules", p.Architecture.Name)
 	}
 	return wanted, nil
+}
+
+// Clone returns a copy with weights of its own.
+func (p *Policy) Clone() *Policy {
+	clone := *p
+	clone.Weights = slices.Clone(p.Weights)
+	return &clone
 }

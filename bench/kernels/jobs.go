@@ -99,11 +99,13 @@ func (c convolutions) prepare() (func() error, error) {
 	for i := range head.Legal(0) {
 		head.Legal(0)[i] = true
 	}
-	loss, err := head.Loss()
+	var backward *nn.Backward
+	backward, err := head.Backward(func() {
+		backward.Slopes[0] = nn.Slope{Slope: kernels.Slope{LogProb: -1, Entropy: -0.01}, Value: head.Values[0] - 1}
+	})
 	if err != nil {
 		return nil, err
 	}
-	loss.Clip, loss.Targets[0], loss.Returns[0] = 0.2, nn.Target{Advantage: 1, Label: nn.None, Live: true}, 1
 	g.SetWeights(noise(weights, 0.2))
 	size := c.Side * c.Side * c.Channels
 	features, gradient := noise(boards*size, 1), make([]float32, weights)
@@ -111,7 +113,7 @@ func (c convolutions) prepare() (func() error, error) {
 		g.SetGradient(gradient)
 		for board := range boards {
 			input.SetBoard(0, features[board*size:])
-			if err := loss.Run(nn.Weights{Policy: 1, Entropy: -0.01, Value: 1}); err != nil {
+			if err := backward.Run(); err != nil {
 				return err
 			}
 		}

@@ -23,7 +23,7 @@ type FS struct {
 // Try returns the error that a test wants an operation to have, if any.
 func (fs FS) Try(operation, path string) error {
 	if fs.Fault == nil {
-		return Fault(operation, path)
+		return nil
 	}
 	if err := fs.Fault(operation, path); err != nil {
 		return &os.PathError{Op: operation, Path: path, Err: err}

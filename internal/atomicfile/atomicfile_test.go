@@ -16,14 +16,13 @@ func TestAFailureLeavesTheOldContentsOrTheNew(t *testing.T) {
 			t.Fatal(err)
 		}
 		count := -1
-		restore := Intercept(dir, func(string, string) error {
+		fs := FS{Fault: func(string, string) error {
 			if count++; count == failing {
 				return errors.New("full")
 			}
 			return nil
-		})
-		err := Write(path, []byte("new"))
-		restore()
+		}}
+		err := fs.Write(path, []byte("new"))
 		got, _ := os.ReadFile(path)
 		entries, _ := os.ReadDir(dir)
 		if string(got) != want || len(entries) != 1 || (err == nil) != (failing == 4) {

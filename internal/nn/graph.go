@@ -126,8 +126,8 @@ func (g *Graph) SetGradient(gradient []float32) {
 	g.turned = false
 }
 
-// eachSeat visits every seat of the batch with the range of its units' rows.
-func (b *Batch) eachSeat(visit func(seat, from, to int)) {
+// EachSeat visits every seat of the batch with the range of its units' rows.
+func (b *Batch) EachSeat(visit func(seat, from, to int)) {
 	from := 0
 	for seat := range b.Seats {
 		to := from

@@ -67,7 +67,7 @@ func (h *Head) err() error {
 
 func (h *Head) evaluate(x []float32) {
 	h.outputs, h.sound = x, h.Set(x[:len(h.graph.Units)*h.x.stride], h.legal)
-	h.graph.eachSeat(func(seat, from, to int) {
+	h.graph.EachSeat(func(seat, from, to int) {
 		var sum float32
 		for row := from; row < to; row++ {
 			sum += x[h.valueAt(row)]

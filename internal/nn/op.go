@@ -120,6 +120,11 @@ func compile(expr *gorgonia.ExprGraph) (run func() error, reset func()) {
 }
 
 func runOn[Tape any](run func(Tape) error, field reflect.Value) func() error {
-	tape := reflect.NewAt(field.Type(), field.Addr().UnsafePointer()).Elem().Interface().(Tape)
+	tape := unexported(field).(Tape)
 	return func() error { return run(tape) }
+}
+
+// unexported reads a field that gorgonia gives no way to get.
+func unexported(field reflect.Value) any {
+	return reflect.NewAt(field.Type(), field.Addr().UnsafePointer()).Elem().Interface()
 }

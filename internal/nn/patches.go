@@ -32,7 +32,7 @@ func (p *patches) place(row int) (y, x int) {
 
 func (p *patches) forward(out []float32, in [][]float32) {
 	board, run := in[0], 3*p.x.cols
-	p.eachSeat(func(seat, from, to int) {
+	p.EachSeat(func(seat, from, to int) {
 		summary := p.summary.update(seat, board, in[1])
 		for row := from; row < to; row++ {
 			dst := out[row*p.y.stride:][:p.y.cols]
@@ -51,7 +51,7 @@ func (p *patches) derive(dy *gorgonia.Node) gorgonia.Nodes {
 
 func (p *patches) byInput(dx []float32, in [][]float32) {
 	board, dy, line := in[0], in[1], p.x.board.Width*p.x.stride
-	p.eachSeat(func(seat, from, to int) {
+	p.EachSeat(func(seat, from, to int) {
 		p.spreadMeans(dx, dy, seat, from, to)
 		for row := from; row < to; row++ {
 			p.scatter(dx, dy[row*p.y.stride:], seat, row)

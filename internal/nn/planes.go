@@ -38,7 +38,7 @@ func (p *planes) eachLine(rows, board []float32, row int, visit func(part, line 
 }
 
 func (p *planes) forward(out []float32, in [][]float32) {
-	p.eachSeat(func(seat, from, to int) {
+	p.EachSeat(func(seat, from, to int) {
 		p.x.sumCells(p.means, in[0], p.perCell, seat)
 		for row := from; row < to; row++ {
 			p.eachLine(out, in[0], row, func(part, line []float32) {
@@ -57,7 +57,7 @@ func (p *planes) derive(dy *gorgonia.Node) gorgonia.Nodes {
 
 func (p *planes) byInput(dx []float32, in [][]float32) {
 	clear(dx)
-	p.eachSeat(func(seat, from, to int) {
+	p.EachSeat(func(seat, from, to int) {
 		var mean float32
 		for row := from; row < to; row++ {
 			p.eachLine(in[0], dx, row, func(part, line []float32) {

@@ -31,6 +31,8 @@ type Operand struct {
 type Program struct {
 	Cols int // of the result
 
+	f          Function
+	operands   []Operand
 	graph      *Graph
 	rows       int
 	board      Board
@@ -51,19 +53,8 @@ type port struct {
 // for a tile of units.
 func NewProgram(f Function, board Board, operands []Operand) (_ *Program, err error) {
 	defer catch(&err)
-	p := &Program{graph: NewGraph(0, 0), rows: tileRows, board: board}
-	if board != (Board{}) {
-		p.rows = board.cells()
-	}
-	var x []*gorgonia.Node
-	for _, operand := range operands {
-		p.x = append(p.x, p.newPort(operand.Learned, p.rows, operand.Cols))
-		x = append(x, p.x[len(x)].node)
-	}
-	y, err := f(x, func(shape ...int) *gorgonia.Node {
-		p.weights = append(p.weights, p.newPort(true, shape...))
-		return p.weights[len(p.weights)-1].node
-	})
+	p := (&Program{f: f, operands: operands, board: board}).blank()
+	y, err := p.build()
 	if err != nil {
 		return nil, err
 	}
@@ -74,6 +65,27 @@ func NewProgram(f Function, board Board, operands []Operand) (_ *Program, err er
 	p.y = port{node: y, value: make([]float32, p.rows*p.Cols)}
 	p.forward = p.compile(gorgonia.Nodes{y}, [][]float32{p.y.value})
 	return p, nil
+}
+
+// blank is a program for the same function, with an empty graph.
+func (p *Program) blank() *Program {
+	rows := tileRows
+	if p.board != (Board{}) {
+		rows = p.board.cells()
+	}
+	return &Program{f: p.f, operands: p.operands, graph: NewGraph(0, 0), rows: rows, board: p.board}
+}
+
+func (p *Program) build() (*gorgonia.Node, error) {
+	var x []*gorgonia.Node
+	for _, operand := range p.operands {
+		p.x = append(p.x, p.newPort(operand.Learned, p.rows, operand.Cols))
+		x = append(x, p.x[len(x)].node)
+	}
+	return p.f(x, func(shape ...int) *gorgonia.Node {
+		p.weights = append(p.weights, p.newPort(true, shape...))
+		return p.weights[len(p.weights)-1].node
+	})
 }
 
 // catch turns a panic into an error, since gorgonia and gorgonia.Must report many
@@ -152,6 +164,9 @@ func (p *Program) differentiate() (err error) {
 
 // Check runs the program on random numbers, to find what would spoil a run.
 func (p *Program) Check() error {
+	if err := p.checkSoftmaxes(); err != nil {
+		return err
+	}
 	random := rng.New(1)
 	fill := func(values []float32) {
 		for i := range values {

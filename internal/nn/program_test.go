@@ -3,6 +3,7 @@ package nn
 import (
 	"math"
 	"slices"
+	"strings"
 	"testing"
 
 	"gorgonia.org/gorgonia"
@@ -62,6 +63,24 @@ func TestStockGradientsAgreeWithFiniteDifferences(t *testing.T) {
 			}
 			checkGradient(t, p)
 		})
+	}
+}
+
+func TestTwoSoftmaxesOfOneNodeAreRefused(t *testing.T) {
+	for _, ofOneNode := range []bool{true, false} {
+		p, err := NewProgram(func(x []node, _ weights) (node, error) {
+			other := x[0]
+			if !ofOneNode {
+				other = do(gorgonia.Tanh(x[0]))
+			}
+			return gorgonia.HadamardProd(do(gorgonia.SoftMax(x[0], 1)), do(gorgonia.LogSoftMax(other, 1)))
+		}, Board{}, []Operand{{Cols: 4, Learned: true}})
+		if err == nil {
+			err = p.Check()
+		}
+		if (err != nil) != ofOneNode || ofOneNode && !strings.Contains(err.Error(), "LogSoftMax") {
+			t.Errorf("of one node %v: got %v", ofOneNode, err)
+		}
 	}
 }
 

@@ -106,7 +106,10 @@ func assignList(target reflect.Value, value any) error {
 	} else if !isList {
 		items = []any{value}
 	}
-	list := reflect.MakeSlice(target.Type(), len(items), len(items))
+	list := reflect.Zero(target.Type())
+	if len(items) > 0 {
+		list = reflect.MakeSlice(target.Type(), len(items), len(items))
+	}
 	for i, item := range items {
 		if err := assign(list.Index(i), item); err != nil {
 			return err

@@ -8,7 +8,7 @@ import numpy as np
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 run = Path(sys.argv[1])
-events = EventAccumulator(str(run), size_guidance={"scalars": 0}, purge_orphaned_data=False).Reload()
+events = EventAccumulator(str(run), size_guidance={"scalars": 0}).Reload()
 updates = [json.loads(line) for line in (run / "metrics.jsonl").read_text().splitlines()]
 
 wanted = {}

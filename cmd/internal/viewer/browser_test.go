@@ -30,7 +30,7 @@ func init() {
 	agents.Register(agents.Bot{Game: toygame.Name, Name: markup, New: toygame.NewSharp})
 	text := toygame.Game()
 	text.Name, text.DefaultRules = "text", func() env.Rules { return &textRules{} }
-	env.Register(text)
+	env.Register(text, env.Encoding{Name: "unused"})
 	agents.Register(agents.Bot{Game: "text", Name: markup, New: func(env.Rules) (env.Player, error) { return toygame.NewSharp(toygame.DefaultRules()) }})
 	hunter, err := agents.Find("tyckiting", "hunter")
 	if err != nil {

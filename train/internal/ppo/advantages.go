@@ -1,0 +1,122 @@
+package ppo
+
+import (
+	"math"
+
+	"github.com/salvo/salvo/internal/rng"
+)
+
+// ending says whether a seat's game went on after a step.
+type ending uint8
+
+const (
+	continued  ending = iota
+	terminated        // the rules ended it, so nothing follows
+	truncated         // it was cut short, so its future still counts
+)
+
+// step is one turn of one learning seat.
+type step struct {
+	row           int32 // the seat's row in its shard
+	reward, value float32
+	result        float32 // the part of the reward that is for the result
+	end           ending
+	finalValue    float32 // of the last observation, if truncated
+}
+
+// future is what follows a seat's step: the next value and advantage.
+type future struct{ value, advantage float32 }
+
+// computeAdvantages turns the rewards into normalised advantages and value targets, and
+// picks the steps to learn from. The policy has just valued the rows at the edge.
+func (s *Shard) computeAdvantages(edge []int32, shaping float32) RolloutStats {
+	if s.credit != nil {
+		return s.computeUnitAdvantages(edge, shaping)
+	}
+	for _, row := range edge {
+		s.next[row] = future{value: s.choices.Values[row]}
+	}
+	ppo, count := &s.config.PPO, len(s.steps)
+	advantages, returns := s.samples.Advantages[:count], s.samples.Returns[:count]
+	gae(s.steps, s.next, float32(ppo.Gamma), float32(ppo.Lambda), advantages, returns)
+	stats := RolloutStats{Advantages: momentsOf(advantages), Returns: momentsOf(returns)}
+	normalise(advantages, stats.Advantages, ppo.SpreadFloor)
+	s.kept = subsample(s.kept[:0], s.steps, advantages, returns, float32(ppo.Keep), s.random)
+	return stats
+}
+
+// gae writes each step's generalised advantage and its value target. The
+// steps are in the order played, with seats mixed. Next holds, for each row, the
+// value of the observation at the rollout's edge, and is used up.
+func gae(steps []step, next []future, gamma, lambda float32, advantages, returns []float32) {
+	for i := len(steps) - 1; i >= 0; i-- {
+		s := steps[i]
+		after := next[s.row]
+		switch s.end {
+		case terminated:
+			after = future{}
+		case truncated:
+			after = future{value: s.finalValue}
+		}
+		advantage := s.reward + float32(gamma*after.value) - s.value + float32(gamma*lambda*after.advantage)
+		advantages[i], returns[i] = advantage, advantage+s.value
+		next[s.row] = future{s.value, advantage}
+	}
+}
+
+// Moments are the sums that give a mean and a variance.
+type Moments struct{ Count, Sum, Squares float64 }
+
+func momentsOf(values []float32) Moments {
+	m := Moments{Count: float64(len(values))}
+	for _, value := range values {
+		m.Sum += float64(value)
+		m.Squares += float64(float64(value) * float64(value))
+	}
+	return m
+}
+
+func (m Moments) plus(other Moments) Moments {
+	return Moments{m.Count + other.Count, m.Sum + other.Sum, m.Squares + other.Squares}
+}
+
+func (m Moments) mean() float64 { return m.Sum / max(m.Count, 1) }
+
+// Variance is that of the values themselves.
+func (m Moments) Variance() float64 {
+	return max(m.Squares/max(m.Count, 1)-float64(m.mean()*m.mean()), 0)
+}
+
+// normalise gives values with these moments a mean of 0 and a variance of 1,
+// or less if their standard deviation is below the floor.
+func normalise(values []float32, m Moments, floor float64) {
+	mean, scale := float32(m.mean()), float32(1/(max(math.Sqrt(m.Variance()), floor)+1e-8))
+	for i := range values {
+		values[i] = (values[i] - mean) * scale
+	}
+}
+
+// subsample appends the indices of about a share of the steps. Most steps teach
+// little, so each is drawn with a chance that grows with its advantage. The
+// errors of those drawn are divided by that chance, which keeps the gradient
+// right on average.
+func subsample(kept []int32, steps []step, advantages, returns []float32, share float32, random *rng.Stream) []int32 {
+	const floor = 0.3 // in standard deviations
+	var total float32
+	for _, advantage := range advantages {
+		total += floor + max(advantage, -advantage)
+	}
+	scale := share * float32(len(advantages)) / total
+	for i, advantage := range advantages {
+		// A NaN fails the comparison and is kept, so that it shows in the gradient.
+		if chance := scale * (floor + max(advantage, -advantage)); share < 1 && chance < 1 {
+			if random.Float32() >= chance {
+				continue
+			}
+			advantages[i] /= chance
+			returns[i] = steps[i].value + (returns[i]-steps[i].value)/chance
+		}
+		kept = append(kept, int32(i))
+	}
+	return kept
+}
