@@ -8,6 +8,7 @@ import (
 	"sort"
 
 	"github.com/apache/arrow/go/v15/arrow"
+	"github.com/apache/arrow/go/v15/arrow/memory"
 )
 
 // pastEnd is the key of a cursor that has passed the last row.
@@ -25,7 +26,8 @@ type cursor struct {
 	handle      *os.File
 	source      source
 	batches     batches
-	budget      budget
+	allocator   memory.Allocator
+	limit       batchLimit
 
 	columns map[string]arrow.Array
 	keys    []int // of the rows of columns
@@ -37,16 +39,25 @@ type cursor struct {
 }
 
 func (c *cursor) close() {
+	c.leaveChunk()
 	if c.handle != nil {
 		_ = c.handle.Close() // it was only read
 	}
-	c.handle, c.source, c.batches, c.keys, c.row = nil, nil, nil, nil, 0
+	c.handle, c.source = nil, nil
+}
+
+func (c *cursor) leaveChunk() {
+	c.dropBatch()
+	if c.batches != nil {
+		c.batches.release()
+	}
+	c.batches = nil
 }
 
 // blame is deferred, to name the file in an error or in a library's panic.
 func (c *cursor) blame(err *error) {
-	if cause := recover(); cause == any(errPastBudget) {
-		*err = errPastBudget
+	if cause := recover(); cause == any(errBatchTooLarge) {
+		*err = errBatchTooLarge
 	} else if cause != nil {
 		*err = fmt.Errorf("damaged or unsupported file: %v", cause)
 	}
@@ -59,7 +70,8 @@ func (c *cursor) jump(file, chunk int) {
 	if file != c.file {
 		c.close()
 	}
-	c.file, c.chunk, c.batches, c.keys, c.row, c.lastKey = file, chunk, nil, nil, 0, 0
+	c.leaveChunk()
+	c.file, c.chunk, c.lastKey = file, chunk, 0
 }
 
 // key returns the episode of the next row, or pastEnd.
@@ -74,7 +86,7 @@ func (c *cursor) key() (key int, err error) {
 		case c.batches != nil:
 			err = c.nextBatch()
 		case c.chunk < c.source.chunks():
-			c.batches, err = c.source.read(c.chunk, c.wants)
+			c.batches = c.source.read(c.chunk, c.wants)
 			c.chunk++
 		default:
 			c.close()
@@ -93,21 +105,24 @@ func (c *cursor) wants(name string) bool {
 
 func (c *cursor) open() (err error) {
 	if c.handle, err = os.Open(c.paths[c.file]); err == nil {
-		c.dropBatch()
-		c.source, err = openSource(c.handle, &c.budget)
+		c.source, err = openSource(c.handle, limitedAllocator{c.allocator, &c.limit})
 	}
 	return err
 }
 
 func (c *cursor) dropBatch() {
-	c.columns = nil
-	c.budget.renew()
+	for _, column := range c.columns {
+		column.Release()
+	}
+	c.columns, c.keys, c.row = nil, c.keys[:0], 0
+	c.limit.reset()
 }
 
 func (c *cursor) nextBatch() (err error) {
 	c.dropBatch()
-	if c.columns, err = c.batches(); err != nil || c.columns == nil {
-		c.batches = nil
+	c.columns = map[string]arrow.Array{}
+	if more, err := c.batches.next(c.columns); err != nil || !more {
+		c.leaveChunk()
 		return err
 	}
 	keys, err := c.column(keyColumn)
@@ -115,9 +130,8 @@ func (c *cursor) nextBatch() (err error) {
 		return fmt.Errorf("%w: if it became the index in pandas, call reset_index before writing", err)
 	}
 	if keys.Len() > maxBatchBytes/32 { // narrow keys grow here
-		return errPastBudget
+		return errBatchTooLarge
 	}
-	c.row = 0
 	if c.keys, err = fromArrow(c.keys[:0], keys, 0, keys.Len()); err != nil {
 		return fmt.Errorf("column %s: %w", keyColumn, err)
 	}

@@ -89,7 +89,7 @@ func TestABatchHasOneBudgetForAllItsColumns(t *testing.T) {
 	c := &cursor{paths: []string{"large.arrow"}}
 	spend := func(size int) (err error) {
 		defer c.blame(&err)
-		c.budget.spend(size)
+		c.limit.spend(size)
 		return nil
 	}
 	succeed(t, errors.Join(spend(maxBatchBytes/2), spend(maxBatchBytes/2)))

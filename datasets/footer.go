@@ -8,8 +8,9 @@ import (
 	flatbuffers "github.com/google/flatbuffers/go"
 )
 
-// The Arrow library allocates whatever lengths a file's schema states, and
-// running out of memory cannot be recovered from. So the schema is walked first.
+// Arrow v15 builds a file's schema with make, past any allocator and with no further
+// read, from whatever counts the footer states. One damaged byte would end the process
+// for lack of memory, which cannot be recovered from, so they are added up first.
 
 const (
 	maxFooterBytes   = 64 << 20

@@ -68,9 +68,6 @@ func (r *Reader) checkPairs() error {
 	return nil
 }
 
-// Files lists the files of both tables.
-func (r *Reader) Files() []string { return slices.Concat(r.steps, r.episodes) }
-
 // Infos goes through the episodes table without touching the steps. It stops
 // after an error.
 func (r *Reader) Infos() iter.Seq2[*Info, error] {
@@ -108,7 +105,7 @@ func (r *Reader) infosOf(numbers []int) iter.Seq2[*Info, error] {
 }
 
 func (r *Reader) cursor(paths []string) *cursor {
-	return &cursor{paths: paths, budget: budget{parent: r.allocator}}
+	return &cursor{paths: paths, allocator: r.allocator}
 }
 
 // Episodes goes through the episodes in order, and stops after an error.
@@ -117,11 +114,33 @@ func (r *Reader) cursor(paths []string) *cursor {
 func (r *Reader) Episodes() iter.Seq2[*Episode, error] { return r.stream(Selection{}, whole) }
 
 // Episode is Episodes for one, which it finds by its number in a few batches.
-func (r *Reader) Episode(number int) (e *Episode, err error) {
-	for e, err = range r.stream(Selection{Numbers: []int{number}}, whole) {
+func (r *Reader) Episode(number int) (*Episode, error) {
+	return first(r.stream(Selection{Numbers: []int{number}}, whole))
+}
+
+// Moves is Episode without the observations, for a caller that only replays it.
+func (r *Reader) Moves(number int) (*Episode, error) {
+	return first(r.Select(Selection{Numbers: []int{number}, NoObservations: true}))
+}
+
+func first(episodes iter.Seq2[*Episode, error]) (e *Episode, err error) {
+	for e, err = range episodes {
 		break
 	}
 	return e, err
+}
+
+// each visits the episodes as they are stored, until the first error.
+func (r *Reader) each(visit func(*Episode) error) error {
+	for e, err := range r.stream(Selection{}, asStored) {
+		if err == nil {
+			err = visit(e)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // readMode says what becomes of columns that the steps table lacks.

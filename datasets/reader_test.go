@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/apache/arrow/go/v15/arrow"
+	"github.com/apache/arrow/go/v15/parquet/file"
 
 	"github.com/salvo/salvo/internal/rng"
 	"github.com/salvo/salvo/internal/runfolder"
@@ -55,6 +56,18 @@ func TestADamagedLengthInAnArrowFooterDoesNotExhaustMemory(t *testing.T) {
 	succeed(t, os.WriteFile(path, data, 0o666))
 	_, err := readAll(dir)
 	refused(t, err, "its footer is unreadable")
+}
+
+func TestAnEmptyParquetPageOfUnknownTypeIsRefused(t *testing.T) {
+	dir := write(t, Parquet, encodeSome(1), 1)
+	path := firstFile(dir, stepsTable, Parquet)
+	data := must(os.ReadFile(path))
+	column := must(must(file.NewParquetReader(bytes.NewReader(data))).MetaData().RowGroup(0).ColumnChunk(0))
+	header := []byte{0x15, 0x20, 0x15, 0, 0x15, 0, 0} // type 16, and both sizes 0
+	copy(data[column.DataPageOffset():][:column.TotalCompressedSize()], bytes.Repeat(header, len(data)))
+	succeed(t, os.WriteFile(path, data, 0o666))
+	_, err := readAll(dir)
+	refused(t, err, path+": column episode: it ends early, so the file is damaged")
 }
 
 func TestNewerVersionsAreRefusedByName(t *testing.T) {

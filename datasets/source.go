@@ -11,6 +11,7 @@ import (
 
 	"github.com/apache/arrow/go/v15/arrow"
 	"github.com/apache/arrow/go/v15/arrow/ipc"
+	"github.com/apache/arrow/go/v15/arrow/memory"
 
 	"github.com/salvo/salvo/internal/textfile"
 )
@@ -20,11 +21,16 @@ import (
 type source interface {
 	chunks() int
 	// read starts on a chunk. It leaves out the columns that are not wanted.
-	read(chunk int, wanted func(name string) bool) (batches, error)
+	read(chunk int, wanted func(name string) bool) batches
 }
 
-// batches returns the next rows of a chunk by column name, or nil at its end.
-type batches func() (map[string]arrow.Array, error)
+// batches are the rows of a chunk.
+type batches interface {
+	// next adds the columns of the next rows by name, unless there are no more. The
+	// caller releases them, after an error too.
+	next(columns map[string]arrow.Array) (more bool, err error)
+	release()
+}
 
 // contents are those of a file, unpacked if it is gzipped.
 type contents interface {
@@ -34,7 +40,7 @@ type contents interface {
 
 // openSource tells the format by the file's contents. The libraries panic on
 // many kinds of damage, so the caller must recover.
-func openSource(f contents, allocator *budget) (source, error) {
+func openSource(f contents, allocator limitedAllocator) (source, error) {
 	var head [4]byte
 	n, err := f.ReadAt(head[:], 0)
 	if err != nil && !errors.Is(err, io.EOF) {
@@ -56,7 +62,7 @@ func openSource(f contents, allocator *budget) (source, error) {
 }
 
 // openGzipped unpacks the whole file, as both formats are read from the end.
-func openGzipped(path string, allocator *budget) (source, error) {
+func openGzipped(path string, allocator limitedAllocator) (source, error) {
 	data, err := textfile.ReadBinary(path, maxGzippedBytes)
 	if err != nil {
 		return nil, errors.Unwrap(err) // the caller names the file
@@ -77,7 +83,7 @@ func checkStatedVersion(stated string) error {
 
 type arrowSource struct{ reader *ipc.FileReader }
 
-func openArrow(f contents, allocator *budget) (source, error) {
+func openArrow(f contents, allocator memory.Allocator) (source, error) {
 	if err := checkArrowFooter(f); err != nil {
 		return nil, fmt.Errorf("damaged or incomplete Arrow file: %w", err)
 	}
@@ -91,25 +97,36 @@ func openArrow(f contents, allocator *budget) (source, error) {
 
 func (s arrowSource) chunks() int { return s.reader.NumRecords() }
 
-func (s arrowSource) read(chunk int, wanted func(string) bool) (batches, error) {
-	done := false
-	return func() (map[string]arrow.Array, error) {
-		if done {
-			return nil, nil
+func (s arrowSource) read(chunk int, wanted func(string) bool) batches {
+	return &arrowBatch{reader: s.reader, chunk: chunk, wanted: wanted}
+}
+
+type arrowBatch struct {
+	reader *ipc.FileReader
+	chunk  int
+	wanted func(string) bool
+	done   bool
+}
+
+func (*arrowBatch) release() {}
+
+func (b *arrowBatch) next(columns map[string]arrow.Array) (bool, error) {
+	if b.done {
+		return false, nil
+	}
+	b.done = true
+	record, err := b.reader.RecordAt(b.chunk)
+	if err != nil {
+		return false, err
+	}
+	defer record.Release()
+	for i, column := range record.Columns() {
+		if name := record.ColumnName(i); columns[name] != nil {
+			return false, repeatedColumn(name)
+		} else if b.wanted(name) {
+			column.Retain()
+			columns[name] = column
 		}
-		done = true
-		record, err := s.reader.RecordAt(chunk)
-		if err != nil {
-			return nil, err
-		}
-		columns := map[string]arrow.Array{}
-		for i, column := range record.Columns() {
-			if name := record.ColumnName(i); columns[name] != nil {
-				return nil, repeatedColumn(name)
-			} else if wanted(name) {
-				columns[name] = column
-			}
-		}
-		return columns, nil
-	}, nil
+	}
+	return true, nil
 }

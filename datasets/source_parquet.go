@@ -1,10 +1,11 @@
 package datasets
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"math"
 	"slices"
 
 	"github.com/apache/arrow/go/v15/arrow"
@@ -19,13 +20,34 @@ import (
 
 type parquetSource struct {
 	reader *pqarrow.FileReader
-	file   contents
+	file   *paddedFile
 }
 
-func openParquet(f contents, allocator *budget) (source, error) {
-	properties := parquet.NewReaderProperties(allocator)
+// paddedFile reads as zeros from the end of the column that is being read. Arrow v15
+// takes the stale bytes in its buffer for the next page's header if the stream just
+// ends, and for a page of unknown type it does so for ever, calling neither the
+// allocator nor the file. Zeros are no header, so it stops.
+type paddedFile struct {
+	contents
+	end int64
+}
+
+func (f *paddedFile) ReadAt(data []byte, at int64) (int, error) {
+	n, err := io.NewSectionReader(f.contents, 0, f.end).ReadAt(data, at)
+	if errors.Is(err, io.EOF) {
+		clear(data[n:])
+		return len(data), nil
+	}
+	return n, err
+}
+
+func openParquet(f contents, allocator limitedAllocator) (source, error) {
+	// Only the garbage collector can own pages: Arrow v15 frees those of version 1
+	// before it decodes them, and never frees a column's last of version 2.
+	properties := parquet.NewReaderProperties(limitedAllocator{memory.NewGoAllocator(), allocator.limit})
 	properties.BufferedStreamEnabled = true // another tool's row group may be gigabytes
-	raw, err := file.NewParquetReader(f, file.WithReadProps(properties))
+	padded := &paddedFile{f, math.MaxInt64}
+	raw, err := file.NewParquetReader(padded, file.WithReadProps(properties))
 	if err != nil {
 		return nil, fmt.Errorf("damaged or incomplete Parquet file: %w", err)
 	}
@@ -38,50 +60,104 @@ func openParquet(f contents, allocator *budget) (source, error) {
 	// such as string views, that this library cannot restore.
 	raw.MetaData().FileMetaData.KeyValueMetadata = nil
 	reader, err := pqarrow.NewFileReader(raw, pqarrow.ArrowReadProperties{}, allocator)
-	return parquetSource{reader, f}, err
+	return parquetSource{reader, padded}, err
 }
 
 func (s parquetSource) chunks() int { return s.reader.ParquetReader().NumRowGroups() }
 
-// read drives the column readers itself. The library's record reader does so in
-// goroutines of its own, where a panic could not be caught.
-func (s parquetSource) read(chunk int, wanted func(string) bool) (batches, error) {
-	group := s.reader.ParquetReader().MetaData().RowGroup(chunk)
-	leaves, values := map[int]bool{}, int64(0)
-	for leaf := range group.NumColumns() {
-		column, err := group.ColumnChunk(leaf)
+func (s parquetSource) read(chunk int, wanted func(string) bool) batches {
+	return &rowGroup{parquetSource: s, chunk: chunk, wanted: wanted}
+}
+
+// rowGroup drives the column readers itself. The library's record reader does so
+// in goroutines of its own, where a panic could not be caught.
+type rowGroup struct {
+	parquetSource
+	chunk  int
+	wanted func(string) bool
+
+	readers            map[string]columnReader
+	left, rowsPerBatch int64
+}
+
+type columnReader struct {
+	*pqarrow.ColumnReader
+	end int64 // in the file
+}
+
+func (g *rowGroup) open() error {
+	group := g.reader.ParquetReader().MetaData().RowGroup(g.chunk)
+	g.readers, g.left = map[string]columnReader{}, group.NumRows()
+	var values int64
+	for i, field := range g.reader.Manifest.Fields {
+		name := field.Field.Name
+		if _, seen := g.readers[name]; seen {
+			return repeatedColumn(name)
+		} else if !g.wanted(name) {
+			continue
+		}
+		for len(field.Children) == 1 && field.Field.Type.ID() == arrow.LIST {
+			field = field.Children[0]
+		}
+		if len(field.Children) > 0 { // the library would read it in goroutines
+			return fmt.Errorf("column %s holds %s, not values or lists of them", name, field.Field.Type)
+		}
+		column, err := group.ColumnChunk(field.ColIndex)
+		if err == nil {
+			err = checkReadable(column)
+		}
+		if err == nil {
+			err = g.openColumn(name, i, field.ColIndex, column)
+		}
 		if err != nil {
-			return nil, err
+			return fmt.Errorf("column %s: %w", name, err)
 		}
-		if name := column.PathInSchema()[0]; wanted(name) {
-			if err := cmp.Or(checkReadable(column), checkPages(s.file, column)); err != nil {
-				return nil, fmt.Errorf("column %s: %w", name, err)
-			}
-		}
-		leaves[leaf], values = true, values+column.NumValues()
+		values += column.NumValues()
 	}
-	readers := map[string]*pqarrow.ColumnReader{}
-	for i, field := range s.reader.Manifest.Fields {
-		if name := field.Field.Name; readers[name] != nil {
-			return nil, repeatedColumn(name)
-		} else if wanted(name) {
-			reader, err := s.reader.GetFieldReader(context.Background(), i, leaves, []int{chunk})
-			if err != nil {
-				return nil, err
-			}
-			readers[name] = reader
-		}
+	g.rowsPerBatch = 1 + batchBytes/4/max(1, values/max(1, g.left))
+	return nil
+}
+
+// openColumn hides the column's size from the library, so that the paddedFile ends it.
+func (g *rowGroup) openColumn(name string, field, leaf int, column *metadata.ColumnChunkMetaData) error {
+	start, size := column.DataPageOffset(), column.TotalCompressedSize()
+	if column.HasDictionaryPage() && column.DictionaryPageOffset() > 0 {
+		start = min(start, column.DictionaryPageOffset())
 	}
-	left := group.NumRows()
-	rowsPerBatch := 1 + batchBytes/4/max(1, values/max(1, left))
-	return func() (map[string]arrow.Array, error) {
-		if left <= 0 {
-			return nil, nil
+	stated := g.reader.ParquetReader().MetaData().RowGroups[g.chunk].Columns[leaf].MetaData
+	stated.TotalCompressedSize = math.MaxInt64
+	defer func() { stated.TotalCompressedSize = size }()
+	reader, err := g.reader.GetFieldReader(context.Background(), field, map[int]bool{leaf: true}, []int{g.chunk})
+	if err == nil {
+		g.readers[name] = columnReader{reader, start + size}
+	}
+	return err
+}
+
+func (g *rowGroup) release() {
+	for _, reader := range g.readers {
+		reader.Release()
+	}
+}
+
+func (g *rowGroup) next(columns map[string]arrow.Array) (more bool, err error) {
+	if g.readers == nil {
+		err = g.open()
+	}
+	if err != nil || g.left <= 0 {
+		return false, err
+	}
+	rows := min(g.left, g.rowsPerBatch)
+	g.left -= rows
+	for name, reader := range g.readers {
+		g.file.end = reader.end
+		column, err := readColumn(reader.ColumnReader, rows)
+		if err != nil {
+			return false, fmt.Errorf("column %s: %w", name, err)
 		}
-		rows := min(left, rowsPerBatch)
-		left -= rows
-		return readColumns(readers, rows)
-	}, nil
+		columns[name] = column
+	}
+	return true, nil
 }
 
 // checkReadable names what the library lacks, since it would call the file damaged.
@@ -96,21 +172,18 @@ func checkReadable(column *metadata.ColumnChunkMetaData) error {
 	return nil
 }
 
-func readColumns(readers map[string]*pqarrow.ColumnReader, rows int64) (map[string]arrow.Array, error) {
-	columns := map[string]arrow.Array{}
-	for name, reader := range readers {
-		chunked, err := reader.NextBatch(rows)
-		if err != nil {
-			return nil, fmt.Errorf("column %s: %w", name, err)
-		}
-		if int64(chunked.Len()) != rows {
-			return nil, fmt.Errorf("column %s ends early", name)
-		}
-		if columns[name] = chunked.Chunk(0); len(chunked.Chunks()) > 1 {
-			if columns[name], err = array.Concatenate(chunked.Chunks(), memory.DefaultAllocator); err != nil {
-				return nil, fmt.Errorf("column %s: %w", name, err)
-			}
-		}
+func readColumn(reader *pqarrow.ColumnReader, rows int64) (arrow.Array, error) {
+	chunked, err := reader.NextBatch(rows)
+	if err != nil {
+		return nil, err
 	}
-	return columns, nil
+	defer chunked.Release()
+	if int64(chunked.Len()) != rows {
+		return nil, errors.New("it ends early, so the file is damaged")
+	}
+	if len(chunked.Chunks()) > 1 {
+		return array.Concatenate(chunked.Chunks(), memory.DefaultAllocator)
+	}
+	chunked.Chunk(0).Retain()
+	return chunked.Chunk(0), nil
 }

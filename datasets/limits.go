@@ -17,42 +17,42 @@ const (
 	maxListValues   = 4096      // in a row of the episodes table
 )
 
-// budget is an allocator that panics, as the libraries give it no other way to
-// refuse, once a batch has taken too much.
-type budget struct {
-	parent memory.Allocator
-	spent  int
-}
+var errBatchTooLarge = fmt.Errorf("a batch of rows takes more than the limit of %d MB unpacked: write smaller batches or row groups", maxBatchBytes>>20)
 
-// errPastBudget is the value of that panic.
-var errPastBudget = fmt.Errorf("a batch of rows takes more than the limit of %d MB unpacked: write smaller batches or row groups", maxBatchBytes>>20)
+// batchLimit counts the bytes that a batch has taken. Those that are freed still
+// count, since the Parquet reader goes on using pages that it has freed.
+type batchLimit struct{ spent int }
 
-// renew is called between batches, when the last is no longer used.
-func (b *budget) renew() {
-	if b.spent > maxBatchBytes/4 {
+// reset is called between batches, when the last is no longer used.
+func (l *batchLimit) reset() {
+	if l.spent > maxBatchBytes/4 {
 		debug.FreeOSMemory()
 	}
-	b.spent = 0
+	l.spent = 0
 }
 
-func (b *budget) spend(size int) int {
-	if size > maxBatchBytes-b.spent {
-		panic(errPastBudget)
+// spend panics with errBatchTooLarge, as an allocator has no other way to refuse.
+func (l *batchLimit) spend(size int) int {
+	if size > maxBatchBytes-l.spent {
+		panic(errBatchTooLarge)
 	}
-	b.spent += max(size, 0)
+	l.spent += max(size, 0)
 	return size
 }
 
-func (b *budget) Allocate(size int) []byte { return memory.DefaultAllocator.Allocate(b.spend(size)) }
-
-func (b *budget) Reallocate(size int, old []byte) []byte {
-	if size > cap(old) {
-		b.spend(size)
-	}
-	return memory.DefaultAllocator.Reallocate(size, old)
+type limitedAllocator struct {
+	memory.Allocator
+	limit *batchLimit
 }
 
-func (*budget) Free([]byte) {}
+func (a limitedAllocator) Allocate(size int) []byte { return a.Allocator.Allocate(a.limit.spend(size)) }
+
+func (a limitedAllocator) Reallocate(size int, old []byte) []byte {
+	if size > cap(old) {
+		a.limit.spend(size)
+	}
+	return a.Allocator.Reallocate(size, old)
+}
 
 // textBytes measures the strings in some rows. A dictionary or a view can give
 // one long string to many.
