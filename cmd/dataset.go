@@ -1,13 +1,11 @@
 package cmd
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"github.com/salvo/salvo/datasets"
-	"github.com/salvo/salvo/internal/ordered"
 )
 
 func init() { commands = append(commands, newDatasetCommand) }
@@ -50,8 +48,7 @@ func verifyDataset(c *cobra.Command, path string, workers int) error {
 		return err
 	}
 	bar, differing := newProgressBar(c.ErrOrStderr(), summary.Episodes, "games"), 0
-	verifiers := make([]datasets.Verifier, min(workers, mostEpisodesAtOnce))
-	queue := ordered.New(len(verifiers), func(difference error) error {
+	err = reader.Verify(workers, func(difference error) error {
 		if difference != nil {
 			if differing++; differing <= mostNamed {
 				_ = bar.Clear()
@@ -61,10 +58,7 @@ func verifyDataset(c *cobra.Command, path string, workers int) error {
 		_ = bar.Add(1)
 		return c.Context().Err()
 	})
-	err = eachEpisode(reader, func(e *datasets.Episode) error {
-		return queue.GoHolding(e.Size(), func(slot int) error { return verifiers[slot].Verify(e) })
-	})
-	if err = errors.Join(err, queue.Wait()); err != nil {
+	if err != nil {
 		return err
 	}
 	if differing > 0 {
@@ -75,26 +69,14 @@ func verifyDataset(c *cobra.Command, path string, workers int) error {
 }
 
 // openEpisodes opens a dataset that must not be empty.
-func openEpisodes(path string) (*datasets.Reader, *datasetSummary, error) {
+func openEpisodes(path string) (*datasets.Reader, *datasets.Summary, error) {
 	reader, err := datasets.Open(path)
 	if err != nil {
 		return nil, nil, err
 	}
-	summary, err := summariseDataset(reader)
+	summary, err := reader.Summary()
 	if err == nil && summary.Episodes == 0 {
 		err = fmt.Errorf("%s holds no episodes", path)
 	}
 	return reader, summary, err
-}
-
-func eachEpisode(reader *datasets.Reader, visit func(*datasets.Episode) error) error {
-	for episode, err := range reader.Episodes() {
-		if err == nil {
-			err = visit(episode)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -2,10 +2,6 @@ package cmd
 
 import (
 	"cmp"
-	"fmt"
-	"maps"
-	"path/filepath"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -29,7 +25,7 @@ func newDatasetConvertCommand() *cobra.Command {
 What you do not set stays as it is. A change of format copies the rows. Any other
 change, or an older version of the encoding, replays each game from its orders.
 In another encoding or symmetry, a network's log_prob and value become 0.
-Episodes are numbered from 0 again.`,
+Observations that a run has left out are stored. Episodes are numbered from 0 again.`,
 		Example: `  salvo dataset convert data/hunter --out data/small --format parquet
   salvo dataset convert data/hunter --out data/planes --encoding planes --set encoding.symmetry=false
   salvo dataset convert runs/tyckiting-1 --out data/shaped --set reward.damage_dealt=0.1`,
@@ -54,42 +50,30 @@ func (f *convertFlags) run(c *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	if name := strings.ToLower(filepath.Base(reader.Files()[0])); keepFormat && (strings.Contains(name, ".parq") || strings.Contains(name, ".pq")) {
-		f.format = string(datasets.Parquet)
+	if keepFormat {
+		f.format = string(reader.Format())
 	}
-	config, err := f.target(summary.first)
+	usual, err := reader.Usual()
+	if err != nil {
+		return err
+	}
+	config, err := f.target(usual)
 	if err != nil {
 		return err
 	}
 	bar := newProgressBar(c.ErrOrStderr(), summary.Episodes, "games")
-	sink, err := f.newSink(config, func(err error) error {
+	builder, err := f.newBuilder(config, func(err error) error {
 		_ = bar.Add(1)
 		return cmp.Or(err, c.Context().Err())
 	})
 	if err != nil {
 		return err
 	}
-	return sink.finish(c, eachEpisode(reader, func(e *datasets.Episode) error {
-		return sink.queue.GoHolding(e.Size(), func(slot int) madeEpisode {
-			converted, err := f.convert(e, sink.encoders[slot], config)
-			return madeEpisode{episode: converted, err: err}
-		})
+	episodes, err := builder.Close(builder.Convert(reader, func(info *datasets.Info) (map[string]float64, error) {
+		config, err := f.target(info)
+		return config.Reward, err
 	}))
-}
-
-// convert makes a new encoder for an episode whose reward weights are not the usual.
-func (f *convertFlags) convert(e *datasets.Episode, encoder *datasets.Encoder, usual env.Config) (*datasets.Episode, error) {
-	config, err := f.target(&e.Info)
-	if err == nil && !maps.Equal(config.Reward, usual.Reward) {
-		encoder, err = datasets.NewEncoder(config)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("episode %d: %w", e.Number, err)
-	}
-	if encoder.Fits(&e.Info) {
-		return e, nil
-	}
-	return encoder.Recode(e)
+	return f.report(c, episodes, err)
 }
 
 // target is an episode's own config with the changes that the flags ask for.

@@ -32,7 +32,7 @@ func TestDatasetInfoReadsNoSteps(t *testing.T) {
 	if err := os.WriteFile("data/steps/000000000000.arrow", []byte("damaged"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	var got datasetSummary
+	var got datasets.Summary
 	if err := json.Unmarshal([]byte(succeeds(t, "dataset", "info", "data", "--json")), &got); err != nil {
 		t.Fatal(err)
 	}
@@ -75,26 +75,45 @@ func TestDatasetConvertGivesWhatRecordWould(t *testing.T) {
 func TestDatasetVerifyNamesASpoiltEpisode(t *testing.T) {
 	t.Chdir(t.TempDir())
 	succeeds(t, "record", "tiles", "greedy", "greedy", "--games", "3", "--out", "data")
-	reader, summary, err := openEpisodes("data")
-	if err != nil {
-		t.Fatal(err)
-	}
-	config, _ := summary.first.Config()
+	episodes := episodesIn(t, "data")
+	config, _ := episodes[0].Config()
 	writer, err := datasets.Create("spoilt", datasets.Options{Env: config})
 	if err != nil {
 		t.Fatal(err)
 	}
-	err = eachEpisode(reader, func(e *datasets.Episode) error {
-		if e.Number == 1 {
-			e.Observation(3).Features[5] = 42
-		}
-		return writer.Add(e)
-	})
+	episodes[1].Observation(3).Features[5] = 42
+	for _, e := range episodes {
+		err = errors.Join(err, writer.Add(e))
+	}
 	if err := errors.Join(err, writer.Close()); err != nil {
 		t.Fatal(err)
 	}
 	got := salvo(t, "dataset", "verify", "spoilt")
 	if got.code != 1 || !strings.Contains(got.stdout, "episode 1: step 1, seat 1: features[5] is 42") || !strings.Contains(got.stderr, "1 of 3 games") {
 		t.Errorf("got %+v", got)
+	}
+}
+
+func TestDatasetInfoShowsThatRulesAreMixed(t *testing.T) {
+	call := []string{"tyckiting", "hunter", "random", "--set", "rules.maxCount=5", "--games"}
+	episodes := append(recorded(t, append(call, "1", "--set", "rules.asteroids=3")...), recorded(t, append(call, "2")...)...)
+	config, _ := episodes[0].Config()
+	dir := t.TempDir()
+	writer, err := datasets.Create(dir, datasets.Options{Env: config})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, e := range episodes {
+		err = errors.Join(err, writer.Add(e))
+	}
+	var got datasets.Summary
+	if err := errors.Join(err, writer.Close(), json.Unmarshal([]byte(succeeds(t, "dataset", "info", dir, "--json")), &got)); err != nil {
+		t.Fatal(err)
+	}
+	if len(got.Rules) != 2 || got.Rules[0].Episodes != 2 || got.Rules[1].Values != "asteroids=3" || got.Rules[1].Agents[0].Seats != 1 {
+		t.Errorf("got %+v", got)
+	}
+	if text := succeeds(t, "dataset", "info", dir); !strings.Contains(text, "2 different sets") || !strings.Contains(text, "asteroids=3") {
+		t.Error(text)
 	}
 }

@@ -2,12 +2,12 @@ package cmd
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/salvo/salvo/agents"
+	"github.com/salvo/salvo/datasets"
 	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/eval"
 )
@@ -18,6 +18,7 @@ type recordFlags struct {
 	*datasetFlags
 	games   *int
 	seed    *uint64
+	resume  bool
 	cluster *clusterFlags
 }
 
@@ -31,7 +32,10 @@ func newRecordCommand() *cobra.Command {
 Agents are named and seated as in 'salvo eval', but every game has a seed
 of its own. If one of them is a policy, the dataset takes its encoding
 and symmetry unless you set them, and so holds its exact actions,
-log-probabilities and values.`,
+log-probabilities and values.
+
+The same command goes on where it stopped, and a larger --games adds to the
+dataset. Outside programs play anew, unless you add --resume.`,
 		Example: `  salvo record tyckiting hunter mastermind --games 1000 --out data/hunter
   salvo record tyckiting runs/tyckiting-1 hunter --games 200 --out data/mine --format parquet
   salvo record tyckiting hunter hunter --out data/planes --encoding planes --set encoding.symmetry=false`,
@@ -40,12 +44,13 @@ log-probabilities and values.`,
 	}
 	f.datasetFlags, f.seed = addDatasetFlags(c), seedFlag(c)
 	f.games = countFlag(c, "games", 100, 1, 1e8, "how many games to record")
+	c.Flags().BoolVar(&f.resume, "resume", false, "go on from the stored games of outside programs too, which you know to be unchanged")
 	f.cluster = withCluster(c, f.workers)
 	return c
 }
 
 func (f *recordFlags) run(c *cobra.Command, args []string) error {
-	if err := f.check(c); err != nil {
+	if err := f.check(c, "rules"); err != nil {
 		return err
 	}
 	config, err := f.envConfig(c, args[0], nil)
@@ -66,11 +71,15 @@ func (f *recordFlags) run(c *cobra.Command, args []string) error {
 	if config, err = f.followPolicies(c, config, options.Agents); err != nil {
 		return err
 	}
-	sink, err := f.newSink(config, func(err error) error { return err })
+	dataset, err := f.options(config)
 	if err != nil {
 		return err
 	}
-	return sink.finish(c, recordGames(c, options, sink))
+	episodes, err := datasets.Record(f.out, dataset, datasets.Recording{
+		Agents: options.Agents, Seed: options.Seed, Games: options.Games, Resume: f.resume, OnSetAside: noteSetAside(c),
+		Play: func(first int, add func(*env.Record) error) error { return f.play(c, options, first, add) },
+	})
+	return f.report(c, episodes, err)
 }
 
 // followPolicies takes what the user has not set from the first policy, and
@@ -93,13 +102,11 @@ func (f *recordFlags) followPolicies(c *cobra.Command, config env.Config, seated
 	return config, nil
 }
 
-func recordGames(c *cobra.Command, options eval.Options, sink *datasetSink) error {
-	watch := newEvalDisplay(c, options)
-	defer watch.finish()
-	options.OnGame = func(game eval.Game) error {
-		name := fmt.Sprintf("game %d (seed %d)", game.Index, game.Seed)
-		return errors.Join(watch.onGame(game), sink.encode(name, "", func() (*env.Record, error) { return game.Record, nil }))
-	}
+func (f *recordFlags) play(c *cobra.Command, options eval.Options, first int, add func(*env.Record) error) error {
+	display := newEvalDisplay(c, eval.Options{Games: options.Games, Folder: &eval.Folder{Dir: f.out}})
+	defer display.finish()
+	options.First = first
+	options.OnGame = func(game eval.Game) error { return errors.Join(display.onGame(game), add(game.Record)) }
 	_, err := eval.Run(c.Context(), options)
 	return err
 }

@@ -49,31 +49,39 @@ func TestRecordIsTheSameOnAnyWorkersAndInEitherFormat(t *testing.T) {
 	}
 }
 
-func TestARecordedEpisodeReplaysFromItsSeedAndOrders(t *testing.T) {
+func TestRecordGoesOnWhereItStopped(t *testing.T) {
+	dir, call := t.TempDir(), []string{"tiles", "random", "greedy", "safe-random", "--games"}
+	again := func(games string) []string {
+		return slices.Concat([]string{"record", "--out", dir}, call, []string{games})
+	}
+	succeeds(t, again("5")...)
+	fails(t, 0, "Resuming after the 5 games", again("8")...)
+	if got := succeeds(t, again("8")...); !strings.Contains(got, "8 games") || !reflect.DeepEqual(episodesIn(t, dir), recorded(t, append(call, "8")...)) {
+		t.Errorf("the games differ from those of one command, which says %q", got)
+	}
+	fails(t, 1, "already holds 8 games", again("7")...)
+}
+
+func TestRecordKeepsItsGamesWhenNobodyReadsItsOutput(t *testing.T) {
+	reader, pipe := io.Pipe()
+	_ = reader.Close()
+	dir := t.TempDir()
+	Run(t.Context(), []string{"record", "tiles", "random", "greedy", "--games", "5", "--out", dir}, nil, pipe, pipe)
+	if got := len(episodesIn(t, dir)); got != 5 {
+		t.Errorf("%d games are kept", got)
+	}
+}
+
+func TestEachGamesRecordingReplays(t *testing.T) {
 	for game, args := range map[string][]string{
 		"tyckiting": {"mastermind", "random"},
 		"tiles":     {"greedy", "random"},
 		"halite1":   {"overkill", "random", "--set", "rules.width=10", "--set", "rules.height=10"},
 		"halite4":   {"miner", "random", "--set", "rules.size=7", "--set", "rules.episode_steps=40"},
 	} {
-		for _, want := range recorded(t, slices.Concat([]string{game, "--games", "2"}, args)...) {
-			record, err := want.Record()
-			if err != nil {
-				t.Fatal(err)
-			}
-			config := env.Config{Rules: record.Rules, Encoding: want.Encoding, Symmetry: want.Symmetry, Reward: map[string]float64{}}
-			for i, term := range want.Terms {
-				config.Reward[term] = float64(want.Weights[i])
-			}
-			encoder, err := datasets.NewEncoder(config)
-			if err != nil {
-				t.Fatal(err)
-			}
-			got, err := encoder.Encode(record, nil)
-			if err != nil || record.Start != nil || got.Truncated || !reflect.DeepEqual(got.Steps, want.Steps) || !slices.Equal(got.Scores, want.Scores) {
-				t.Errorf("%s: episode %d does not replay: %v", game, want.Number, err)
-			}
-		}
+		dir := t.TempDir()
+		succeeds(t, slices.Concat([]string{"record", game, "--games", "2", "--out", dir}, args)...)
+		succeeds(t, "dataset", "verify", dir)
 	}
 }
 
@@ -134,7 +142,7 @@ func TestRecordRefusesWrongCallsBeforeItWrites(t *testing.T) {
 		t.Fatal("a wrong call made the folder")
 	}
 	succeeds(t, call...)
-	fails(t, 1, "holds a dataset", append(call, "--games", "3")...)
+	fails(t, 1, "holds a dataset", append(call, "--games", "3", "--seed", "9")...)
 	if got := len(episodesIn(t, dir)); got != 1 {
 		t.Errorf("the dataset now has %d episodes", got)
 	}

@@ -84,7 +84,8 @@ func verifyReplays(c *cobra.Command, files []replays.File, workers int) error {
 		err  error
 	}
 	tally := &replayTally{command: c}
-	queue := ordered.New(min(workers, mostEpisodesAtOnce), func(v verdict) error {
+	const mostAtOnce = 4 // bounds memory
+	queue := ordered.New(min(workers, mostAtOnce), func(v verdict) error {
 		tally.note(v.err)
 		_, err := fmt.Fprint(c.OutOrStdout(), v.line)
 		return cmp.Or(err, c.Context().Err())

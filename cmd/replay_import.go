@@ -2,11 +2,10 @@ package cmd
 
 import (
 	"errors"
-	"path/filepath"
-	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/salvo/salvo/datasets"
 	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/env/replays"
 )
@@ -57,8 +56,9 @@ func importReplays(f *datasetFlags, tally *replayTally, first *env.Record, files
 	if err != nil {
 		return err
 	}
+	config.Rules = first.Rules // the files' metadata then names these features
 	bar := newProgressBar(c.ErrOrStderr(), len(files), "files")
-	sink, err := f.newSink(config, func(err error) error {
+	builder, err := f.newBuilder(config, func(err error) error {
 		if err != nil {
 			_ = bar.Clear() // a broken display is no reason to stop
 		}
@@ -70,9 +70,10 @@ func importReplays(f *datasetFlags, tally *replayTally, first *env.Record, files
 		return err
 	}
 	for i := 0; i < len(files) && err == nil; i, first = i+1, nil {
-		err = importReplay(sink, files[i], first)
+		err = importReplay(builder, files[i], first)
 	}
-	if err := sink.finish(c, err); err != nil {
+	episodes, err := builder.Close(err)
+	if err := f.report(c, episodes, err); err != nil {
 		return err
 	}
 	if tally.good == 0 {
@@ -85,8 +86,8 @@ func importReplays(f *datasetFlags, tally *replayTally, first *env.Record, files
 }
 
 // importReplay reads the file, unless it is given the record.
-func importReplay(sink *datasetSink, file replays.File, record *env.Record) error {
-	return sink.encode(file.Path, strings.ToValidUTF8(filepath.ToSlash(file.Path), "\uFFFD"), func() (*env.Record, error) {
+func importReplay(builder *datasets.Builder, file replays.File, record *env.Record) error {
+	return builder.Add(file.Path, file.Path, func() (*env.Record, error) {
 		if record != nil {
 			return record, nil
 		}

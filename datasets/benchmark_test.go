@@ -68,10 +68,10 @@ func (s *sample) write(b *testing.B, format datasets.Format) string {
 	for _, e := range s.episodes {
 		size += must(e.Size(), w.Add(e))
 	}
-	must(w.Flush())
+	must(dir, w.Close())
 	b.ReportMetric(float64(size)/s.rows, "raw-B/row")
-	b.ReportMetric(float64(w.Bytes())/s.rows, "disk-B/row")
-	return must(dir, w.Close())
+	b.ReportMetric(float64(must(must(datasets.Open(dir)).Summary()).Bytes)/s.rows, "disk-B/row")
+	return dir
 }
 
 func (s *sample) measure(b *testing.B, name string, work func(*testing.B)) {

@@ -123,7 +123,7 @@ func write(t testing.TB, format Format, episodes []*Episode, every int) string {
 	for n, e := range episodes {
 		succeed(t, w.Add(e))
 		if (n+1)%every == 0 {
-			must(w.Flush())
+			must(w.flush())
 		}
 	}
 	succeed(t, w.Close())

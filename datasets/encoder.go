@@ -67,6 +67,8 @@ func newEncoders(options Options) (encoders []*Encoder, err error) {
 type encoded struct {
 	episode *Episode
 	err     error
+	// later makes a large episode when its turn comes, so that there is only one.
+	later func() encoded
 }
 
 func (c *Encoder) useRules(rules env.Rules) error {
@@ -146,8 +148,8 @@ func (c *Encoder) newEpisode(record *env.Record, updates []int) (*Episode, error
 	return e, nil
 }
 
-// Size is about what [Episode.Size] will be for a record, or 0 if it cannot be encoded.
-func (c *Encoder) Size(record *env.Record) int64 {
+// size is about what [Episode.Size] will be for a record, or 0 if it cannot be encoded.
+func (c *Encoder) size(record *env.Record) int64 {
 	if c.useRules(record.Rules) != nil {
 		return 0
 	}

@@ -63,44 +63,47 @@ func rowsOf(episodes []*Episode) (steps []stepRow, games []episodeRow) {
 
 func TestPythonLibrariesReadTheSameValues(t *testing.T) {
 	python := peers.Python(t, "", "duckdb", "pandas", "polars", "pyarrow")[0]
+	episodes, rewritten := encodeSome(10), t.TempDir()
+	for _, e := range episodes[:5] { // a whole file of empty lists, as from an encoding with no scalars
+		e.Scalars, e.Steps.Scalars = 0, []float32{}
+	}
+	script := exec.CommandContext(t.Context(), python, filepath.Join("testdata", "peers.py"), rewritten)
 	for _, format := range formats {
-		episodes := encodeSome(16)
-		for _, e := range episodes[:5] { // a whole file of empty lists, as from an encoding with no scalars
-			e.Scalars, e.Steps.Scalars = 0, []float32{}
-		}
-		dir, rewritten := write(t, format, episodes, 5), t.TempDir()
-		unfinished := must(Resume(dir, Options{Env: toyConfig(), Format: format}, Position{len(episodes)}))
+		dir := write(t, format, episodes, 5)
+		unfinished := must(resume(dir, Options{Env: toyConfig(), Format: format}, Position{len(episodes)}))
 		succeed(t, unfinished.Add(encodeSome(1)[0])) // its files must stay out of sight
-
-		script := exec.CommandContext(t.Context(), python, filepath.Join("testdata", "peers.py"), dir, string(format), rewritten)
-		script.Stderr = os.Stderr
-		output, err := script.Output()
-		succeed(t, err)
-		var seen struct {
-			Steps    map[string][]stepRow
-			Episodes map[string][]episodeRow
-		}
-		decoder := json.NewDecoder(bytes.NewReader(output))
-		decoder.DisallowUnknownFields()
-		succeed(t, decoder.Decode(&seen))
-		if bytes.Contains(output, []byte("null")) {
-			t.Errorf("%s: a library sees nulls", format)
-		}
+		t.Cleanup(func() { succeed(t, unfinished.Close()) })
 		holds(t, dir, episodes)
-		steps, games := rowsOf(episodes)
+		script.Args = append(script.Args, dir)
+	}
+	script.Stderr = os.Stderr
+	output, err := script.Output()
+	succeed(t, err)
+	if bytes.Contains(output, []byte("null")) {
+		t.Error("a library sees nulls")
+	}
+	var seen map[Format]struct {
+		Steps    map[string][]stepRow
+		Episodes map[string][]episodeRow
+	}
+	decoder := json.NewDecoder(bytes.NewReader(output))
+	decoder.DisallowUnknownFields()
+	succeed(t, decoder.Decode(&seen))
+
+	steps, games := rowsOf(episodes)
+	kept := slices.Delete(episodes, 1, 2)
+	for _, format := range formats {
 		for _, library := range []string{"pyarrow", "polars", "duckdb"} {
-			if !reflect.DeepEqual(seen.Steps[library], steps) || !reflect.DeepEqual(seen.Episodes[library], games) {
+			if !reflect.DeepEqual(seen[format].Steps[library], steps) || !reflect.DeepEqual(seen[format].Episodes[library], games) {
 				t.Errorf("%s reads other values from %s", library, format)
 			}
 		}
-		succeed(t, unfinished.Close())
-
-		kept := slices.Delete(episodes, 1, 2)
 		for _, library := range []string{"pyarrow", "polars", "pandas", "duckdb", "pages"} {
 			t.Run(string(format)+" rewritten by "+library, func(t *testing.T) {
-				holds(t, filepath.Join(rewritten, library), kept)
+				dir := filepath.Join(rewritten, string(format), library)
+				holds(t, dir, kept)
 				for _, want := range kept {
-					if got := must(must(Open(filepath.Join(rewritten, library))).Episode(want.Number)); !reflect.DeepEqual(got, want) {
+					if got := must(must(Open(dir)).Episode(want.Number)); !reflect.DeepEqual(got, want) {
 						t.Errorf("episode %d differs when it is looked up", want.Number)
 					}
 				}

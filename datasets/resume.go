@@ -11,10 +11,10 @@ import (
 	"github.com/salvo/salvo/internal/atomicfile"
 )
 
-// Resume goes on from a position that [Writer.Flush] returned, and removes all
+// resume goes on from a position that flush returned, and removes all
 // that was written after it. It may itself be interrupted and called again. The
 // oldest files, or the whole folder, may have been deleted to make room.
-func Resume(dir string, options Options, position Position) (*Writer, error) {
+func resume(dir string, options Options, position Position) (*Writer, error) {
 	if position.Episodes < 0 {
 		return nil, fmt.Errorf("%s: cannot resume after %d episodes", dir, position.Episodes)
 	}

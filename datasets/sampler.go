@@ -63,7 +63,7 @@ type Sampler struct {
 	encoders []*Encoder
 }
 
-// NewSampler goes on from a state, as [Resume] does, and keeps it up to date. The
+// NewSampler goes on from a state, and keeps it up to date. The
 // budget is in bytes on disk; with 0, every game is kept whole.
 func NewSampler(dir string, options Options, budget int64, state *SamplerState) (*Sampler, error) {
 	s := &Sampler{state: state, budget: budget}
@@ -74,14 +74,14 @@ func NewSampler(dir string, options Options, budget int64, state *SamplerState) 
 	if s.gauge, err = newWriter("", options); err != nil {
 		return nil, err
 	}
-	if s.writer, err = Resume(dir, options, state.Position); err != nil {
+	if s.writer, err = resume(dir, options, state.Position); err != nil {
 		return nil, err
 	}
 	if budget == 0 {
 		return s, nil
 	}
 	if state.Games == 0 { // version 0.1.0 counted bytes before compression
-		state.Bytes = s.writer.Bytes()
+		state.Bytes = s.writer.size()
 	}
 	// The first games of an untrained policy may be short, so plain cases are
 	// decided by the rules, and all files then have the same columns.
@@ -185,7 +185,7 @@ func (s *Sampler) measure(e *Episode) (int64, error) {
 
 // Flush makes the sample durable, and notes its position, after an error too.
 func (s *Sampler) Flush() (err error) {
-	s.state.Position, err = s.writer.Flush()
+	s.state.Position, err = s.writer.flush()
 	return err
 }
 

@@ -3,12 +3,14 @@ package datasets
 import (
 	"bytes"
 	"encoding/gob"
+	"errors"
 	"math"
 	"path/filepath"
 	"reflect"
 	"slices"
 	"testing"
 
+	"github.com/salvo/salvo/agents"
 	"github.com/salvo/salvo/env"
 )
 
@@ -46,6 +48,26 @@ func TestANightKeepsAThousandGamesFromAllAlong(t *testing.T) {
 		}
 		if len(taken) < 1000 || slices.Min(tenths) < 4 || spent > usualBudget {
 			t.Errorf("%s: %d games in %d bytes, by tenths of the run %v", name, len(taken), spent, tenths)
+		}
+	}
+}
+
+// A champion's games are long and full of units, as those late in a run are.
+func TestANightOfEachGameKeepsAThousandGames(t *testing.T) {
+	for _, game := range []string{"tyckiting", "tiles", "halite1", "halite4"} {
+		config, champion := must(env.DefaultConfig(game)), must(agents.Find(game, "champion"))
+		config.Encoding, config.Symmetry = champion.Policy.Encoding, champion.Policy.Symmetry
+		record, players := &env.Record{Rules: config.Rules}, make([]env.Player, config.Rules.Spec().Seats)
+		for seat := range players {
+			players[seat] = must(champion.NewPlayer(config.Rules))
+		}
+		must(env.Play(t.Context(), config.Rules.NewState(), players, 1, record))
+		var state SamplerState
+		s := must(NewSampler(t.TempDir(), Options{Env: config}, usualBudget, &state))
+		succeed(t, errors.Join(s.Add([]Game{{Record: record}}, 0), s.Close()))
+		t.Log(game, len(record.Turns), state.GameBytes)
+		if taken, _ := simulate(400_000, 0.32, state.GameBytes); state.Position.Episodes != 1 || len(taken) < 1000 {
+			t.Errorf("%s: a night keeps %d games of %d bytes", game, len(taken), state.GameBytes)
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/salvo/salvo/env"
+	"github.com/salvo/salvo/internal/ordered"
 )
 
 // Config returns the rules, encoding, symmetry and reward weights of an episode.
@@ -56,6 +57,16 @@ func (v *Verifier) Verify(e *Episode) error {
 	return nil
 }
 
+// Verify checks every episode, as a [Verifier] does, on so many workers. It calls
+// visit for each in order, with its first difference or nil, until that fails.
+func (r *Reader) Verify(workers int, visit func(difference error) error) error {
+	verifiers := make([]Verifier, concurrency(workers))
+	queue := ordered.New(len(verifiers), visit)
+	return cmp.Or(r.each(func(e *Episode) error {
+		return queue.GoHolding(e.Size(), func(slot int) error { return verifiers[slot].Verify(e) })
+	}), queue.Wait())
+}
+
 // replayer keeps an encoder for as long as it suits the episodes.
 type replayer struct{ encoder *Encoder }
 
@@ -90,9 +101,9 @@ func (i *Info) showsLike(other *Info) bool {
 		slices.Equal(i.Terms, other.Terms) && slices.Equal(i.Weights, other.Weights)
 }
 
-// Fits reports whether an episode is already as this encoder would show it, so
+// fits reports whether an episode is already as this encoder would show it, so
 // that it can be copied with no replay.
-func (c *Encoder) Fits(i *Info) bool {
+func (c *Encoder) fits(i *Info) bool {
 	return c.shared.showsLike(i) && c.shared.GameVersion == i.GameVersion && c.shared.EncodingVersion == i.EncodingVersion
 }
 

@@ -30,12 +30,12 @@ func TestRecodingFollowsTheEncoder(t *testing.T) {
 	e := encodeSome(1)[0]
 	e.Source = "a file"
 	config := must(e.Config())
-	if same := must(NewEncoder(config)); !same.Fits(&e.Info) || !reflect.DeepEqual(must(same.Recode(e)), e) {
+	if same := must(NewEncoder(config)); !same.fits(&e.Info) || !reflect.DeepEqual(must(same.Recode(e)), e) {
 		t.Error("an episode changes under its own config")
 	}
 	config.Reward["result"] = 3
 	other := must(NewEncoder(config))
-	if again := must(other.Recode(e)); other.Fits(&e.Info) || slices.Equal(again.Steps.Reward, e.Steps.Reward) {
+	if again := must(other.Recode(e)); other.fits(&e.Info) || slices.Equal(again.Steps.Reward, e.Steps.Reward) {
 		t.Error("another weight changes nothing")
 	}
 }

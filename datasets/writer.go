@@ -15,6 +15,7 @@ import (
 	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/internal/atomicfile"
 	"github.com/salvo/salvo/internal/runfolder"
+	"github.com/salvo/salvo/internal/workdir"
 )
 
 // A pair of files is completed once its steps reach either size.
@@ -38,7 +39,7 @@ type Options struct {
 	allocator memory.Allocator // the default if nil
 }
 
-// Position is a point that [Resume] can return to. The zero Position is that of
+// Position is a point that a writer can return to. The zero Position is that of
 // an empty dataset.
 type Position struct {
 	Episodes int `json:"episodes"`
@@ -49,7 +50,7 @@ type Position struct {
 //
 // Files appear only when they are whole, a steps file and then its episodes
 // file. After a failure both tables hold the same episodes, every one up to the
-// last Flush among them, and all further calls return the error.
+// last flush among them, and all further calls return the error.
 type Writer struct {
 	shared          Info
 	layout          env.Layout
@@ -67,29 +68,50 @@ func Create(dir string, options Options) (*Writer, error) {
 	if err != nil {
 		return nil, err
 	}
-	if runfolder.IsRun(dir) {
-		return nil, fmt.Errorf("%s holds a training run, which has a dataset of its own: choose another folder", dir)
-	}
-	if name := filepath.Base(filepath.Clean(dir)); (name == stepsTable || name == episodesTable) && isFolder(filepath.Join(dir, "..", episodesTable)) {
-		return nil, fmt.Errorf("%s is a table of another dataset: choose another folder", dir)
+	if err := cmp.Or(checkPlace(dir), checkEmpty(dir)); err != nil {
+		return nil, err
 	}
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return nil, err
 	}
-	if len(wholeTables(dir, episodesTable)) > 0 {
-		err = fs.ErrExist
-	} else if err = os.Mkdir(w.steps.folder, 0o777); err == nil {
+	if err = os.Mkdir(w.steps.folder, 0o777); err == nil { // only one of two writers gets past this
 		if err = os.Mkdir(w.episodes.folder, 0o777); err != nil {
 			_ = os.Remove(w.steps.folder)
 		}
 	}
 	if errors.Is(err, fs.ErrExist) {
-		return nil, fmt.Errorf("%s holds a dataset (%w): choose another folder", dir, fs.ErrExist)
+		return nil, holdsDataset(dir)
 	}
 	if err != nil {
 		return nil, err
 	}
 	return w, nil
+}
+
+// checkPlace refuses the folders in which no dataset belongs.
+func checkPlace(dir string) error {
+	if runfolder.IsRun(dir) {
+		return fmt.Errorf("%s holds a training run, which has a dataset of its own: choose another folder", dir)
+	}
+	if name := filepath.Base(filepath.Clean(dir)); (name == stepsTable || name == episodesTable) && isFolder(filepath.Join(dir, "..", episodesTable)) {
+		return fmt.Errorf("%s is a table of another dataset: choose another folder", dir)
+	}
+	return nil
+}
+
+// checkEmpty allows only the hidden files of a writer that was killed early.
+func checkEmpty(dir string) error {
+	for _, table := range []string{stepsTable, episodesTable} {
+		entries, _ := os.ReadDir(filepath.Join(dir, table)) // no folder, no files
+		if len(wholeTables(dir, table)) > 0 || slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return !workdir.IsHidden(e.Name()) }) {
+			return holdsDataset(dir)
+		}
+	}
+	return nil
+}
+
+func holdsDataset(dir string) error {
+	return fmt.Errorf("%s holds a dataset (%w): choose another folder", dir, fs.ErrExist)
 }
 
 func newWriter(dir string, options Options) (w *Writer, err error) {
@@ -111,7 +133,7 @@ func newWriter(dir string, options Options) (w *Writer, err error) {
 
 // omitObservations leaves those columns out of the files from here on.
 func (w *Writer) omitObservations() error {
-	_, err := w.Flush()
+	_, err := w.flush()
 	w.noObservations, w.steps.compact = true, true
 	w.steps.columns = slices.DeleteFunc(w.steps.columns, isObservation)
 	w.steps.schema = newSchema(w.steps.columns, &w.layout)
@@ -141,7 +163,7 @@ func (w *Writer) Add(e *Episode) error {
 	}
 	w.added++
 	if w.steps.sink.written >= partBytes || w.steps.batches >= partBatches {
-		_, err := w.Flush()
+		_, err := w.flush()
 		return err
 	}
 	return nil
@@ -206,18 +228,18 @@ func (w *Writer) sizeAlone(number int, e *Episode) (int64, error) {
 	return w.steps.sink.written + w.episodes.sink.written, nil
 }
 
-// Bytes is the size of the files so far, those that are not complete included.
-func (w *Writer) Bytes() int64 {
+// size is that of the files so far, those that are not complete included.
+func (w *Writer) size() int64 {
 	if w.steps.path == "" {
 		return w.durableBytes
 	}
 	return w.durableBytes + w.steps.sink.written + w.episodes.sink.written
 }
 
-// Flush makes all that was added durable and readable. It starts a new pair of
+// flush makes all that was added durable and readable. It starts a new pair of
 // files, so call it for a checkpoint rather than for each episode. Even with an
 // error, the position is that of what the dataset holds.
-func (w *Writer) Flush() (Position, error) {
+func (w *Writer) flush() (Position, error) {
 	if w.err == nil && w.added > w.durable {
 		if err := w.commit(); err != nil {
 			return Position{w.durable}, w.fail(err)
@@ -232,7 +254,7 @@ func (w *Writer) commit() error {
 			return err
 		}
 	}
-	w.durable, w.durableBytes = w.added, w.Bytes()
+	w.durable, w.durableBytes = w.added, w.size()
 	w.steps.path, w.episodes.path = "", ""
 	return nil
 }
@@ -250,7 +272,7 @@ func (w *Writer) Close() error {
 	if errors.Is(w.err, errClosed) {
 		return nil
 	}
-	_, err := w.Flush()
+	_, err := w.flush()
 	if w.durable == 0 {
 		_, _ = os.Remove(w.episodes.folder), os.Remove(w.steps.folder)
 	}

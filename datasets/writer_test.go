@@ -26,7 +26,7 @@ func addFrom(w *Writer, episodes []*Episode, position *Position) error {
 			return err
 		}
 		if n%3 == 2 {
-			reached, err := w.Flush()
+			reached, err := w.flush()
 			if *position = reached; err != nil {
 				return err
 			}
@@ -40,13 +40,13 @@ func TestEveryFailedWriteLeavesTheTablesInStep(t *testing.T) {
 	for _, format := range formats {
 		for failing := 0; ; failing++ {
 			dir, operations, position := t.TempDir(), 0, Position{}
-			t.Cleanup(atomicfile.Intercept(dir, func(string, string) error {
+			disk := atomicfile.FS{Fault: func(string, string) error {
 				if operations++; operations-1 == failing {
 					return full
 				}
 				return nil
-			}))
-			w := must(Create(dir, Options{Env: toyConfig(), Format: format}))
+			}}
+			w := must(Create(dir, Options{Env: toyConfig(), Format: format, FS: disk, allocator: checked(t)}))
 			err := addFrom(w, episodes, &position)
 			if operations <= failing {
 				if succeed(t, err); failing < 16 {
@@ -58,8 +58,8 @@ func TestEveryFailedWriteLeavesTheTablesInStep(t *testing.T) {
 				t.Fatalf("%s: operation %d failed, and the writer says %v", format, failing, err)
 			}
 			holds(t, dir, episodes[:position.Episodes])
-			if paths, size := filesIn(dir); len(paths) != 2*position.Episodes/3 || size != w.Bytes() {
-				t.Fatalf("%s: after operation %d failed, there are %q of %d bytes, and the writer says %d", format, failing, paths, size, w.Bytes())
+			if paths, size := filesIn(dir); len(paths) != 2*position.Episodes/3 || size != w.size() {
+				t.Fatalf("%s: after operation %d failed, there are %q of %d bytes, and the writer says %d", format, failing, paths, size, w.size())
 			}
 			refused(t, w.Close(), "full")
 		}
@@ -72,27 +72,27 @@ func TestResumeAfterAKillLosesAndRepeatsNothing(t *testing.T) {
 		dir      string
 		position Position
 	}
-	episodes, dir := encodeSome(9), t.TempDir()
+	episodes, dir := encodeSome(6), t.TempDir()
 	var kills []kill
 	var position Position
-	defer atomicfile.Intercept(dir, func(string, string) error {
+	disk := atomicfile.FS{Fault: func(string, string) error {
 		older := Position{max(0, position.Episodes-3*(len(kills)%2))}
 		kills = append(kills, kill{t.TempDir(), older})
 		return os.CopyFS(kills[len(kills)-1].dir, os.DirFS(dir))
-	})()
-	w := must(Create(dir, Options{Env: toyConfig()}))
+	}}
+	w := must(Create(dir, Options{Env: toyConfig(), FS: disk}))
 	succeed(t, addFrom(w, episodes, &position))
 	wantPaths, wantSize := filesIn(dir)
 	for _, k := range kills {
 		if left := must(readAll(k.dir)); len(left) < k.position.Episodes {
 			t.Fatalf("%d episodes are left of the %d that were flushed", len(left), k.position.Episodes)
 		}
-		w := must(Resume(k.dir, Options{Env: toyConfig()}, k.position))
+		w := must(resume(k.dir, Options{Env: toyConfig()}, k.position))
 		holds(t, k.dir, episodes[:k.position.Episodes])
 		succeed(t, addFrom(w, episodes, &k.position))
 		holds(t, k.dir, episodes)
-		if paths, size := filesIn(k.dir); len(paths) != len(wantPaths) || size != wantSize || size != w.Bytes() {
-			t.Fatalf("got %q of %d bytes, and the writer says %d; want %d files of %d", paths, size, w.Bytes(), len(wantPaths), wantSize)
+		if paths, size := filesIn(k.dir); len(paths) != len(wantPaths) || size != wantSize || size != w.size() {
+			t.Fatalf("got %q of %d bytes, and the writer says %d; want %d files of %d", paths, size, w.size(), len(wantPaths), wantSize)
 		}
 	}
 }
@@ -111,7 +111,7 @@ func TestResumeRefusesWhatDoesNotFitAndRemovesNothing(t *testing.T) {
 		"after -1 episodes":       {Options{Env: toyConfig()}, -1},
 		"unknown format":          {Options{Env: toyConfig(), Format: "csv"}, 3},
 	} {
-		_, err := Resume(dir, try.options, Position{try.episodes})
+		_, err := resume(dir, try.options, Position{try.episodes})
 		refused(t, err, message)
 	}
 	holds(t, dir, episodes)
@@ -119,7 +119,7 @@ func TestResumeRefusesWhatDoesNotFitAndRemovesNothing(t *testing.T) {
 
 func TestResumeGoesOnAfterTheFolderWasDeleted(t *testing.T) {
 	episodes, dir, position := encodeSome(6), filepath.Join(t.TempDir(), "gone"), Position{3}
-	succeed(t, addFrom(must(Resume(dir, Options{Env: toyConfig()}, position)), episodes, &position))
+	succeed(t, addFrom(must(resume(dir, Options{Env: toyConfig()}, position)), episodes, &position))
 	holds(t, dir, episodes[3:])
 }
 

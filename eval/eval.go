@@ -46,6 +46,8 @@ type Options struct {
 	Forfeits bool
 	// Games is the length of the list. A longer list begins with the shorter.
 	Games int
+	// First leaves out the games before it, for a caller that has kept them itself.
+	First int
 	// Seed is that of the first game, and starts the series of [env.NthSeed].
 	Seed uint64
 	// Unpaired gives every game a seed of its own, for variety. The seats still
@@ -88,6 +90,8 @@ func (o Options) Check() error {
 		return fmt.Errorf("the number of games is %d, and must be at least 1", o.Games)
 	case o.Unpaired && o.Folder != nil:
 		return errors.New("a folder keeps paired games only")
+	case o.First < 0 || o.First >= o.Games || o.First > 0 && o.Folder != nil:
+		return fmt.Errorf("game %d cannot be the first: it must be in the list, and 0 with a folder", o.First)
 	case o.Workers < 0:
 		return fmt.Errorf("the number of workers is %d: use 0 for one on each core", o.Workers)
 	}
@@ -166,7 +170,7 @@ func Run(ctx context.Context, options Options) (result *Result, err error) {
 		}
 	}
 	if !r.tally.finished() && r.tally.games < options.Games {
-		err = options.play(ctx, r.tally.games, r.keep)
+		err = options.play(ctx, options.First+r.tally.games, r.keep)
 	}
 	if err != nil && !errors.Is(err, ctx.Err()) {
 		return nil, err

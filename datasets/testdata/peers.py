@@ -1,9 +1,9 @@
 """Read a dataset with other libraries, and rewrite it as their users would.
 
-    peers.py DATASET FORMAT OUT
+    peers.py OUT ARROW_DATASET PARQUET_DATASET
 
 prints every row of both tables as each library sees it, as JSON, and leaves a
-copy without episode 1 in OUT/LIBRARY.
+copy without episode 1 in OUT/FORMAT/LIBRARY.
 """
 
 import json
@@ -68,12 +68,13 @@ def rewrite(folder: Path, kind: str, out: Path) -> None:
         pandas.to_parquet(target("pandas"))
 
 
-def main(dataset: str, kind: str, out: str) -> None:
-    seen = {}
-    for name in ("steps", "episodes"):
-        seen[name] = read(Path(dataset, name), kind)
-        rewrite(Path(dataset, name), kind, Path(out))
-    json.dump(seen, sys.stdout)
+def main(out: str, *datasets: str) -> None:
+    seen: dict[str, dict[str, dict[str, Rows]]] = {"arrow": {}, "parquet": {}}
+    for kind, dataset in zip(seen, datasets, strict=True):
+        for name in ("steps", "episodes"):
+            seen[kind][name] = read(Path(dataset, name), kind)
+            rewrite(Path(dataset, name), kind, Path(out, kind))
+    print(json.dumps(seen))
 
 
 if __name__ == "__main__":

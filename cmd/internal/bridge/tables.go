@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"iter"
 
 	"github.com/apache/arrow/go/v15/arrow"
 	"github.com/apache/arrow/go/v15/arrow/array"
@@ -54,7 +53,7 @@ func (l *link) serveTable(ctx context.Context, asked tableOptions) error {
 	s, out := &sceneTable{game: asked.Game, events: asked.Table == "events"}, bufio.NewWriter(l.out)
 	s.builder = array.NewRecordBuilder(arrowmemory.DefaultAllocator, s.schema(follower.Info.Amount))
 	s.writer = ipc.NewWriter(out, ipc.WithSchema(s.builder.Schema()))
-	for episode, err := range choose(reader, asked.Episodes) {
+	for episode, err := range reader.Select(datasets.Selection{Numbers: asked.Episodes, NoObservations: true}) {
 		if err = errors.Join(err, ctx.Err()); err == nil {
 			err = s.replay(episode)
 		}
@@ -63,28 +62,6 @@ func (l *link) serveTable(ctx context.Context, asked tableOptions) error {
 		}
 	}
 	return errors.Join(s.flush(), s.writer.Close(), out.Flush())
-}
-
-// choose seeks episodes that lie far apart, and otherwise reads straight through.
-func choose(reader *datasets.Reader, numbers []int) iter.Seq2[*datasets.Episode, error] {
-	const readsPerSeek = 50
-	return func(yield func(*datasets.Episode, error) bool) {
-		if len(numbers) > 0 && numbers[len(numbers)-1] < readsPerSeek*len(numbers) {
-			for episode, err := range reader.Episodes() {
-				if err == nil && episode.Number != numbers[0] {
-					continue
-				}
-				if numbers = numbers[1:]; !yield(episode, err) || len(numbers) == 0 {
-					return
-				}
-			}
-		}
-		for _, number := range numbers {
-			if !yield(reader.Episode(number)) {
-				return
-			}
-		}
-	}
 }
 
 func (s *sceneTable) schema(amount string) *arrow.Schema {

@@ -18,7 +18,7 @@ type Cast func(*env.Record) (playback.Game, error)
 
 // Episode finds one game of a dataset.
 func Episode(reader *datasets.Reader, number int, cast Cast) (playback.Game, error) {
-	episode, err := reader.Episode(number)
+	episode, err := reader.Moves(number)
 	if err != nil {
 		return playback.Game{}, err
 	}
