@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute
 import pyarrow.parquet
 import pytest
-from conftest import GAMES, command
+from conftest import GAMES, command, flags
 
 import salvo
 
@@ -36,10 +36,10 @@ def test_all_kinds_of_table_agree(data):
 
 
 def test_every_episode_is_its_rows(data):
-    assert len(data._files["steps"][0].chunks) > 2, "some episodes should span two batches"
+    edges = [file.first_key(chunk) for file in data._files["steps"] for chunk in file.chunks[1:]]
+    assert edges, "some episodes should span two batches"
     everything = data.scan("steps").to_table()
     numbers, features = everything["episode"].to_numpy(), everything["features"].combine_chunks().flatten().to_numpy()
-    edges = [data._files["steps"][0].first_key(chunk) for chunk in (1, 2)]
     for number in 0, *edges, edges[0] + 1, 299:
         episode = data.episode(number)
         assert episode.features.shape == (episode.info["turns"] + 1, 2, *episode.info["shape"])
@@ -257,3 +257,33 @@ def test_observations_that_are_not_stored_are_computed(record, tmp_path, monkeyp
     assert len(data.table("steps", columns=["reward"])) == data.pandas("episodes").step_rows.sum()
     with pytest.raises(salvo.SalvoError, match="name the columns or episodes"):
         data.table("steps")
+
+
+@pytest.mark.parametrize(
+    ("game", "warmup", "variant"),
+    [("halite1", "width=6 height=6", ""), ("halite4", "episodeSteps=6", "size=11 episodeSteps=9")],
+)
+def test_every_game_of_a_run_loads_under_its_own_rules(tmp_path, game, warmup, variant):
+    rules = {"halite1": {"width": 8, "height": 8}, "halite4": {"size": 9, "episodeSteps": 12}}[game]
+    settings = flags("rules", rules) + flags("ppo", {"shards": 2, "games": 8, "minibatches": 1})
+    settings += flags("warmup", {"rules": warmup, "updates": 4}) + flags("vary", {"rules": variant, "share": 0.5})
+    settings += ["--set=net.width=16", "--set=progress.share=0", "--set=teacher.updates=0"]
+    command("train", game, "--steps=30k", "--out", tmp_path, *settings)
+    data = salvo.load(tmp_path)
+    assert len(set(data.pandas("episodes").rules)) == 2 + bool(variant)
+    for episode in data:
+        assert episode.features.shape[2:] == tuple(episode.info["shape"]) and episode.features.any()
+        assert episode.mask.any() and len(episode.names.features) == episode.info["shape"][-1]
+    acted = data.pandas("steps", columns=["terminated", "truncated"]).query("not (terminated or truncated)")
+    assert sum(len(batch["features"]) for batch in data.batches(256)) == len(acted)
+
+
+def test_each_episode_has_the_names_of_its_own_rules(record, tmp_path):
+    call = "tyckiting", "hunter", "random", "--games=1", "--encoding=planes"
+    parts = [record(*call, f"--set=rules.bots={bots}") for bots in (3, 2)]
+    for name in "steps", "episodes":
+        first, second = (part.table(name) for part in parts)
+        second = second.set_column(0, second.field(0), pyarrow.compute.add(second["episode"], 1))
+        pyarrow.parquet.write_table(pa.concat_tables([first, second]), tmp_path / f"{name}.parquet")
+    assert parts[0].names != parts[1].names
+    assert [episode.names for episode in salvo.load(tmp_path)] == [part.names for part in parts]

@@ -45,6 +45,7 @@ class Dataset:
         check_spelling(self.path)
         folder = self.path / "trajectories" if (self.path / "trajectories" / "episodes").is_dir() else self.path
         self._files: dict[str, list[File]] = {"episodes": [], "steps": []}
+        self._names_by_rules: dict[str, Names] = {}
         tables = {table: found for table in self._files if (found := find_table(folder, table))}
         if len(tables) == len(self._files):
             # A writer completes an episodes file last, so listing those first finds whole pairs.
@@ -84,7 +85,7 @@ class Dataset:
 
     @functools.cached_property
     def _first(self) -> Info:
-        for info in self._infos(["game", "encoding", "symmetry", "rules"]):
+        for info in self._infos(["game", "encoding", "symmetry", "rules", *SIZES]):
             return info
         raise SalvoError(f"{self.path} holds no episodes")
 
@@ -96,17 +97,30 @@ class Dataset:
     def encoding(self) -> str:
         return str(self._first["encoding"])
 
-    @functools.cached_property
+    @property
     def names(self) -> Names:
         """The names of the features, scalars and actions, under the rules of the first episode."""
+        return self._names(self._first)
+
+    def _names(self, info: Info) -> Names:
+        """Other rules may have other features, and tools that rewrite a table often drop its metadata."""
+        if self._stored_names is not None and names_fit(self._stored_names, info):
+            return self._stored_names
+        if (rules := info["rules"]) not in self._names_by_rules:
+            options = {name: info[name] for name in ("game", "encoding", "symmetry")}
+            with Child("games", {**options, "rules": json.loads(rules), "games": 1}) as child:
+                layout = child.call()["layout"]
+            names = Names(layout["feature_names"], layout["scalar_names"] or [], layout["action_names"])
+            self._names_by_rules[rules] = names
+        return self._names_by_rules[rules]
+
+    @functools.cached_property
+    def _stored_names(self) -> Names | None:
         for file in self._table_files("episodes")[0], self._files["steps"][0]:
             if stored := (file.schema.metadata or {}).get(b"salvo.names"):
                 names = json.loads(stored)
                 return Names(names["features"], names["scalars"], names["actions"])
-        # Tools that rewrite a table often drop its metadata.
-        with Child("games", {**self._first, "rules": json.loads(self._first["rules"]), "games": 1}) as child:
-            layout = child.call()["layout"]
-        return Names(layout["feature_names"], layout["scalar_names"] or [], layout["action_names"])
+        return None
 
     def episode(self, number: int) -> Episode:
         """Reads one game, and little else of the files."""
@@ -116,7 +130,7 @@ class Dataset:
             check_version(self.path, info["version"])
             rows = self._steps.read([number], episode_columns(info))
             with naming(self.path):
-                return make_episode(info, self.names, rows)
+                return make_episode(info, self._names(info), rows)
         raise KeyError(f"{self.path} has no episode {number}: see Dataset.numbers")
 
     def batches(
@@ -271,6 +285,11 @@ def check_spelling(path: Path) -> None:
         str(path).encode()
     except UnicodeEncodeError:
         raise SalvoError(f"{str(path)!a} is not UTF-8, which Arrow needs: rename the folder, or link to it") from None
+
+
+def names_fit(names: Names, info: Info) -> bool:
+    sizes = len(names.features), len(names.scalars), info["actions"] % max(1, len(names.actions))
+    return sizes == (*info["shape"][-1:], info["scalars"], 0)
 
 
 def is_ours(stem: str) -> bool:
