@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
 )
@@ -35,7 +36,7 @@ func Unknown(kind, name string, valid []string) error {
 // last part, so that "width" finds "net.width".
 func nearest(name string, valid []string) string {
 	name = strings.ToLower(name)
-	best, bestDistance := "", len(name)/2+2
+	best, bestDistance := "", utf8.RuneCountInString(name)/2+2
 	for _, candidate := range valid {
 		lower := strings.ToLower(candidate)
 		distance := min(
