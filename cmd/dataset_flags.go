@@ -49,14 +49,14 @@ func (f *datasetFlags) envConfig(c *cobra.Command, game string, follow *policy.P
 	if f.encoding != "" {
 		sources.Set = append(slices.Clone(sources.Set), "encoding.name="+f.encoding)
 	}
-	settings, err := loadSettings(sources, game, train.Sources.Settings)
+	settings, err := loadSettings(sources, game, train.Sources.RecordingSettings)
 	if err != nil {
 		return env.Config{}, err
 	}
 	config := settings.Env()
 	if sources.Init = follow; follow != nil {
 		// This fails only where the user has asked for something else, which then stands.
-		if followed, err := sources.Settings(game); err == nil {
+		if followed, err := sources.RecordingSettings(game); err == nil {
 			followed.Rules = config.Rules
 			config = followed.Env()
 		}

@@ -10,6 +10,8 @@ type Buffers struct {
 	Features []float32 // [rows, Layout.Shape...]
 	Scalars  []float32 // [rows, scalars]
 	Mask     []bool    // [rows, units, actions]
+	// Secrets is [rows, Layout.Secrets], and is written only under Config.Reveal.
+	Secrets []float32
 
 	// Acting marks the rows whose actions the next Step reads.
 	Acting []bool
@@ -32,6 +34,7 @@ func NewBuffers(layout Layout, terms, rows int) *Buffers {
 		Features:   make([]float32, rows*layout.Features()),
 		Scalars:    make([]float32, rows*layout.Scalars()),
 		Mask:       make([]bool, rows*layout.Units*layout.Actions),
+		Secrets:    make([]float32, rows*layout.Secrets),
 		Acting:     make([]bool, rows),
 		Reward:     make([]float32, rows),
 		Terms:      make([]float32, rows*terms),
@@ -51,6 +54,7 @@ func (b *Buffers) Slice(from, to int) *Buffers {
 		Features:   rowsOf(b.Features, b.Layout.Features(), from, to),
 		Scalars:    rowsOf(b.Scalars, b.Layout.Scalars(), from, to),
 		Mask:       rowsOf(b.Mask, b.Layout.Units*b.Layout.Actions, from, to),
+		Secrets:    rowsOf(b.Secrets, b.Layout.Secrets, from, to),
 		Acting:     rowsOf(b.Acting, 1, from, to),
 		Reward:     rowsOf(b.Reward, 1, from, to),
 		Terms:      rowsOf(b.Terms, b.terms, from, to),

@@ -19,6 +19,8 @@ type Config struct {
 	Reward map[string]float64
 	// MaxTurns, unless it is 0, truncates games that last longer.
 	MaxTurns int
+	// Reveal has a [Revealer] write Buffers.Secrets.
+	Reveal bool
 }
 
 // DefaultConfig returns a registered game's default rules and encoding.

@@ -14,6 +14,9 @@ type Encoding struct {
 	Legend Legend
 	// Training holds "key=value" settings that replace the trainer's defaults.
 	Training []string
+	// SelfPlay makes it the one that the trainer takes unless it is told another. All else keeps
+	// to the game's first, whose actions should express any player's orders.
+	SelfPlay bool
 }
 
 // EncoderOptions are what an encoder is made from, besides the rules.
@@ -78,6 +81,16 @@ type Layout struct {
 	FeatureNames []string `json:"feature_names"` // along the last axis of Shape
 	ScalarNames  []string `json:"scalar_names"`  // one for each scalar
 	ActionNames  []string `json:"action_names"`  // one for each action; for CellActions, for each kind
+
+	// Secrets is the number of floats that the encoder writes as a [Revealer].
+	Secrets int `json:"-"`
+}
+
+// Revealer is an encoder that can tell a critic what its seat cannot see. No action ever
+// depends on that.
+type Revealer interface {
+	// Reveal overwrites secrets. It comes after Observe, and must change nothing else.
+	Reveal(state State, secrets []float32)
 }
 
 // Features is the length of Observation.Features.

@@ -270,5 +270,15 @@ func (e *Env) reportSeat(seat int, cut bool) {
 	if e.players[seat] == nil {
 		out.Acting[seat] = e.playing[seat]
 		e.encoders[seat].Observe(e.state.View(seat), out.Observation(seat))
+		e.reveal(seat)
+	}
+}
+
+func (e *Env) reveal(seat int) {
+	if !e.config.Reveal {
+		return
+	}
+	if revealer, can := EncoderAs[Revealer](e.encoders[seat]); can {
+		revealer.Reveal(e.state, rowsOf(e.out.Secrets, e.out.Layout.Secrets, seat, seat+1))
 	}
 }

@@ -81,7 +81,7 @@ func (s *Settings) plan() (p *plan, err error) {
 	if p.untrained, err = policy.New(s.Env(), s.Net, uint64(rng.New(s.Seed, weightStream))); err != nil {
 		return nil, err
 	}
-	p.ShardBytes = s.shardBytes(s.Env(), len(p.untrained.Weights))
+	p.MemorySize, p.ShardBytes = p.untrained.MemorySize(), s.shardBytes(s.Env(), len(p.untrained.Weights))
 	if s.Warmup.Rules != "" && s.Warmup.Updates > 0 {
 		if p.Warmup, err = s.variant(s.Warmup.Rules); err == nil {
 			_, err = p.untrained.Check(p.Warmup.Rules)
@@ -98,6 +98,8 @@ func (s *Settings) checkCredit(one *env.Env) error {
 	switch {
 	case s.Credit.Units && !one.HasCredit():
 		return fmt.Errorf("the %s encoding cannot tell what each unit earns: set credit.units=false", s.Encoding.Name)
+	case s.Credit.Units && s.Net.Critic > 0:
+		return errors.New("a critic values a whole seat: set net.critic=0, or credit.units=false")
 	case s.Credit.Units && s.PPO.Keep < 1:
 		return errors.New("ppo.keep goes by a seat's advantage: set it to 1, or set credit.units=false")
 	}

@@ -21,13 +21,23 @@ type checkpoint struct {
 	Run              runState
 	Learner, Average policyRef
 	Anchor, Teacher  policyRef // a teacher has one if it is a policy
-	Optimizer        ppo.Adam
+	Optimizer        ppo.Optimizer
+	Scale            ppo.Scale
+	Rested           int // updates that were exploiters'
+	Exploiter        *savedLearner
 	League           league.State
 	Named, Past      []savedMember
 	Retired          []savedMember
 	Shards           []league.SavedShard
 
 	policies []*policy.Policy
+}
+
+type savedLearner struct {
+	Policy, Average policyRef
+	Optimizer       ppo.Optimizer
+	Scale           ppo.Scale
+	Updates         int
 }
 
 type savedMember struct {
@@ -58,7 +68,11 @@ func (c *checkpoint) policy(ref policyRef) *policy.Policy {
 
 func (t *trainer) checkpoint(run runState) (file *store.Checkpoint, err error) {
 	c := &checkpoint{
-		Game: t.settings.game(), Settings: t.settings.TOML(), Position: t.position, Run: run, Optimizer: t.learner.Adam, League: t.league.State,
+		Game: t.settings.game(), Settings: t.settings.TOML(), Position: t.position, Run: run, League: t.league.State,
+		Optimizer: t.learner.Optimizer, Scale: t.learner.Scale, Rested: t.Update - t.learner.Updates,
+	}
+	if e := t.exploiter; e != nil {
+		c.Exploiter = &savedLearner{c.keep(e.Policy), c.keep(e.Average), e.Optimizer, e.Scale, e.Updates}
 	}
 	c.Learner, c.Average, c.Anchor = c.keep(t.learner.Policy), c.keep(t.learner.Average), c.keep(t.learner.Anchor)
 	if teacher := t.plan.TeacherAgent; teacher != nil {
@@ -98,7 +112,7 @@ func (c *checkpoint) trainer(options Options) (*trainer, error) {
 	if err != nil {
 		return nil, err
 	}
-	learner, average, past, retired := c.policy(c.Learner), c.policy(c.Average), c.snapshots(c.Past), c.snapshots(c.Retired)
+	learner, past, retired := c.policy(c.Learner), c.snapshots(c.Past), c.snapshots(c.Retired)
 	if learner == nil || slices.ContainsFunc(slices.Concat(past, retired), func(m *league.Member) bool { return m.Network == nil || m.Average == nil }) {
 		return nil, errMisfit
 	}
@@ -106,12 +120,17 @@ func (c *checkpoint) trainer(options Options) (*trainer, error) {
 	if err != nil {
 		return nil, err
 	}
-	size := len(learner.Weights)
-	if average == nil || len(average.Weights) != size || len(c.Optimizer.Mean) != size || len(c.Optimizer.Square) != size || len(c.Shards) != settings.PPO.Shards {
+	t.position, t.learner.Anchor = c.Position, c.policy(c.Anchor)
+	fits := c.restore(t.learner, savedLearner{c.Learner, c.Average, c.Optimizer, c.Scale, t.Update - c.Rested})
+	if fits && c.Exploiter != nil {
+		if t.exploiter, err = t.newExploiter(learner.Clone()); err != nil {
+			return nil, err
+		}
+		fits = c.restore(t.exploiter, *c.Exploiter)
+	}
+	if !fits || len(c.Shards) != t.plan.ShardsAt(t.Update) {
 		return nil, errMisfit
 	}
-	t.position, t.learner.Updates, t.learner.Adam, t.learner.Anchor = c.Position, c.Position.Update, c.Optimizer, c.policy(c.Anchor)
-	copy(t.learner.Average.Weights, average.Weights)
 	t.league.State, t.league.Past, t.league.Retired = c.League, past, retired
 	if t.league.Current == nil { // gob leaves out an empty map
 		t.league.Current = league.Payoff{}
@@ -122,14 +141,24 @@ func (c *checkpoint) trainer(options Options) (*trainer, error) {
 	if slices.ContainsFunc(c.Shards, func(shard league.SavedShard) bool { return shard.Check(&t.plan.Setup, t.Update, t.league) != nil }) {
 		return nil, errMisfit
 	}
-	return t, t.load(c.Shards)
+	if (t.exploiter != nil) != (t.league.Target() != nil) {
+		return nil, errMisfit
+	}
+	if err := t.load(c.Shards); err != nil {
+		return nil, errors.Join(err, t.shards.Close())
+	}
+	return t, nil
 }
 
-func (t *trainer) load(saved []league.SavedShard) error {
-	if err := t.shards.Load(t.Update, saved, t.league); err != nil {
-		return errors.Join(err, t.shards.Close())
+// restore reports whether what was saved has the learner's size.
+func (c *checkpoint) restore(l *ppo.Learner, saved savedLearner) bool {
+	own, average, size := c.policy(saved.Policy), c.policy(saved.Average), len(l.Policy.Weights)
+	if own == nil || average == nil {
+		return false
 	}
-	return nil
+	l.Optimizer.Steps, l.Scale, l.Updates = saved.Optimizer.Steps, saved.Scale, saved.Updates
+	return copy(l.Policy.Weights, own.Weights) == size && copy(l.Average.Weights, average.Weights) == size &&
+		copy(l.Optimizer.Mean, saved.Optimizer.Mean) == size && copy(l.Optimizer.Square, saved.Optimizer.Square) == size
 }
 
 // settings also returns the agents that they name. Policies are as they were at the run's start.

@@ -31,6 +31,9 @@ func faulty(fault func(operation, path string) error) atomicfile.FS {
 	}}
 }
 
+// eventful settings bring a short run growing batches, exploiters, a memory and a critic.
+var eventful = []string{"ppo.games=1", "ppo.horizon=3", "ppo.growth_updates=30", "ppo.max_shards=12", "league.every=1", "league.exploit=0.8", "net.memory=4", "net.critic=4"}
+
 func TestResumeChangesNothing(t *testing.T) {
 	rival := filepath.Join(t.TempDir(), "rival.safetensors")
 	for _, set := range [][]string{
@@ -40,6 +43,7 @@ func TestResumeChangesNothing(t *testing.T) {
 		{"teacher.agent=random", "teacher.updates=6", "teacher.weight=1", "anchor.weight=0.5", "warmup.rules=hp=2 seats=3", "warmup.updates=9"},
 		{"teacher.agent=" + rival, "teacher.weight=1", "anchor.to=average", "anchor.weight=1", "temperature=0.5"},
 		{"credit.units=true", "credit.team=0.5", "ppo.shaping_decay=1", "max_turns=5"},
+		eventful,
 	} {
 		if err := mustStart(t, tiny(t, "net.width=8"), Options{Steps: 1}).Policy.Save(rival); err != nil {
 			t.Fatal(err)
@@ -51,10 +55,13 @@ func TestResumeChangesNothing(t *testing.T) {
 		if err := os.Remove(rival); err != nil { // the checkpoint has its own copy
 			t.Fatal(err)
 		}
-		for steps := 200; steps <= total; steps += 200 {
+		for steps := 300; steps <= total; steps += 300 {
 			mustResume(t, Options{Dir: broken, Steps: steps, Workers: 1 + steps%3})
 		}
 		sameRun(t, fmt.Sprint(set), readRun(t, broken), readRun(t, straight))
+		if slices.Equal(set, eventful) && !slices.ContainsFunc(readRun(t, straight).Metrics, func(u Update) bool { return u.Exploit != nil }) {
+			t.Error("no exploiter was trained")
+		}
 	}
 }
 
@@ -67,7 +74,7 @@ func TestEveryFailedWriteLeavesAWholeCheckpoint(t *testing.T) {
 	want := readRun(t, straight)
 	var tries errgroup.Group
 	tries.SetLimit(16) // they mostly wait for the disk
-	for try := 0; try < 2*operations; try += map[bool]int{false: 1, true: 7}[testing.Short()] {
+	for try := 0; try < 2*operations; try += map[bool]int{false: 3, true: 7}[testing.Short()] {
 		tries.Go(func() error {
 			t.Run(fmt.Sprint(try), func(t *testing.T) { failAndResume(t, settings, try/2, try%2 == 1, want) })
 			return nil

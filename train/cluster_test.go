@@ -110,13 +110,13 @@ var everyFeature = []string{
 }
 
 func TestNoMishapOnAClusterChangesTheRun(t *testing.T) {
-	for seed, set := range []string{"ppo.keep=0.7", "ppo.bundle=2", "anchor.to=average", "trajectories.keep=all"} {
-		settings, alone, spread := tiny(t, append(everyFeature, set)...), t.TempDir(), t.TempDir()
+	for seed, set := range [][]string{{"ppo.keep=0.7", "ppo.bundle=2"}, {"anchor.to=average", "trajectories.keep=all"}, eventful} {
+		settings, alone, spread := tiny(t, slices.Concat(everyFeature, set)...), t.TempDir(), t.TempDir()
 		mustStart(t, settings, Options{Dir: alone, Steps: 4000})
 		mustStart(t, settings, Options{Dir: spread, Steps: 1000})
 		mustResume(t, Options{Dir: spread, Steps: 3000, Cluster: remote.Over(link{&unruly{random: rng.New(uint64(seed)), odds: 4}})})
 		mustResume(t, Options{Dir: spread, Steps: 4000})
-		sameRun(t, set, readRun(t, spread), readRun(t, alone))
+		sameRun(t, fmt.Sprint(set), readRun(t, spread), readRun(t, alone))
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/salvo/salvo/agents/policy"
 	"github.com/salvo/salvo/datasets"
 	"github.com/salvo/salvo/internal/runfolder"
+	"github.com/salvo/salvo/internal/textfile"
 	"github.com/salvo/salvo/train/internal/store"
 )
 
@@ -103,7 +104,8 @@ func (r *run) writeConfig() error {
 	if !exists(path) {
 		return r.folder.Write(path, []byte(r.settings.TOML()))
 	}
-	if inFile, err := (Sources{File: path}).Settings(r.settings.game()); err != nil || len(inFile.table().Differences(r.settings.table())) > 0 {
+	text, _ := textfile.Read(path, runfolder.LargestConfig) // one that cannot be read has been edited too
+	if inFile, err := parseSettings(r.settings.game(), string(text)); err != nil || len(inFile.table().Differences(r.settings.table())) > 0 {
 		r.warnf("%s has been edited, which has no effect: a resumed run keeps its settings, and --init starts one with others", path)
 	}
 	return nil

@@ -26,7 +26,7 @@ func init() {
 func tiny(t testing.TB, set ...string) *Settings {
 	t.Helper()
 	settings, err := NewSettings(toygame.Name, slices.Concat([]string{
-		"net.width=16", "net.depth=1", "ppo.shards=3", "ppo.games=4", "ppo.horizon=4", "ppo.minibatches=2",
+		"net.width=16", "net.depth=1", "ppo.shards=3", "ppo.max_shards=3", "ppo.games=4", "ppo.horizon=4", "ppo.minibatches=2",
 		"league.opponents=random", "league.past=0.5", "league.every=2", "league.size=2",
 		"vary.rules=hp=6", "progress.share=0", "checkpoint_every=1h",
 	}, set)...)

@@ -45,7 +45,7 @@ type imitationRun struct {
 type savedImitation struct {
 	Settings, Dataset string
 	Updates           int
-	Adam              ppo.Adam
+	Adam              ppo.Optimizer
 	Elapsed           time.Duration
 	BestLoss          float64
 }

@@ -1,6 +1,7 @@
 package train
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -95,6 +96,9 @@ func defaultsOf(usual *datasets.Info) ([]string, error) {
 func (s *ImitationSettings) check(start *policy.Policy) error {
 	if err := settings.Check("imitate", &s.Settings); err != nil {
 		return err
+	}
+	if s.base.Net.Memory > 0 {
+		return errors.New("imitation learns from single steps, which cannot train a memory: set net.memory=0, or use teacher.agent in self-play")
 	}
 	if err := s.base.checkValues(); err != nil || start == nil {
 		return err

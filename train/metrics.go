@@ -38,6 +38,9 @@ type Update struct {
 	EpisodeLength     float32 `json:"episode_length,omitempty"` // of the games that ended in this update
 	SkippedGradients  int     `json:"skipped_gradients,omitempty"`
 
+	// Attack marks an update that trained one of the run's exploiters, and Exploit is set in its last.
+	Attack  bool               `json:"attack,omitempty"`
+	Exploit *runfolder.Exploit `json:"exploit,omitempty"`
 	// Scores is set in the updates after which the policy played the scripted bots.
 	Scores []Score `json:"scores,omitempty"`
 }
@@ -58,7 +61,7 @@ func newUpdate(at position, stats ppo.Stats, games, turns int) Update {
 	loss := stats.Loss
 	u := Update{
 		Version: runfolder.MetricsVersion, Update: at.Update, Steps: at.Steps, Episodes: at.Episodes,
-		LearningRate: stats.Rate, EntropyWeight: stats.Entropy, EpisodeLength: ratio(float64(turns), games),
+		LearningRate: stats.Rate, EntropyWeight: stats.EntropyWeight, EpisodeLength: ratio(float64(turns), games),
 		PolicyLoss: ratio(loss.PolicyLoss, loss.Units), ValueLoss: ratio(loss.ValueLoss, loss.Values),
 		Entropy: ratio(loss.Entropy, loss.Units), KL: ratio(loss.KL, loss.Units), ClipFraction: ratio(loss.Clipped, loss.Units),
 		ImitationLoss: ratio(loss.ImitationLoss, loss.Labels), Accuracy: ratio(float64(loss.Agreed), loss.Labels), AnchorKL: ratio(loss.AnchorKL, loss.Units),
@@ -102,6 +105,9 @@ func (u Update) scalars() (scalars []tfevents.Scalar) {
 	}
 	if u.SkippedGradients > 0 {
 		add("ppo/skipped_gradients", float32(u.SkippedGradients))
+	}
+	if u.Exploit != nil {
+		add("score/exploiter", float32(u.Exploit.Score))
 	}
 	for _, s := range u.Scores {
 		add("score/"+s.Against, float32(s.Score))

@@ -45,7 +45,7 @@ func TestANaNFeatureIsNamed(t *testing.T) {
 func TestAnInfiniteRewardNeverReachesTheWeights(t *testing.T) {
 	trainer, err := newTrainer(tiny(t, "reward.result=1e39"), nil, namedAgents{}, Options{Workers: 1})
 	if err == nil {
-		err = trainer.load(trainer.newShards())
+		err = trainer.load(nil)
 	}
 	var warnings []string
 	for update := 0; err == nil && update < 1000; update++ {
@@ -57,7 +57,7 @@ func TestAnInfiniteRewardNeverReachesTheWeights(t *testing.T) {
 		t.Fatalf("got %v, with warnings %q", err, warnings)
 	}
 	l := trainer.learner
-	state := slices.Concat(l.Policy.Weights, l.Average.Weights, l.Adam.Mean, l.Adam.Square)
+	state := slices.Concat(l.Policy.Weights, l.Average.Weights, l.Optimizer.Mean, l.Optimizer.Square)
 	if slices.ContainsFunc(state, func(number float32) bool { return !(math.Abs(float64(number)) <= math.MaxFloat32) }) {
 		t.Error("the weights or the optimiser's state are not finite")
 	}

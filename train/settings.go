@@ -79,14 +79,14 @@ func defaultSettings(game *env.Game, encoding string) *Settings {
 		Reward:          game.RewardTerms(),
 		Net:             policy.Architecture{Width: 128, Depth: 2},
 		PPO: ppo.Settings{
-			Shards: 8, Bundle: 1, Games: 16, Horizon: 32, Epochs: 1, Minibatches: 8,
-			LearningRate: 2e-3, RateDecay: 0.5, Entropy: 0.03, EntropyDecay: 0.2, DecayUpdates: 200,
+			Shards: 4, MaxShards: 64, GrowthUpdates: 400, Bundle: 1, Games: 32, Horizon: 32, Epochs: 1, Minibatches: 8,
+			Optimizer: "muon", LearningRate: 2e-3, RateDecay: 0.5, Exploration: 0.5, Entropy: -1, EntropyDecay: 0.2, DecayUpdates: 200,
 			Gamma: 0.99, Lambda: 0.8, Clip: 0.2, Value: 1, MaxGradient: 1, Keep: 1, Average: 0.05,
 		},
 		Credit:       ppo.CreditSettings{Radius: 2},
 		Teacher:      ppo.TeacherSettings{LearningRate: 3e-3, Decay: 1},
 		Anchor:       ppo.AnchorSettings{To: ppo.AnchorToStart, Decay: 1},
-		League:       league.Settings{Share: 0.25, Past: 0.2, Size: 12, Every: 20, Programs: 2},
+		League:       league.Settings{Share: 0.25, Past: 0.2, Size: 12, Every: 20, Exploit: 0.1, Programs: 2},
 		Vary:         VarySettings{Share: 0.25},
 		Trajectories: TrajectorySettings{Keep: "sample", BudgetMB: 512, Format: "arrow"},
 		Progress:     ProgressSettings{Share: 0.03, Games: 1000},
@@ -122,7 +122,7 @@ func (s *Settings) Env() env.Config {
 		weights[term.Name] = term.Weight
 	}
 	return env.Config{
-		Rules: s.Rules, Encoding: s.Encoding.Name, Symmetry: s.Encoding.Symmetry, Reward: weights, MaxTurns: s.MaxTurns,
+		Rules: s.Rules, Encoding: s.Encoding.Name, Symmetry: s.Encoding.Symmetry, Reward: weights, MaxTurns: s.MaxTurns, Reveal: s.Net.Critic > 0,
 	}
 }
 

@@ -48,6 +48,20 @@ func (s Sources) Settings(game string) (*Settings, error) {
 	return s.over(game, continued)
 }
 
+// RecordingSettings is Settings for games that nothing is learned from. Without an Init, the encoding
+// is by default the game's first, and not the one for self-play.
+func (s Sources) RecordingSettings(game string) (*Settings, error) {
+	found, err := env.Lookup(game)
+	if err != nil {
+		return nil, err
+	}
+	first, err := found.Encoding("")
+	if err != nil {
+		return nil, err
+	}
+	return s.over(game, []string{"encoding.name=" + first.Name})
+}
+
 // over puts a command's own defaults below the sources, and above those of the run that Init is from.
 func (s Sources) over(game string, defaults []string) (*Settings, error) {
 	if s.Init != nil {
@@ -116,6 +130,9 @@ func withoutGame(changes []settings.Change, game string) (kept []settings.Change
 	return kept, nil
 }
 
+// asInFirstRelease are the values of the settings that runs of 0.1.0 do not list.
+var asInFirstRelease = []string{"ppo.max_shards=1", "ppo.optimizer=adam", "league.exploit=0"}
+
 // parseSettings undoes [Settings.TOML].
 func parseSettings(game, text string) (*Settings, error) {
 	changes, err := runfolder.ParseConfig("its settings", []byte(text))
@@ -125,7 +142,8 @@ func parseSettings(game, text string) (*Settings, error) {
 	if err != nil {
 		return nil, err
 	}
-	return buildSettings(game, changes)
+	unlisted, _ := settings.ParseAssignments("", asInFirstRelease)
+	return buildSettings(game, append(unlisted, changes...))
 }
 
 // configText writes a config file.
@@ -147,6 +165,11 @@ func buildSettings(name string, changes []settings.Change) (*Settings, error) {
 	}
 	if err := asked.table().Apply(changes); err != nil {
 		return nil, err
+	}
+	for _, encoding := range game.Encodings() {
+		if encoding.SelfPlay && asked.Encoding.Name == "" {
+			asked.Encoding.Name = encoding.Name
+		}
 	}
 	encoding, err := game.Encoding(asked.Encoding.Name)
 	if err != nil {

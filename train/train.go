@@ -109,7 +109,7 @@ func start(ctx context.Context, settings *Settings, named namedAgents, options O
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, r.close()) }()
-	if err := r.load(r.newShards()); err != nil {
+	if err := r.load(nil); err != nil {
 		return nil, err
 	}
 	if options.Dir != "" {

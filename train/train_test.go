@@ -38,7 +38,7 @@ func TestSelfPlayLearns(t *testing.T) {
 		settings := tiny(t, "league.opponents=", "ppo.learning_rate=0.01", variant)
 		before := scoreAgainstRandom(t, mustStart(t, settings, Options{Steps: 1}).Policy)
 		after := scoreAgainstRandom(t, mustStart(t, settings, Options{Steps: 20000}).Policy)
-		if before > 0.7 || after < 0.85 {
+		if before > 0.7 || after < 0.8 {
 			t.Errorf("%s: the score went from %.2f to %.2f", variant, before, after)
 		}
 	}

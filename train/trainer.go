@@ -29,10 +29,11 @@ type trainer struct {
 	settings *Settings
 	plan     *plan
 	position
-	learner *ppo.Learner
-	league  *league.League
-	shards  league.Shards
-	workers int
+	learner   *ppo.Learner
+	exploiter *ppo.Learner // nil but in an attack, while the learner rests
+	league    *league.League
+	shards    league.Shards
+	workers   int
 
 	faults, skips int // so far in this process
 }
@@ -64,19 +65,23 @@ func newTrainer(s *Settings, start *policy.Policy, named namedAgents, options Op
 	}
 	t.plan.TeacherAgent, t.league.NextUpdate = named.teacher, t.plan.ImitationUpdates()+s.League.Every
 	if options.Cluster == nil {
-		t.shards, err = league.NewLocal(&t.plan.Setup, t.workers), t.plan.checkMemory(s.PPO.Shards)
+		t.shards, err = league.NewLocal(&t.plan.Setup, t.workers), t.plan.checkMemory(t.plan.MostShards())
 	} else if err = t.plan.checkMemory(0); err == nil {
 		t.shards, err = t.remoteShards(named, options)
 	}
 	if err != nil {
 		return nil, err
 	}
-	t.learner = ppo.NewLearner(t.plan.Config, t.firstPolicy(start, named))
+	if t.learner, err = ppo.NewLearner(t.plan.Config, t.firstPolicy(start, named)); err != nil {
+		return nil, err
+	}
 	if s.Temperature != 1 {
 		t.learner.Average.Temperature = s.Temperature
 	}
 	if start != nil {
 		t.learner.SetAnchor()
+	} else {
+		t.learner.ClearValues()
 	}
 	return t, nil
 }
@@ -91,7 +96,7 @@ func (t *trainer) firstPolicy(start *policy.Policy, named namedAgents) *policy.P
 	if named.teacher != nil {
 		first.Opponents = addMet(first.Opponents, s.game(), []string{s.Teacher.Agent})
 	}
-	for place := range s.PPO.Shards * s.PPO.Games {
+	for place := range t.plan.MostShards() * s.PPO.Games {
 		for _, update := range []int{0, t.plan.WarmupUpdates} {
 			if rules := t.plan.Env(update, 0, place).Rules; rules != s.Rules && !slices.Contains(first.Variants, rules) {
 				first.AddVariant(rules)
@@ -101,20 +106,23 @@ func (t *trainer) firstPolicy(start *policy.Policy, named namedAgents) *policy.P
 	return first
 }
 
-// newShards are those of a run's start, with no game under way.
-func (t *trainer) newShards() (saved []league.SavedShard) {
-	for i := range t.settings.PPO.Shards {
+// load adds to some shards as many new ones as the next update needs, and puts them to work.
+func (t *trainer) load(saved []league.SavedShard) error {
+	for i := len(saved); i < t.plan.ShardsAt(t.Update); i++ {
 		random := rng.New(t.settings.Seed, shardStream, uint64(i))
 		saved = append(saved, league.SavedShard{Random: uint64(random), Past: league.Nobody, Tables: make([]league.SavedGame, t.settings.PPO.Games)})
 	}
-	return saved
+	return t.shards.Load(t.Update, saved, t.league)
 }
+
+// active is the learner that the next update is for.
+func (t *trainer) active() *ppo.Learner { return cmp.Or(t.exploiter, t.learner) }
 
 // iterate is one update of PPO, and what it does to the league. It records so many more
 // games, or all.
 func (t *trainer) iterate(ctx context.Context, record int, recordAll bool) (done iteration, err error) {
 	t.shards.Begin(ctx, league.Round{
-		Update: t.Update, League: t.league, Taught: t.learner.Schedule(t.Update).Imitation > 0, Record: record, RecordAll: recordAll,
+		Update: t.Update, League: t.league, Taught: t.active().Schedule(t.active().Updates).Imitation > 0, Record: record, RecordAll: recordAll,
 	})
 	stats, err := t.updateOrUndo()
 	if err != nil {
@@ -125,26 +133,27 @@ func (t *trainer) iterate(ctx context.Context, record int, recordAll bool) (done
 	t.league.Note(results)
 	t.position = position{t.Update + 1, t.Steps + stats.Rollout.Steps, t.Episodes + done.finished}
 	done.report = newUpdate(t.position, stats, done.finished, turns)
-	if t.Update >= t.league.NextUpdate {
+	if done.report.Attack = t.exploiter != nil; t.exploiter == nil && t.Update >= t.league.NextUpdate {
 		t.league.AddSnapshot(t.learner.Policy, t.learner.Average, t.Update, t.Steps, t.settings.League)
 	}
-	if t.Update == t.plan.WarmupUpdates {
-		err = t.endWarmup()
+	if done.report.Exploit, err = t.steerAttacks(); err != nil {
+		return done, err
 	}
-	return done, err
+	return done, t.reshape()
 }
 
 // updateOrUndo leaves no trace of an update that a cluster has left half done, so that the
 // run can be saved.
 func (t *trainer) updateOrUndo() (ppo.Stats, error) {
-	l := t.learner
+	l := t.active()
 	if _, isLocal := t.shards.(*league.Local); isLocal {
 		return l.Update(t.shards)
 	}
-	weights, adam := slices.Clone(l.Policy.Weights), ppo.Adam{Mean: slices.Clone(l.Adam.Mean), Square: slices.Clone(l.Adam.Square), Steps: l.Adam.Steps}
+	weights, optimizer, scale := slices.Clone(l.Policy.Weights), l.Optimizer, l.Scale
+	optimizer.Mean, optimizer.Square = slices.Clone(optimizer.Mean), slices.Clone(optimizer.Square)
 	stats, err := l.Update(t.shards)
 	if errors.Is(err, remote.ErrAbandoned) {
-		l.Policy.Weights, l.Adam = weights, adam
+		l.Policy.Weights, l.Optimizer, l.Scale = weights, optimizer, scale
 	}
 	return stats, err
 }
@@ -175,16 +184,21 @@ func (t *trainer) gather(shards []league.Results, stats ppo.Stats) (done iterati
 	return done, turns
 }
 
-// endWarmup gives up the games in flight for new ones under the real rules.
-func (t *trainer) endWarmup() error {
+// reshape adds shards when the batch grows. At the end of a warm-up it gives up the games in
+// flight for new ones under the real rules.
+func (t *trainer) reshape() error {
+	warm := t.Update == t.plan.WarmupUpdates
+	if !warm && t.plan.ShardsAt(t.Update) == t.plan.ShardsAt(t.Update-1) {
+		return nil
+	}
 	saved, err := t.shards.Save()
 	if err != nil {
 		return err
 	}
-	for _, shard := range saved {
-		clear(shard.Tables)
+	for i := 0; warm && i < len(saved); i++ {
+		clear(saved[i].Tables)
 	}
-	return t.shards.Load(t.Update, saved, t.league)
+	return t.load(saved)
 }
 
 // best is the policy to play with.

@@ -7,7 +7,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/internal/kernels"
 	"github.com/salvo/salvo/internal/nn"
 )
@@ -17,8 +16,11 @@ type SeatOutput struct {
 	Row   int
 	Value float32
 	Units []UnitOutput // those that have a choice
-	// ValueSlope is for the loss to set: its derivative by Value.
-	ValueSlope float32
+	// Critic is the value from a training network's critic, if it HasCritic.
+	Critic    float32
+	HasCritic bool
+	// These are for the loss to set: its derivatives by Value and Critic.
+	ValueSlope, CriticSlope float32
 }
 
 // UnitOutput is a unit's distribution over its legal actions, and its own value.
@@ -75,8 +77,8 @@ type backward struct {
 // of a sum over the listed rows. For each in turn, loss reads the outputs and sets their
 // slopes. Anchor is nil, or another network for the same layout and as many seats. The
 // policy's temperature has no part in this.
-func (n *Network) Backward(obs *env.Buffers, rows []int32, anchor *Network, grad []float32, loss func(*SeatOutput)) (err error) {
-	if err := cmp.Or(n.checkRows(obs, rows, math.MaxInt), n.checkLength("the gradient", grad)); err != nil {
+func (n *Network) Backward(batch Batch, anchor *Network, grad []float32, loss func(*SeatOutput)) (err error) {
+	if err := cmp.Or(n.check(batch, math.MaxInt), n.checkLength("the gradient", grad)); err != nil {
 		return err
 	}
 	if n.backward == nil {
@@ -89,19 +91,19 @@ func (n *Network) Backward(obs *env.Buffers, rows []int32, anchor *Network, grad
 	b := n.backward
 	b.loss, b.illegal, b.Anchor = loss, nil, nil
 	if anchor != nil {
-		if anchor == n || anchor.seats < n.seats || anchor.checkRows(obs, nil, 0) != nil {
+		if anchor == n || anchor.seats < n.seats || anchor.check(batch, math.MaxInt) != nil {
 			return errors.New("the anchor must be another network, for the same layout and as many seats")
 		}
 		b.Anchor = anchor.head
 	}
 	n.graph.SetGradient(grad)
-	for b.rows = range slices.Chunk(rows, n.seats) {
+	for b.rows = range slices.Chunk(batch.Rows, n.seats) {
 		if anchor != nil {
-			if err := anchor.run(obs, b.rows); err != nil {
+			if err := anchor.run(batch.with(b.rows)); err != nil {
 				return fmt.Errorf("the anchor: %w", err)
 			}
 		}
-		if err := n.gather(obs, b.rows); err != nil {
+		if err := n.gather(batch.with(b.rows)); err != nil {
 			return err
 		}
 		if err := b.Run(); err != nil || b.illegal != nil {
@@ -121,7 +123,11 @@ func (b *backward) judge() {
 				b.seat.Units = append(b.seat.Units, UnitOutput{Index: unit.Index, Value: b.UnitValue(row), pass: b, row: row, first: n.firstCol(unit)})
 			}
 		}
+		if b.Critic != nil {
+			b.seat.Critic, b.seat.HasCritic = b.Critic.Row(seat)[0], true
+		}
 		b.loss(&b.seat)
+		b.CriticSlopes[seat] = b.seat.CriticSlope
 		for i := range b.seat.Units {
 			b.Slopes[b.seat.Units[i].row] = b.seat.Units[i].slope()
 		}

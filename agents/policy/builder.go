@@ -15,7 +15,7 @@ import (
 type Builder struct {
 	plan *plan
 	arch Architecture
-	read []bool // for each matrix
+	read []bool // for each node
 	err  error
 }
 
@@ -26,7 +26,7 @@ type Builder struct {
 // scalars. In the others it is a board of features, and every layer on a board but
 // [Builder.Gorgonia] also reads the scalars and the mean of each channel.
 type Matrix struct {
-	index            int // of the step that makes it, or 0 for the observation
+	nodes            []int // side by side; a unit's row repeats its seat's
 	width            int
 	onBoard, learned bool
 }
@@ -34,8 +34,12 @@ type Matrix struct {
 // Width is the number of columns, or of channels.
 func (m Matrix) Width() int { return m.width }
 
-// step adds one layer to a graph, given the matrices so far.
-type step func(g *nn.Graph, made []nn.Matrix, scalars nn.Matrix) (nn.Matrix, error)
+func (m Matrix) beside(other Matrix) Matrix {
+	if other.width > 0 {
+		m.nodes, m.width, m.learned = slices.Concat(m.nodes, other.nodes), m.width+other.width, m.learned || other.learned
+	}
+	return m
+}
 
 // Layout is that of the observations.
 func (b *Builder) Layout() env.Layout { return b.plan.layout }
@@ -47,7 +51,8 @@ func (b *Builder) Architecture() Architecture { return b.arch }
 func (b *Builder) Standard(x Matrix) Matrix {
 	switch b.plan.layout.Form {
 	case env.Rows:
-		for range b.arch.Depth {
+		x = b.withContext(b.Dense(x, b.arch.Width))
+		for range b.arch.Depth - 1 {
 			x = b.Dense(x, b.arch.Width)
 		}
 	case env.CellUnits:
@@ -55,11 +60,22 @@ func (b *Builder) Standard(x Matrix) Matrix {
 			x = b.Convolution(x, b.arch.Width)
 		}
 		unitWidth := kernels.Pad(cmp.Or(b.arch.UnitWidth, 2*kernels.Pad(b.arch.Width)))
-		x = b.Dense(b.AtUnits(x, unitWidth), unitWidth)
+		x = b.Dense(b.withContext(b.AtUnits(x, unitWidth)), unitWidth)
 	case env.CellActions:
 		for range b.arch.Depth {
 			x = b.Convolution(x, b.arch.Width)
 		}
+		x = b.withContext(x)
+	}
+	return x
+}
+
+func (b *Builder) withContext(x Matrix) Matrix {
+	if b.arch.Attention > 0 {
+		x = b.Attention(x, b.arch.Attention)
+	}
+	if b.arch.Memory > 0 {
+		x = b.Memory(x, b.arch.Memory)
 	}
 	return x
 }
@@ -82,10 +98,11 @@ func (b *Builder) dense(x Matrix, width int, rectify bool) Matrix {
 	if x.onBoard {
 		return b.convolution(x, 1, width, rectify)
 	}
-	l := b.addLayer(x, 0, width)
-	return b.addStep(Matrix{width: width, learned: true}, func(g *nn.Graph, made []nn.Matrix, _ nn.Matrix) (nn.Matrix, error) {
-		return g.Dense(made[x.index], l, rectify), nil
-	}, x)
+	rows := seatRows
+	if slices.ContainsFunc(x.nodes, func(i int) bool { return i < len(b.read) && b.plan.nodes[i].rows == unitRows }) {
+		rows = unitRows
+	}
+	return b.add(node{op: denseOp, rows: rows, width: width, layers: b.addLayer(x, 0, width), rectify: rectify}, x)
 }
 
 // Convolution adds a 3 x 3 convolution with a ReLU, from a board to a board. Its
@@ -96,20 +113,56 @@ func (b *Builder) Convolution(x Matrix, width int) Matrix {
 }
 
 func (b *Builder) convolution(x Matrix, size, width int, rectify bool) Matrix {
-	l := b.addLayer(x, size, width)
-	return b.addStep(Matrix{width: width, onBoard: true, learned: true}, func(g *nn.Graph, made []nn.Matrix, scalars nn.Matrix) (nn.Matrix, error) {
-		return g.Convolution(made[x.index], scalars, l, size, rectify), nil
-	}, x)
+	return b.add(node{op: convolutionOp, rows: cellRows, width: width, layers: b.addLayer(x, size, width), rectify: rectify}, x)
 }
 
 // AtUnits leads from a board to its units, in the form [env.CellUnits], whose
 // networks must end at units. It is a Convolution at only the cells that they are on.
 func (b *Builder) AtUnits(x Matrix, width int) Matrix {
 	b.require(x.onBoard && b.plan.layout.Form == env.CellUnits, "AtUnits needs a board whose cells are units")
-	l := b.addLayer(x, 3, width)
-	return b.addStep(Matrix{width: width, learned: true}, func(g *nn.Graph, made []nn.Matrix, scalars nn.Matrix) (nn.Matrix, error) {
-		return g.Dense(g.Patches(made[x.index], scalars, b.plan.slots), l, true), nil
-	}, x)
+	return b.add(node{op: convolutionOp, rows: unitRows, width: width, layers: b.addLayer(x, 3, width), rectify: true}, x)
+}
+
+// Attention returns x with so many more columns, rounded up to a multiple of 16. In those each
+// unit reads the units of its seat that have a choice, by one head of dot-product attention.
+func (b *Builder) Attention(x Matrix, width int) Matrix {
+	b.require(!x.onBoard, "attention needs units, and was given a board: set net.attention=0")
+	width = kernels.Pad(width)
+	return x.beside(b.add(node{op: attentionOp, rows: unitRows, width: width}, b.Linear(x, 3*width)))
+}
+
+// Memory returns x with so many more columns, which hold a state that each seat keeps from turn
+// to turn. It is a minimal gated recurrent unit, on the mean of the seat's rows of x.
+func (b *Builder) Memory(x Matrix, width int) Matrix {
+	b.require(!x.onBoard, "memory needs units, and was given a board: set net.memory=0")
+	gates := b.Linear(b.mean(x, false), 2*width)
+	b.plan.layers[len(b.plan.layers)-1].gates = width
+	state := b.add(node{op: memoryOp, rows: seatRows, width: width, firstState: b.plan.memory}, gates)
+	b.plan.memory += width
+	return x.beside(state)
+}
+
+// mean leads from units to their seats.
+func (b *Builder) mean(x Matrix, detach bool) (y Matrix) {
+	for _, i := range x.nodes {
+		if i >= len(b.read) {
+			return x // the layer that reads it will refuse it
+		}
+		part := b.input(i)
+		if b.plan.nodes[i].rows != seatRows {
+			part = b.add(node{op: meanOp, rows: seatRows, width: part.width, detach: detach}, part)
+		}
+		y = y.beside(part)
+	}
+	return y
+}
+
+// critic adds layers that no action depends on, so that they may read the secrets. They take the
+// actor's last hidden layer as given.
+func (b *Builder) critic(hidden Matrix) Matrix {
+	b.require(!hidden.onBoard, "a critic needs units, and this network ends on a board: set net.critic=0")
+	x := b.mean(hidden, true).beside(b.input(scalarsNode)).beside(b.input(secretsNode))
+	return b.Linear(b.Dense(b.Dense(x, b.arch.Critic), b.arch.Critic), 1)
 }
 
 func (b *Builder) require(condition bool, format string, args ...any) {
@@ -118,33 +171,40 @@ func (b *Builder) require(condition bool, format string, args ...any) {
 	}
 }
 
-func (b *Builder) addLayer(x Matrix, size, width int) nn.Layer {
+func (b *Builder) addLayer(x Matrix, size, width int) []int {
 	b.require(width > 0, "a layer cannot have the width %d", width)
 	l := layer{Layer: nn.Layer{In: x.width, Out: width}, size: size, channels: x.width}
 	if size > 0 {
 		l.In = (size*size+1)*x.width + b.plan.layout.Scalars()
 	}
-	return b.plan.add(l)
+	return []int{b.plan.add(l)}
 }
 
-func (b *Builder) addStep(y Matrix, add step, inputs ...Matrix) Matrix {
+func (b *Builder) add(n node, inputs ...Matrix) Matrix {
 	for _, x := range inputs {
-		known := x.width > 0 && x.index < len(b.read)
-		if b.require(known, "a layer was given a Matrix that this Builder did not make"); known {
-			b.read[x.index] = true
+		known := x.width > 0 && slices.Max(x.nodes) < len(b.read)
+		b.require(known, "a layer was given a Matrix that this Builder did not make")
+		for i := 0; known && i < len(x.nodes); i++ {
+			n.inputs, b.read[x.nodes[i]] = append(n.inputs, x.nodes[i]), true
 		}
 	}
-	y.index = len(b.read)
-	b.read, b.plan.steps = append(b.read, false), append(b.plan.steps, add)
-	return y
+	b.read, b.plan.nodes = append(b.read, false), append(b.plan.nodes, n)
+	return Matrix{nodes: []int{len(b.read) - 1}, width: n.width, onBoard: n.rows == cellRows, learned: true}
 }
 
-// lay fills in the plan's layers and steps, the head included.
+func (b *Builder) input(index int) Matrix {
+	n := b.plan.nodes[index]
+	return Matrix{nodes: []int{index}, width: n.width, onBoard: n.rows == cellRows}
+}
+
+// lay fills in the plan's layers and nodes: the design's, the head, and any critic's.
 func (p *plan) lay(design Design, arch Architecture) error {
-	l, b := p.layout, &Builder{plan: p, arch: arch, read: []bool{false}}
-	x := Matrix{width: p.features(), onBoard: true}
+	l, b := p.layout, &Builder{plan: p, arch: arch, read: []bool{true, true, true}}
+	p.nodes = []node{featuresNode: {rows: cellRows, width: p.features()}, scalarsNode: {rows: seatRows, width: l.Scalars()}, secretsNode: {rows: seatRows, width: l.Secrets}}
+	x := b.input(featuresNode)
 	if l.Form == env.Rows {
-		x = Matrix{width: p.features() + l.Scalars()}
+		p.nodes[featuresNode].rows = unitRows
+		x = b.input(featuresNode).beside(b.input(scalarsNode))
 	}
 	x, err := design.Build(b, x)
 	if err != nil {
@@ -156,7 +216,11 @@ func (p *plan) lay(design Design, arch Architecture) error {
 		b.require(!x.onBoard, "it ends on the board: lead to the units with AtUnits")
 		b.dense(x, p.slots*l.Actions+1, false)
 	}
+	p.headNode, p.headLayer = len(p.nodes)-1, len(p.layers)-1
 	unread := slices.Index(b.read, false)
-	b.require(unread == len(p.steps), "nothing reads the output of its layer number %d", unread)
+	b.require(unread == p.headNode, "nothing reads the output of its layer number %d", unread-secretsNode)
+	if arch.Critic > 0 {
+		b.critic(x)
+	}
 	return b.err
 }

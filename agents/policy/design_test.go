@@ -15,23 +15,23 @@ import (
 	"github.com/salvo/salvo/internal/rng"
 )
 
-type node = *gorgonia.Node
+type expr = *gorgonia.Node
 
 var do = gorgonia.Must
 
 // stockDense is Builder.Dense in stock ops, with its weights laid out alike.
 func stockDense(width int) Function {
-	return func(w *Weights, x ...node) (node, error) {
+	return func(w *Weights, x ...expr) (expr, error) {
 		product := do(gorgonia.Mul(x[0], w.Random("weight", x[0].Shape()[1], width)))
 		return gorgonia.Rectify(do(gorgonia.BroadcastAdd(product, w.Filled("bias", 0, 1, width), nil, []byte{0})))
 	}
 }
 
-func add(_ *Weights, x ...node) (node, error) { return gorgonia.Add(x[0], x[1]) }
+func add(_ *Weights, x ...expr) (expr, error) { return gorgonia.Add(x[0], x[1]) }
 
 // mixture is smooth, and has weights that are a vector, that have three axes, and
 // that share a gradient.
-func mixture(w *Weights, x ...node) (node, error) {
+func mixture(w *Weights, x ...expr) (expr, error) {
 	rows, width := x[1].Shape()[0], x[1].Shape()[1]
 	first := do(gorgonia.Reshape(w.Random("first", 1, x[0].Shape()[1], width), tensor.Shape{x[0].Shape()[1], width}))
 	both := do(gorgonia.Add(first, w.Random("second", x[0].Shape()[1], width)))
@@ -42,7 +42,7 @@ func mixture(w *Weights, x ...node) (node, error) {
 }
 
 // acrossRows adds the mean row to every row.
-func acrossRows(_ *Weights, x ...node) (node, error) {
+func acrossRows(_ *Weights, x ...expr) (expr, error) {
 	return gorgonia.BroadcastAdd(x[0], do(gorgonia.Mean(x[0], 0)), nil, []byte{0})
 }
 
@@ -142,7 +142,7 @@ func TestMixedBitsIgnoreCapacityEarlierCallsAndOtherGoroutines(t *testing.T) {
 		}
 		group.Wait()
 		for _, row := range tr.rows[:20] {
-			if _, value, err := tr.network.Outputs(tr.samples.Obs, int(row)); err != nil || value != tr.choices.Values[row] {
+			if _, value, err := tr.network.Outputs(tr.samples.Obs, int(row), nil); err != nil || value != tr.choices.Values[row] {
 				t.Errorf("row %d has the value %v alone and %v in a batch, and the error %v", row, value, tr.choices.Values[row], err)
 			}
 		}
@@ -195,14 +195,14 @@ func TestABadDesignIsRefused(t *testing.T) {
 	refused("both units and a board", board, func(b *Builder, x Matrix) Matrix { return b.Gorgonia(add, b.AtUnits(x, 3), x) })
 	for words, f := range map[string]Function{
 		"mixes rows":           acrossRows,
-		"other results each":   func(_ *Weights, x ...node) (node, error) { return gorgonia.Dropout(x[0], 0.5) },
-		"must be a matrix":     func(_ *Weights, x ...node) (node, error) { return gorgonia.Sum(x[0], 1) },
-		"must be a node":       func(*Weights, ...node) (node, error) { return nil, nil },
-		"no such luck":         func(*Weights, ...node) (node, error) { return nil, errors.New("no such luck") },
-		"do not match":         func(w *Weights, x ...node) (node, error) { return do(gorgonia.Mul(x[0], w.Random("w", 3, 3))), nil },
-		"the shape [4 0]":      func(w *Weights, _ ...node) (node, error) { return w.Random("w", 4, 0), nil },
-		"cannot differentiate": func(w *Weights, x ...node) (node, error) { w.Random("idle", 2, 2); return gorgonia.Tanh(x[0]) },
-		"neither trained nor saved": func(_ *Weights, x ...node) (node, error) {
+		"other results each":   func(_ *Weights, x ...expr) (expr, error) { return gorgonia.Dropout(x[0], 0.5) },
+		"must be a matrix":     func(_ *Weights, x ...expr) (expr, error) { return gorgonia.Sum(x[0], 1) },
+		"must be a expr":       func(*Weights, ...expr) (expr, error) { return nil, nil },
+		"no such luck":         func(*Weights, ...expr) (expr, error) { return nil, errors.New("no such luck") },
+		"do not match":         func(w *Weights, x ...expr) (expr, error) { return do(gorgonia.Mul(x[0], w.Random("w", 3, 3))), nil },
+		"the shape [4 0]":      func(w *Weights, _ ...expr) (expr, error) { return w.Random("w", 4, 0), nil },
+		"cannot differentiate": func(w *Weights, x ...expr) (expr, error) { w.Random("idle", 2, 2); return gorgonia.Tanh(x[0]) },
+		"neither trained nor saved": func(_ *Weights, x ...expr) (expr, error) {
 			return gorgonia.Mul(x[0], gorgonia.NewMatrix(x[0].Graph(), tensor.Float32, gorgonia.WithShape(4, 4), gorgonia.WithInit(gorgonia.GlorotN(1))))
 		},
 	} {

@@ -105,8 +105,10 @@ func (p *plan) parts() []part {
 	var parts []part
 	for i, l := range p.layers {
 		name := fmt.Sprintf("layers.%d.", i)
-		if l == p.head() {
+		if i == p.headLayer {
 			name = "head."
+		} else if i > p.headLayer {
+			name = fmt.Sprintf("critic.%d.", i-p.headLayer-1)
 		}
 		if l.own != nil {
 			parts = append(parts, part{l, name + l.own.name, l.own.shape, 0, l.In + 1})

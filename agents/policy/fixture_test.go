@@ -27,7 +27,7 @@ func (s *shapes) NewState() env.State { return nil }
 func (s *shapes) layout() env.Layout {
 	l := env.Layout{
 		Form: env.Form(s.Form), Shape: []int{s.Height, s.Width, s.Features}, Wraps: s.Wraps,
-		Units: s.Units, Actions: s.Actions, ScalarNames: make([]string, s.Scalars),
+		Units: s.Units, Actions: s.Actions, ScalarNames: make([]string, s.Scalars), Secrets: 3,
 	}
 	switch l.Form {
 	case env.Rows:
@@ -132,7 +132,7 @@ func newTrial(t testing.TB, rules *shapes, arch Architecture, seats int, live fl
 }
 
 func newChoices(layout env.Layout, seats int) Choices {
-	return Choices{make([]int32, seats*layout.Units), make([]float32, seats*layout.Units), make([]float32, seats), make([]float32, seats*layout.Units)}
+	return Choices{make([]int32, seats*layout.Units), make([]float32, seats*layout.Units), make([]float32, seats), make([]float32, seats*layout.Units), nil}
 }
 
 func must[T any](value T, err error) T {

@@ -18,10 +18,26 @@ const (
 	hasNone   = -2
 )
 
+// Batch is some rows of observations.
+type Batch struct {
+	Obs  *env.Buffers
+	Rows []int32
+	// The rest is for a policy with a memory, and is indexed like Obs. Memory is each row's state
+	// before its turn. Previous, if it is not nil, is the row of the same seat's turn before, or
+	// -1. Where Rows lists a row right after that one, the gradient goes back through both.
+	Memory   []float32
+	Previous []int32
+}
+
+func (b Batch) with(rows []int32) Batch {
+	b.Rows = rows
+	return b
+}
+
 // gather makes the listed rows the graph's batch. Where any unit has a choice,
 // only those that do get a row in it.
-func (n *Network) gather(obs *env.Buffers, rows []int32) error {
-	l := &n.layout
+func (n *Network) gather(batch Batch) error {
+	l, obs, rows := &n.layout, batch.Obs, batch.Rows
 	features, scalars, mask := l.Features(), l.Scalars(), l.Units*l.Actions
 	n.graph.Seats, n.graph.Units = len(rows), n.graph.Units[:0]
 	for seat, row := range rows {
@@ -33,8 +49,23 @@ func (n *Network) gather(obs *env.Buffers, rows []int32) error {
 		if err != nil {
 			return fmt.Errorf("row %d: %w", row, err)
 		}
+		if n.head.Critic != nil {
+			copy(n.secrets.Row(seat), obs.Secrets[int(row)*l.Secrets:])
+		}
 	}
+	n.recall(batch)
 	return nil
+}
+
+func (n *Network) recall(batch Batch) {
+	n.graph.Follows = n.graph.Follows[:0]
+	for seat := 0; n.memory > 0 && seat < len(batch.Rows); seat++ {
+		row := batch.Rows[seat]
+		n.graph.Follows = append(n.graph.Follows, seat > 0 && batch.Previous != nil && batch.Previous[row] == batch.Rows[seat-1])
+		for _, port := range n.memories {
+			copy(port.before.Row(seat), batch.Memory[int(row)*n.memory+port.first:])
+		}
+	}
 }
 
 func (n *Network) gatherSeat(seat int, obs env.Observation) error {
@@ -53,9 +84,9 @@ func (n *Network) gatherSeat(seat int, obs env.Observation) error {
 		n.gatherForValue(seat, obs)
 	}
 	if l.Form != env.Rows {
-		n.features.SetBoard(seat, obs.Features)
-		copy(n.scalars.Row(seat), obs.Scalars)
+		n.observed.SetBoard(seat, obs.Features)
 	}
+	copy(n.scalars.Row(seat), obs.Scalars)
 	return nil
 }
 
@@ -82,9 +113,9 @@ func (n *Network) gatherUnit(unit nn.Unit, obs env.Observation) {
 	}
 	copy(legal[n.firstCol(unit):], obs.Mask[unit.Index*actions:][:actions])
 	if n.layout.Form == env.Rows {
-		input, width := n.features.Row(row), n.plan.features()
+		input, width := n.observed.Row(row), n.plan.features()
 		copy(input, obs.Features[unit.Index*width:][:width])
-		copy(input[width:], obs.Scalars)
+		copy(input[width:], obs.Scalars) // if the plan repeats them
 	}
 }
 

@@ -20,6 +20,9 @@ type Samples struct {
 	ByUnit              bool
 	// Labels are the actions to imitate: nil, or [rows, units] with -1 for none.
 	Labels []int32
+	// Memory and Previous are as in a [Batch].
+	Memory   []float32
+	Previous []int32
 }
 
 // Loss weighs the terms of the loss: see [Network.Gradient].
@@ -72,14 +75,15 @@ func (s *Stats) Add(other Stats) {
 // the network's capacity. For a loss of your own, see [Network.Backward].
 func (n *Network) Gradient(s Samples, rows []int32, loss Loss, grad []float32) (stats Stats, err error) {
 	units := n.layout.Units
-	if err := n.checkRows(s.Obs, rows, s.room(units)); err != nil {
+	batch := Batch{s.Obs, rows, s.Memory, s.Previous}
+	if err := n.check(batch, s.room(units)); err != nil {
 		return stats, err
 	}
 	valueSlope := func(miss float32) float32 {
 		stats.Values, stats.ValueLoss = stats.Values+1, stats.ValueLoss+float64(float32(miss*miss/2))
 		return loss.Scale * loss.Value * miss
 	}
-	err = n.Backward(s.Obs, rows, loss.Anchor, grad, func(seat *SeatOutput) {
+	err = n.Backward(batch, loss.Anchor, grad, func(seat *SeatOutput) {
 		if stats.Seats++; !s.ByUnit {
 			seat.ValueSlope = valueSlope(seat.Value - s.Returns[seat.Row])
 		}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 
 	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/internal/onnx"
@@ -16,11 +17,9 @@ const maskedLogit = -1e9
 // ONNX returns the network as an ONNX model for the tensors of the given rules.
 // Its inputs are "features", "mask" and, if the encoding has any, "scalars". Its
 // outputs are "logits", in the shape of the mask and -1e9 where that is false, and
-// "value". Each has a leading batch axis of any length.
+// "value". A policy with a memory also takes "memory", and gives "next_memory".
+// Each has a leading batch axis of any length.
 func (p *Policy) ONNX(rules env.Rules) ([]byte, error) {
-	if name := p.Architecture.Name; name != "" {
-		return nil, fmt.Errorf("only the standard network can be written as ONNX, and this policy has the network %q: its weights are in the policy file, as safetensors", name)
-	}
 	if _, err := p.Check(rules); err != nil {
 		return nil, err
 	}
@@ -31,6 +30,9 @@ func (p *Policy) ONNX(rules env.Rules) ([]byte, error) {
 	plan, err := p.planFor(encoder.Layout())
 	if err != nil {
 		return nil, err
+	}
+	if len(plan.programs) > 0 {
+		return nil, fmt.Errorf("the network %q has layers of gorgonia's own ops, which cannot be written as ONNX: its weights are in the policy file, as safetensors", p.Architecture.Name)
 	}
 	exported := *p
 	exported.Rules = rules
@@ -45,57 +47,94 @@ func (p *Policy) ONNX(rules env.Rules) ([]byte, error) {
 	return e.Model(metadata["game"]+"-"+p.Encoding, metadata), nil
 }
 
-// exporter computes every unit, where a [Network] leaves out those with no choice.
+// exporter computes every unit, where a [Network] leaves out those with no choice. Boards are
+// [batch, channels, height, width], and other nodes [batch, rows, columns], with one row for a seat.
 type exporter struct {
 	onnx.Graph
 	*plan
-	weights              []float32
-	input, scalars, mask onnx.Value
+	weights                     []float32
+	input, scalars, mask, state onnx.Value
+	live                        onnx.Value // [batch, 1, rows]: the share of each among a seat's units
+	made, states                []onnx.Value
 }
 
 func (e *exporter) export() {
 	l := e.layout
 	e.input = e.Input("features", onnx.Float, l.Shape...)
+	if e.made = []onnx.Value{featuresNode: e.input, secretsNode: ""}; l.Form != env.Rows {
+		e.made[featuresNode] = e.Op("Transpose", e.input, onnx.Ints("perm", 0, 3, 1, 2))
+	}
 	if l.Scalars() > 0 {
 		e.scalars = e.Input("scalars", onnx.Float, l.Scalars())
+		e.made[scalarsNode] = e.reshape(e.scalars, 1, l.Scalars())
 	}
-	e.mask = e.Input("mask", onnx.Bool, l.Units, l.Actions)
+	if e.mask = e.Input("mask", onnx.Bool, l.Units, l.Actions); l.Form != env.CellActions {
+		e.live = e.reshape(e.liveShares(), 1, l.Units/e.slots)
+	}
+	if e.memory > 0 {
+		e.state = e.reshape(e.Input("memory", onnx.Float, e.memory), 1, e.memory)
+	}
+	for _, n := range e.nodes[len(e.made) : e.headNode+1] {
+		e.made = append(e.made, e.node(n))
+	}
 
-	x := e.trunk(e.input)
-	last := e.head().Out - 1
-	logits, values := e.slice(x, 2, 0, last), e.Op("Squeeze", e.slice(x, 2, last, last+1), e.Indices(2))
+	x, last := e.made[e.headNode], e.output().Out-1
+	if l.Form == env.CellActions {
+		x = e.byCell(x, last+1)
+	}
+	logits, values := e.slice(x, 2, 0, last), e.slice(x, 2, last, last+1)
 	if l.Form == env.CellActions {
 		logits = e.Op("Transpose", e.reshape(logits, e.cells(), l.Units, e.kinds), onnx.Ints("perm", 0, 2, 1, 3))
-		values = e.Op("ReduceMean", values, onnx.Ints("axes", 1), onnx.Int("keepdims", 0))
+		values = e.Op("ReduceMean", values, onnx.Ints("axes", 1))
 	} else {
-		values = e.meanOfLive(values)
+		values = e.Op("MatMul", e.live, values)
 	}
 	e.Output("logits", e.Op("Where", e.mask, e.reshape(logits, l.Units, l.Actions), e.scalar(maskedLogit)), l.Units, l.Actions)
-	e.Output("value", values)
+	e.Output("value", e.reshape(values))
+	if e.memory > 0 {
+		all := []onnx.Argument{onnx.Int("axis", 2)}
+		for _, state := range e.states {
+			all = append(all, state)
+		}
+		e.Output("next_memory", e.reshape(e.Op("Concat", all...), e.memory), e.memory)
+	}
 }
 
-// trunk returns the head's outputs as [batch, units or cells, outputs].
-func (e *exporter) trunk(x onnx.Value) onnx.Value {
-	if e.layout.Form != env.Rows {
-		x = e.Op("Transpose", x, onnx.Ints("perm", 0, 3, 1, 2))
+func (e *exporter) node(n node) (y onnx.Value) {
+	x := e.made[n.inputs[0]]
+	third := func(i int) onnx.Value { return e.slice(x, 2, i*n.width, (i+1)*n.width) }
+	switch n.op {
+	case meanOp:
+		return e.Op("MatMul", e.live, x)
+	case attentionOp:
+		scores := e.Op("MatMul", third(0), e.Op("Transpose", third(1), onnx.Ints("perm", 0, 2, 1)))
+		scores = e.Op("Add", e.Op("Div", scores, e.scalar(float32(math.Sqrt(float64(n.width))))), e.Op("Log", e.live))
+		return e.Op("MatMul", e.Op("Softmax", scores, onnx.Int("axis", 2)), third(2))
+	case memoryOp:
+		before := e.slice(e.state, 2, n.firstState, n.firstState+n.width)
+		open := e.Op("Div", e.Op("Add", e.Op("Softsign", third(0)), e.scalar(1)), e.scalar(2))
+		y = e.Op("Add", before, e.Op("Mul", e.Op("Mul", open, open), e.Op("Sub", e.Op("Softsign", third(1)), before)))
+		e.states = append(e.states, y)
+	case convolutionOp:
+		if y = e.convolution(x, e.layers[n.layers[0]]); n.rows == unitRows {
+			y = e.byCell(y, n.width)
+		}
+	default:
+		l, from := e.layers[n.layers[0]], 0
+		y = e.matrix(l, l.In, l.In+1)
+		for _, input := range n.inputs {
+			to := from + e.nodes[input].width
+			y, from = e.Op("Add", y, e.product(e.made[input], l, from, to)), to
+		}
 	}
-	for i, l := range e.layers {
-		switch {
-		case l.size > 0:
-			x = e.convolution(x, l)
-		case i == 0:
-			x = e.Op("Add", e.product(x, l, 0, e.features()), e.reshape(e.offset(l, e.features(), ""), 1, l.Out))
-		default:
-			x = e.Op("Add", e.product(x, l, 0, l.In), e.offset(l, l.In, ""))
-		}
-		if l != e.head() {
-			x = e.Op("Relu", x)
-		}
-		if l.size > 0 && (l == e.head() || e.layers[i+1].size == 0) {
-			x = e.Op("Transpose", e.reshape(x, l.Out, e.cells()), onnx.Ints("perm", 0, 2, 1))
-		}
+	if n.rectify {
+		return e.Op("Relu", y)
 	}
-	return x
+	return y
+}
+
+func (e *exporter) byCell(board onnx.Value, channels int) onnx.Value {
+	return e.Op("Transpose", e.reshape(board, channels, e.cells()), onnx.Ints("perm", 0, 2, 1))
 }
 
 // convolution takes and returns [batch, channels, height, width].
@@ -115,42 +154,34 @@ func (e *exporter) convolution(x onnx.Value, l layer) onnx.Value {
 		pad = 0
 	}
 	x = e.Op("Conv", x, e.Floats(kernel, l.Out, l.channels, l.size, l.size), onnx.Ints("pads", pad, pad, pad, pad))
-	return e.Op("Add", x, e.reshape(e.offset(l, taps*l.channels, means), l.Out, 1, 1))
-}
-
-// offset is what a layer adds everywhere in a seat, as [batch or 1, outputs]: its
-// rows from one on, applied to any means and then the scalars, and its bias.
-func (e *exporter) offset(l layer, from int, means onnx.Value) onnx.Value {
-	sum := e.matrix(l, l.In, l.In+1)
-	if means != "" {
-		sum, from = e.Op("Add", sum, e.product(means, l, from, from+l.channels)), from+l.channels
-	}
+	from := (taps + 1) * l.channels
+	everywhere := e.Op("Add", e.matrix(l, l.In, l.In+1), e.product(means, l, from-l.channels, from))
 	if from < l.In {
-		sum = e.Op("Add", sum, e.product(e.scalars, l, from, l.In))
+		everywhere = e.Op("Add", everywhere, e.product(e.scalars, l, from, l.In))
 	}
-	return sum
+	return e.Op("Add", x, e.reshape(everywhere, l.Out, 1, 1))
 }
 
-// meanOfLive takes a value for each row or cell, and picks among them as
-// [Network.gatherSeat] does. It names every axis and length, since onnxruntime
-// can infer neither in an empty batch.
-func (e *exporter) meanOfLive(values onnx.Value) onnx.Value {
+// liveShares picks among the rows or cells as [Network.gatherSeat] does. It names every axis
+// and length, since onnxruntime can infer neither in an empty batch.
+func (e *exporter) liveShares() onnx.Value {
 	floats := func(x onnx.Value) onnx.Value { return e.Op("Cast", x, onnx.Int("to", int(onnx.Float))) }
-	sum := func(x onnx.Value, axis int) onnx.Value {
-		return e.Op("ReduceSum", x, e.Indices(axis), onnx.Int("keepdims", 0))
+	sum := func(x onnx.Value, axis, keep int) onnx.Value {
+		return e.Op("ReduceSum", x, e.Indices(axis), onnx.Int("keepdims", keep))
 	}
 	above := func(x onnx.Value, limit float32) onnx.Value { return e.Op("Greater", x, e.scalar(limit)) }
-	meanOr := func(weights, otherwise onnx.Value) onnx.Value {
-		count := sum(weights, 1)
-		mean := e.Op("Div", sum(e.Op("Mul", weights, values), 1), e.Op("Max", count, e.scalar(1)))
-		return e.Op("Where", above(count, 0), mean, otherwise)
+	sharesOr := func(counts, otherwise onnx.Value) onnx.Value {
+		total := sum(counts, 1, 1)
+		return e.Op("Where", above(total, 0), e.Op("Div", counts, e.Op("Max", total, e.scalar(1))), otherwise)
 	}
-	value := sum(e.slice(values, 1, 0, 1), 1)
+	first := make([]float32, e.layout.Units/e.slots)
+	first[0] = 1
+	shares := e.Floats(first, 1, len(first))
 	if e.layout.Form == env.Rows {
-		value = meanOr(floats(above(sum(e.Op("Abs", e.input), 2), 0)), value)
+		shares = sharesOr(floats(above(sum(e.Op("Abs", e.input), 2, 0), 0)), shares)
 	}
-	live := floats(above(sum(floats(e.mask), 2), 1))
-	return meanOr(sum(e.reshape(live, e.layout.Units/e.slots, e.slots), 2), value)
+	live := floats(above(sum(floats(e.mask), 2, 0), 1))
+	return sharesOr(sum(e.reshape(live, len(first), e.slots), 2, 0), shares)
 }
 
 func (e *exporter) product(x onnx.Value, l layer, from, to int) onnx.Value {

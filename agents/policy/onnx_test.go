@@ -32,7 +32,7 @@ for folder in sys.argv[1:]:
         given.name: np.fromfile(f"{folder}/{given.name}", bool if given.name == "mask" else "f4").reshape(-1, *given.shape[1:])
         for given in session.get_inputs()
     }
-    names = ["logits", "value"]
+    names = [output.name for output in session.get_outputs()]
     alone = session.run(names, {name: array[:1] for name, array in inputs.items()})
     empty = session.run(names, {name: array[:0] for name, array in inputs.items()})
     assert [array.shape for array in empty] == [array[:0].shape for array in alone], folder
@@ -66,17 +66,25 @@ func exports() (all []export) {
 		}
 		game := must(env.Lookup(name))
 		for _, encoding := range game.Encodings() {
-			p := noisyPolicy(env.Config{Rules: game.DefaultRules(), Encoding: encoding.Name, Symmetry: true})
+			p := noisyPolicy(env.Config{Rules: game.DefaultRules(), Encoding: encoding.Name, Symmetry: true}, plain)
 			all = append(all, export{name + " " + encoding.Name, p, p.Rules, 1})
 		}
 	}
 	oblong := must(must(env.Lookup("halite1")).ParseRules([]byte(`{"width": 14, "height": 8}`)))
-	return append(all, export{"halite1 under other rules", noisyPolicy(must(env.DefaultConfig("halite1"))), oblong, 1})
+	full := policy.Architecture{Width: 16, Depth: 2, Attention: 16, Memory: 5, Critic: 4}
+	tyckiting := must(env.DefaultConfig("tyckiting"))
+	tyckiting.Encoding = "chase"
+	return append(all,
+		export{"halite1 under other rules, with every layer", noisyPolicy(must(env.DefaultConfig("halite1")), full), oblong, 1},
+		export{"tyckiting with every layer", noisyPolicy(tyckiting, full), tyckiting.Rules, 2},
+		export{"a user's network", noisyPolicy(tyckiting, policy.Architecture{Name: "two memories", Width: 8, Depth: 1}), tyckiting.Rules, 1})
 }
 
+var plain = policy.Architecture{Width: 16, Depth: 2}
+
 // noisyPolicy has biases and a head of some size, which a new policy lacks.
-func noisyPolicy(config env.Config) *policy.Policy {
-	p, random := must(policy.New(config, policy.Architecture{Width: 16, Depth: 2}, 1)), rng.New(2)
+func noisyPolicy(config env.Config, arch policy.Architecture) *policy.Policy {
+	p, random := must(policy.New(config, arch, 1)), rng.New(2)
 	for i := range p.Weights {
 		p.Weights[i] += (random.Float32() - 0.5) / 4
 	}
@@ -120,7 +128,7 @@ func TestONNXRuntimeGivesTheSameLogitsAndValues(t *testing.T) {
 	for i, e := range all {
 		obs := e.observations(t)
 		folders[i], observations[i] = t.TempDir(), obs
-		for name, data := range map[string]any{"model": must(e.policy.ONNX(e.rules)), "features": obs.Features, "scalars": obs.Scalars, "mask": obs.Mask} {
+		for name, data := range map[string]any{"model": must(e.policy.ONNX(e.rules)), "features": obs.Features, "scalars": obs.Scalars, "mask": obs.Mask, "memory": memoryOf(e.policy, obs)} {
 			must(0, os.WriteFile(filepath.Join(folders[i], name), must(binary.Append(nil, binary.LittleEndian, data)), 0o600))
 		}
 	}
@@ -137,13 +145,26 @@ func TestONNXRuntimeGivesTheSameLogitsAndValues(t *testing.T) {
 	}
 }
 
+func memoryOf(p *policy.Policy, obs *env.Buffers) []float32 {
+	memory, random := make([]float32, obs.Rows()*p.MemorySize()), rng.New(3)
+	for i := range memory {
+		memory[i] = random.Float32() - 0.5
+	}
+	return memory
+}
+
+// largestErrors counts the memory with the value.
 func largestErrors(p *policy.Policy, obs *env.Buffers, folder string) (logit, value float64) {
 	logits, values := make([]float32, len(obs.Mask)), make([]float32, obs.Rows())
 	must(binary.Decode(must(os.ReadFile(filepath.Join(folder, "logits"))), binary.LittleEndian, logits))
 	must(binary.Decode(must(os.ReadFile(filepath.Join(folder, "value"))), binary.LittleEndian, values))
 	network, l := must(p.NewNetwork(obs.Layout, 1)), obs.Layout
+	memory, next := memoryOf(p, obs), memoryOf(p, obs)
+	if len(next) > 0 {
+		must(binary.Decode(must(os.ReadFile(filepath.Join(folder, "next_memory"))), binary.LittleEndian, next))
+	}
 	for row := range values {
-		wantLogits, wantValue, err := network.Outputs(obs, row)
+		wantLogits, wantValue, err := network.Outputs(obs, row, memory)
 		value = max(value, math.Abs(float64(values[row]-must(wantValue, err))))
 		for at, legal := range obs.Observation(row).Mask {
 			got, want := logits[row*l.Units*l.Actions+at], wantLogits[at/l.Actions]
@@ -154,12 +175,15 @@ func largestErrors(p *policy.Policy, obs *env.Buffers, folder string) (logit, va
 			}
 		}
 	}
+	for i, want := range memory {
+		value = max(value, math.Abs(float64(next[i]-want)))
+	}
 	return logit, value
 }
 
 func TestEqualPoliciesGiveEqualModels(t *testing.T) {
 	config := must(env.DefaultConfig("tiles"))
-	first, second := noisyPolicy(config), noisyPolicy(config)
+	first, second := noisyPolicy(config, plain), noisyPolicy(config, plain)
 	if !bytes.Equal(must(first.ONNX(config.Rules)), must(second.ONNX(config.Rules))) {
 		t.Error("the bytes differ")
 	}

@@ -21,7 +21,7 @@ func widen(x []float32) []float64 {
 	return wide
 }
 
-func (o oracle) apply(l layer, x []float64) []float64 {
+func (o oracle) multiply(l layer, x []float64, rectify bool) []float64 {
 	weights, stride := o.weights[l.Offset:], l.Stride()
 	y := slices.Clone(weights[l.In*stride:][:l.Out])
 	for in, input := range x[:l.In] {
@@ -29,7 +29,7 @@ func (o oracle) apply(l layer, x []float64) []float64 {
 			y[out] += input * weight
 		}
 	}
-	if l != o.head() {
+	if rectify {
 		for out := range y {
 			y[out] = max(y[out], 0)
 		}
@@ -70,7 +70,7 @@ func (o oracle) outputs(obs env.Observation) [][]float64 {
 			if l.size > 0 {
 				row = slices.Concat(o.patch(rows, i, l.size), mean)
 			}
-			next[i] = o.apply(l, slices.Concat(row, scalars))
+			next[i] = o.multiply(l, slices.Concat(row, scalars), l != o.output())
 		}
 		rows = next
 	}
@@ -78,7 +78,7 @@ func (o oracle) outputs(obs env.Observation) [][]float64 {
 }
 
 func (o oracle) unit(outputs [][]float64, unit int) (logits []float64, value float64) {
-	last := o.head().Out - 1
+	last := o.output().Out - 1
 	if o.layout.Form != env.CellActions {
 		row := outputs[unit/o.slots]
 		return row[unit%o.slots*o.layout.Actions:][:o.layout.Actions], row[last]
@@ -121,7 +121,7 @@ func (o oracle) seat(obs env.Observation) (logProbs map[int][]float64, value flo
 		}
 	}
 	if _, value = o.unit(outputs, 0); shown != nil {
-		value = means(shown)[o.head().Out-1]
+		value = means(shown)[o.output().Out-1]
 	}
 	return logProbs, value
 }

@@ -16,10 +16,14 @@ const maxWeights = 1 << 26
 
 // plan is the layers of the network for one layout.
 type plan struct {
-	layout   env.Layout
-	layers   []layer // the head is last
-	steps    []step
-	programs []*nn.Program // of the gorgonia layers
+	layout env.Layout
+	named  bool // it is a registered design's
+	nodes  []node
+	layers []layer
+	// The head gives logits and a value. Whatever comes after it is the critic's.
+	headNode, headLayer int
+	memory              int           // the size of a seat's recurrent state
+	programs            []*nn.Program // of the gorgonia layers
 	// slots is the number of units in a cell, and kinds that of a unit's actions
 	// that point at one cell. Each is 1 in the forms that lack it.
 	slots, kinds int
@@ -32,13 +36,14 @@ type layer struct {
 	nn.Layer
 	size, channels int
 	own            *ownTensor
+	gates          int // so many of its first outputs are the gates of a memory
 }
 
 func newPlan(layout env.Layout, arch Architecture) (*plan, error) {
 	if err := settings.Check("net", &arch); err != nil {
 		return nil, err
 	}
-	p := &plan{layout: layout, slots: 1, kinds: 1}
+	p := &plan{layout: layout, named: arch.Name != "", slots: 1, kinds: 1}
 	if !p.wellFormed() {
 		return nil, fmt.Errorf("no network reads the form %q with the shape %v, %d units and %d actions: see env.Form",
 			layout.Form, layout.Shape, layout.Units, layout.Actions)
@@ -81,22 +86,22 @@ func (p *plan) wellFormed() bool {
 
 func (p *plan) cells() int    { return p.layout.Shape[0] * p.layout.Shape[1] }
 func (p *plan) features() int { return p.layout.Shape[len(p.layout.Shape)-1] }
-func (p *plan) head() layer   { return p.layers[len(p.layers)-1] }
+func (p *plan) output() layer { return p.layers[p.headLayer] }
 
 // length is that of the flat vector of weights.
-func (p *plan) length() int { return p.head().End() }
+func (p *plan) length() int { return p.layers[len(p.layers)-1].End() }
 
 func (p *plan) board() nn.Board {
 	return nn.Board{Height: p.layout.Shape[0], Width: p.layout.Shape[1], Wraps: p.layout.Wraps}
 }
 
-// add places a layer's weights after the others.
-func (p *plan) add(l layer) nn.Layer {
+// add places a layer's weights after the others, and returns its number.
+func (p *plan) add(l layer) int {
 	if len(p.layers) > 0 {
 		l.Offset = p.length()
 	}
 	p.layers = append(p.layers, l)
-	return l.Layer
+	return len(p.layers) - 1
 }
 
 // describe words all that the weights depend on, the architecture apart.
@@ -127,7 +132,7 @@ func (p *plan) initialWeights(seed uint64) []float32 {
 	for i, l := range p.layers {
 		random, gain := rng.New(seed, uint64(i)), 1.0
 		residual := i > 0 && l.size == 3 && l.channels == l.Out
-		if l == p.head() {
+		if i == p.headLayer || i == len(p.layers)-1 {
 			gain = headGain
 		} else if residual {
 			gain = residualGain
@@ -149,6 +154,9 @@ func (p *plan) initialWeights(seed uint64) []float32 {
 			const centre = 4
 			l.row(weights, centre*l.channels+channel)[channel]++
 		}
+		for gate := range l.gates { // so that a memory starts with spans from 2 turns to 100
+			l.row(weights, l.In)[gate] = 1 - float32(5*gate)/float32(l.gates)
+		}
 	}
 	return weights
 }
@@ -160,7 +168,7 @@ func (l layer) row(weights []float32, in int) []float32 {
 
 // sharpened returns a copy of the weights whose logits are so many times larger.
 func (p *plan) sharpened(weights []float32, sharpness float32) []float32 {
-	weights, head := slices.Clone(weights), p.head()
+	weights, head := slices.Clone(weights), p.output()
 	for in := range head.In + 1 {
 		for logit := range head.Out - 1 {
 			head.row(weights, in)[logit] *= sharpness
@@ -171,29 +179,39 @@ func (p *plan) sharpened(weights []float32, sharpness float32) []float32 {
 
 // chunk is the most seats whose activations stay in a core's own cache.
 func (p *plan) chunk() int {
-	const unitRows, cellRows = 192, 1024
+	const units, cells = 192, 1024
 	if p.layout.Form == env.Rows {
-		return max(1, unitRows/p.layout.Units)
+		return max(1, units/p.layout.Units)
 	}
-	return max(1, cellRows/p.cells())
+	return max(1, cells/p.cells())
 }
 
-// build adds the layers to a graph.
-func (p *plan) build(g *nn.Graph) (features, scalars nn.Input, head *nn.Head, err error) {
-	if p.layout.Form == env.Rows {
-		features = g.UnitInput(p.features() + p.layout.Scalars())
-	} else {
-		features, scalars = g.BoardInput(p.board(), p.features()), g.SeatInput(p.layout.Scalars())
+// Block is a matrix among [Policy.Weights].
+type Block struct{ Offset, Rows, Cols, Stride int }
+
+// Blocks tells an optimiser where the hidden layers' matrices are, without their biases, and
+// the columns that give a value.
+func (p *Policy) Blocks() (hidden, values []Block, err error) {
+	plan, err := p.plan()
+	if err != nil {
+		return nil, nil, err
 	}
-	x, made := features.Matrix, []nn.Matrix{features.Matrix}
-	for _, add := range p.steps {
-		if x, err = add(g, made, scalars.Matrix); err != nil {
-			return features, scalars, nil, err
+	for i, l := range plan.layers {
+		switch {
+		case i == plan.headLayer || i == len(plan.layers)-1:
+			values = append(values, Block{l.Offset + l.Out - 1, l.In + 1, 1, l.Stride()})
+		case l.own == nil:
+			hidden = append(hidden, Block{l.Offset, l.In, l.Out, l.Stride()})
 		}
-		made = append(made, x)
 	}
-	if p.layout.Form == env.CellActions {
-		x = g.Planes(x, p.kinds)
+	return hidden, values, nil
+}
+
+// MemorySize is the number of floats that each seat keeps from turn to turn.
+func (p *Policy) MemorySize() int {
+	plan, err := p.plan()
+	if err != nil {
+		return 0 // no network can be made of it either
 	}
-	return features, scalars, g.Head(x), nil
+	return plan.memory
 }

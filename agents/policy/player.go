@@ -35,6 +35,7 @@ func (p *Policy) NewPlayer(rules env.Rules) (env.Player, error) {
 		return nil, err
 	}
 	choices := Choices{Actions: make([]int32, layout.Units), LogProbs: make([]float32, layout.Units), Values: make([]float32, 1)}
+	choices.Memory = make([]float32, network.memory)
 	return &player{
 		encoder: encoder, network: network, obs: env.NewBuffers(layout, 0, 1), choices: choices,
 		decision: env.Decision{Encoding: p.Encoding, Symmetry: p.Symmetry, Actions: choices.Actions, LogProbs: choices.LogProbs},
@@ -43,6 +44,7 @@ func (p *Policy) NewPlayer(rules env.Rules) (env.Player, error) {
 
 func (p *player) Reset(seed uint64) {
 	p.encoder.Reset(seed)
+	clear(p.choices.Memory)
 	p.random = rng.New(seed, samplingStream)
 }
 

@@ -20,6 +20,9 @@ type Architecture struct {
 	Width     int    `json:"width" help:"Units in each hidden layer, or channels in each convolution (rounded up to a multiple of 16)" range:"1..4096"`
 	Depth     int    `json:"depth" help:"Hidden layers" range:"1..32"`
 	UnitWidth int    `json:"unit_width,omitempty" help:"Where cells are units, the width of the two layers that run only at live ones; 0 for twice the width" range:"0..4096"`
+	Attention int    `json:"attention,omitempty" help:"Width of an attention between a seat's units; 0 for none" range:"0..1024"`
+	Memory    int    `json:"memory,omitempty" help:"Size of a recurrent state that each seat keeps from turn to turn; 0 for none" range:"0..1024"`
+	Critic    int    `json:"critic,omitempty" help:"Width of a separate value network for training, which sees the true state if the encoding reveals it; 0 for none" range:"0..4096"`
 }
 
 // Policy is a network's weights with all that is needed to play them.

@@ -95,7 +95,7 @@ func TestAPlayerIsItsEncoderAndNetwork(t *testing.T) {
 					t.Fatal(err)
 				}
 				orders, d := *must(player.Act(t.Context(), nil)).(*[]int32), player.(env.Decider).Decision()
-				if !sameChoices(Choices{d.Actions, d.LogProbs, []float32{d.Value}, nil}, tr.choices) || !slices.Equal(orders, d.Actions) {
+				if !sameChoices(Choices{d.Actions, d.LogProbs, []float32{d.Value}, nil, nil}, tr.choices) || !slices.Equal(orders, d.Actions) {
 					t.Fatalf("seed %d: the player decided %+v, and the network %+v", seed, d, tr.choices)
 				}
 			}

@@ -10,16 +10,23 @@ import (
 // Probabilities overwrites out[unit*actions+action] with the chance that Act
 // takes that action in one row of obs, and returns the row's value.
 func (n *Network) Probabilities(obs *env.Buffers, row int, out []float32) (value float32, err error) {
-	units, actions, rows := n.layout.Units, n.layout.Actions, []int32{int32(row)}
+	return n.ProbabilitiesWith(nil, obs, row, out)
+}
+
+// ProbabilitiesWith is for a policy with a memory, which it reads and overwrites as
+// [Network.Act] does.
+func (n *Network) ProbabilitiesWith(memory []float32, obs *env.Buffers, row int, out []float32) (value float32, err error) {
+	units, actions, batch := n.layout.Units, n.layout.Actions, Batch{Obs: obs, Rows: []int32{int32(row)}, Memory: memory}
 	if len(out) != units*actions {
 		return 0, fmt.Errorf("there is room for %d probabilities, and %d units of %d actions have %d", len(out), units, actions, units*actions)
 	}
-	if err := n.checkRows(obs, rows, row+1); err != nil {
+	if err := n.check(batch, row+1); err != nil {
 		return 0, err
 	}
-	if err := n.run(obs, rows); err != nil {
+	if err := n.run(batch); err != nil {
 		return 0, err
 	}
+	n.remember(batch.Rows, memory)
 	clear(out)
 	for unit, action := range n.only[:units] {
 		if action != hasChoice {

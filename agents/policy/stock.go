@@ -67,6 +67,7 @@ func (b *Builder) Gorgonia(f Function, x Matrix, more ...Matrix) Matrix {
 	var operands []nn.Operand
 	for _, m := range inputs {
 		b.require(m.onBoard == x.onBoard, "a gorgonia layer cannot read both units and a board")
+		b.require(len(m.nodes) == 1 || !m.learned, "a gorgonia layer cannot read attention or memory: put a Dense between them")
 		operands, y.learned = append(operands, nn.Operand{Cols: m.width, Learned: m.learned}), y.learned || m.learned
 	}
 	w := &Weights{}
@@ -79,17 +80,15 @@ func (b *Builder) Gorgonia(f Function, x Matrix, more ...Matrix) Matrix {
 	y.width, y.learned = program.Cols, y.learned || len(w.asked) > 0
 	b.require(!y.onBoard || y.width%kernels.Group == 0, "a gorgonia layer on a board gives %d columns, and must give a multiple of %d", y.width, kernels.Group)
 
-	var layers []nn.Layer
-	for _, t := range w.asked {
-		layers = append(layers, b.plan.add(t.layer()))
+	n := node{op: gorgoniaOp, width: y.width, function: f}
+	if y.onBoard {
+		n.rows = cellRows
 	}
-	return b.addStep(y, func(g *nn.Graph, made []nn.Matrix, _ nn.Matrix) (nn.Matrix, error) {
-		var matrices []nn.Matrix
-		for _, m := range inputs {
-			matrices = append(matrices, made[m.index])
-		}
-		return g.Stock(f.with(&Weights{}), layers, matrices...)
-	}, inputs...)
+	for _, t := range w.asked {
+		n.layers = append(n.layers, b.plan.add(t.layer()))
+	}
+	y.nodes = b.add(n, inputs...).nodes
+	return y
 }
 
 // layer holds the tensor as rows along its last axis, the row of biases included.

@@ -32,7 +32,7 @@ func init() {
 		DefaultRules: func() env.Rules { return DefaultRules() },
 		NewOrders:    func() env.Orders { return new(Orders) },
 		Replays:      &replayFormat,
-	}, tracksEncoding, planesEncoding)
+	}, tracksEncoding, planesEncoding, chaseEncoding)
 }
 
 // Rules is the original's config, key for key. All radii are inclusive.

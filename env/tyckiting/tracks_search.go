@@ -43,6 +43,14 @@ func (m *searchMap) reset() {
 	fillArea(m.rules, m.stale, area{Hex{}, m.rules.FieldRadius}, neverScanned)
 }
 
+// note takes in a round's scans.
+func (m *searchMap) note(scans []area) {
+	m.age()
+	for _, scan := range scans {
+		fillArea(m.rules, m.stale, scan, justScanned)
+	}
+}
+
 // age adds a round to every byte from 1 to 127.
 func (m *searchMap) age() {
 	const lowBits = 0x7f * byteOnes

@@ -50,10 +50,7 @@ func (t *tracker) update(view *View) {
 	}
 	t.evidence.gather(view, t.own)
 	t.habits.remember(t.own, view)
-	t.search.age()
-	for _, scan := range t.evidence.scans {
-		fillArea(t.rules, t.search.stale, scan, justScanned)
-	}
+	t.search.note(t.evidence.scans)
 	for _, c := range t.contacts {
 		c.fixAge++
 		c.alertAge++

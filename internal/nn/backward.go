@@ -19,7 +19,9 @@ type Slope struct {
 type Backward struct {
 	// Slopes has an entry for each unit, which the loss fills in.
 	Slopes []Slope
-	Anchor *Head // nil, or one that has just run on the same units
+	// CriticSlopes has one for each seat, if there is a critic.
+	CriticSlopes []float32
+	Anchor       *Head // nil, or one that has just run on the same units
 
 	*Head
 	loss    func()
@@ -31,13 +33,21 @@ type Backward struct {
 // Each run calls loss once the head has its results.
 func (h *Head) Backward(loss func()) (*Backward, error) {
 	g := h.graph
-	b := &Backward{Slopes: make([]Slope, g.units), Head: h, loss: loss, softmax: make([]kernels.Slope, g.units)}
+	b := &Backward{Slopes: make([]Slope, g.units), CriticSlopes: make([]float32, g.seats), Head: h, loss: loss, softmax: make([]kernels.Slope, g.units)}
 	var node *gorgonia.Node
 	derive := func(seed *gorgonia.Node) gorgonia.Nodes {
 		// The loss is an input so that it runs first.
-		return gorgonia.Nodes{g.apply("loss by outputs", newTensor(g.units, h.x.stride), b.byOutputs, seed, node)}
+		gradients := gorgonia.Nodes{g.apply("loss by outputs", g.tensorFor(h.x), b.byOutputs, seed, node)}
+		if h.Critic != nil {
+			gradients = append(gradients, g.apply("loss by critic", g.tensorFor(*h.Critic), b.byCritic, seed, node))
+		}
+		return gradients
 	}
-	node = g.add("loss", &op{out: newTensor(1, 2), run: b.forward, derive: derive, learned: 1}, h.x.node)
+	judged := gorgonia.Nodes{h.x.node}
+	if h.Critic != nil {
+		judged = append(judged, h.Critic.node)
+	}
+	node = g.add("loss", &op{out: newTensor(1, 2), run: b.forward, derive: derive, learned: len(judged)}, judged...)
 	var parameters gorgonia.Nodes
 	for _, parameter := range g.parameters {
 		parameters = append(parameters, parameter.node)
@@ -62,6 +72,12 @@ func (b *Backward) forward(_ []float32, in [][]float32) {
 	b.evaluate(in[0])
 	clear(b.Slopes[:len(b.graph.Units)])
 	b.loss()
+}
+
+func (b *Backward) byCritic(dx []float32, _ [][]float32) {
+	for seat, slope := range b.CriticSlopes[:b.graph.Seats] {
+		dx[seat*b.Critic.stride] = slope
+	}
 }
 
 func (b *Backward) byOutputs(dx []float32, _ [][]float32) {

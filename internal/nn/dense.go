@@ -1,6 +1,8 @@
 package nn
 
 import (
+	"slices"
+
 	"gorgonia.org/gorgonia"
 
 	"github.com/salvo/salvo/internal/kernels"
@@ -9,18 +11,37 @@ import (
 // one, read with no stride, is a row of ones: a product with it sums columns.
 var one = []float32{1}
 
-// dense is x times a layer's weights, plus its biases, for each unit.
+// dense is its inputs, side by side, times a layer's weights, plus its biases.
 type dense struct {
 	*Graph
 	*parameter
-	x, y Matrix
+	parts []densePart // those that are learned first, as gorgonia needs them
+	y     Matrix
+	// shared is nil unless units read inputs of their seat. It holds each seat's sum of those,
+	// which is worked out only once.
+	shared []float32
 }
 
-// Dense adds a fully connected layer, with a ReLU if rectify is set.
-func (g *Graph) Dense(x Matrix, layer Layer, rectify bool) Matrix {
-	d := &dense{g, g.parameter(layer), x, Matrix{cols: layer.Out, stride: layer.Stride(), learned: true, rectified: rectify}}
-	o := &op{out: newTensor(g.units, d.y.stride), run: d.forward, derive: d.derive, learned: 1 + count(x.learned)}
-	d.y.node = g.add("dense", o, d.node, x.node)
+// densePart is one input, and the first row of its weights.
+type densePart struct {
+	Matrix
+	first int
+}
+
+// Dense adds a fully connected layer, with a ReLU if rectify is set. It has a row for each
+// unit if any input does, and otherwise one for each seat.
+func (g *Graph) Dense(layer Layer, rectify bool, inputs ...Matrix) Matrix {
+	d := &dense{Graph: g, parameter: g.parameter(layer), y: Matrix{cols: layer.Out, stride: layer.Stride(), bySeat: true, learned: true, rectified: rectify}}
+	first, learned := 0, 1
+	for _, x := range inputs {
+		d.parts, first, learned = append(d.parts, densePart{x, first}), first+x.cols, learned+count(x.learned)
+		d.y.bySeat = d.y.bySeat && x.bySeat
+	}
+	if slices.ContainsFunc(inputs, d.isShared) {
+		d.shared = make([]float32, g.seats*d.y.stride)
+	}
+	slices.SortStableFunc(d.parts, func(a, b densePart) int { return count(b.learned) - count(a.learned) })
+	d.y.node = g.add("dense", &op{out: g.tensorFor(d.y), run: d.forward, derive: d.derive, learned: learned}, d.inputs(d.node)...)
 	return d.y
 }
 
@@ -31,55 +52,113 @@ func count(condition bool) int {
 	return 0
 }
 
+func (d *dense) isShared(x Matrix) bool { return x.bySeat && !d.y.bySeat }
+
+func (d *dense) inputs(first ...*gorgonia.Node) gorgonia.Nodes {
+	for _, part := range d.parts {
+		first = append(first, part.node)
+	}
+	return first
+}
+
 func (d *dense) forward(y []float32, in [][]float32) {
-	w, x := in[0], in[1]
-	kernels.Multiply(&kernels.Product{
-		Rows: len(d.Units), Cols: d.Stride(), Steps: d.In,
-		A: x, ARow: d.x.stride, AStep: 1, Sparse: d.x.sparse(),
-		B: w, BStep: d.Stride(),
-		C: y, CRow: d.y.stride, Start: w[d.In*d.Stride():], Rectify: d.y.rectified,
-	})
+	w, stride := in[0], d.Stride()
+	p := kernels.Product{Cols: stride, AStep: 1, BStep: stride, CRow: stride, Start: w[d.In*stride:]}
+	add := func(i int, to []float32) {
+		part := &d.parts[i]
+		p.Rows, p.Steps, p.A, p.ARow, p.Sparse, p.B, p.C = d.rows(part.Matrix), part.cols, in[1+i], part.stride, part.sparse(), w[part.first*stride:], to
+		kernels.Multiply(&p)
+		p.Start, p.StartRow = to, stride
+	}
+	last := 0
+	for i := range d.parts {
+		if d.isShared(d.parts[i].Matrix) {
+			add(i, d.shared)
+		} else {
+			last = i
+		}
+	}
+	if d.shared != nil {
+		for row, unit := range d.Units {
+			copy(y[row*stride:][:stride], d.shared[unit.Seat*stride:])
+		}
+		p.Start = y
+	}
+	for i := range d.parts {
+		if p.Rectify = d.y.rectified && i == last; !d.isShared(d.parts[i].Matrix) {
+			add(i, y)
+		}
+	}
 }
 
 func (d *dense) derive(dy *gorgonia.Node) gorgonia.Nodes {
-	dw := d.apply("dense by weights", d.gradient, d.byWeights, d.x.node, dy)
-	if !d.x.learned {
-		return gorgonia.Nodes{dw}
+	dShared := dy
+	if d.shared != nil {
+		dShared = d.apply("sum by seat", newTensor(d.seats, d.y.stride), d.sumBySeat, dy)
 	}
-	turned := d.apply("transpose", newTensor(d.Out, d.x.stride), d.transpose, d.node)
-	return gorgonia.Nodes{dw, d.apply("dense by input", newTensor(d.units, d.x.stride), d.byInput, turned, d.x.node, dy)}
+	gradients := gorgonia.Nodes{d.apply("dense by weights", d.gradient, d.byWeights, d.inputs(dy, dShared)...)}
+	for _, part := range d.parts {
+		if !part.learned {
+			break
+		}
+		from := dy
+		if d.isShared(part.Matrix) {
+			from = dShared
+		}
+		turned := d.apply("transpose", newTensor(d.Out, part.stride), d.transposer(part), d.node)
+		gradients = append(gradients, d.apply("dense by input", d.tensorFor(part.Matrix), d.byInput(part.Matrix), turned, part.node, from))
+	}
+	return gradients
+}
+
+func (d *dense) sumBySeat(sums []float32, in [][]float32) {
+	stride := d.y.stride
+	d.EachSeat(func(seat, from, to int) {
+		sum := sums[seat*stride:][:stride]
+		copy(sum, in[0][from*stride:])
+		for row := from + 1; row < to; row++ {
+			kernels.Add(sum, in[0][row*stride:][:stride])
+		}
+	})
 }
 
 func (d *dense) byWeights(dw []float32, in [][]float32) {
 	if len(d.Units) == 0 {
 		return
 	}
-	p := kernels.Product{
-		Rows: d.In, Cols: d.Stride(), Steps: len(d.Units),
-		A: in[0], ARow: 1, AStep: d.x.stride, Sparse: d.x.sparse(),
-		B: in[1], BStep: d.y.stride,
-		C: dw, CRow: d.Stride(), Start: dw, StartRow: d.Stride(),
+	stride := d.Stride()
+	p := kernels.Product{Cols: stride, ARow: 1, BStep: stride, CRow: stride, StartRow: stride}
+	for i, part := range d.parts {
+		p.Rows, p.Steps, p.A, p.AStep, p.Sparse = part.cols, d.rows(part.Matrix), in[2+i], part.stride, part.sparse()
+		p.B, p.C, p.Start = in[count(d.isShared(part.Matrix))], dw[part.first*stride:], dw[part.first*stride:]
+		kernels.Multiply(&p)
 	}
-	kernels.Multiply(&p)
-	biases := dw[d.In*d.Stride():]
-	p.Rows, p.A, p.AStep, p.C, p.Start = 1, one, 0, biases, biases
+	if p.Steps = d.rows(d.y); d.shared != nil {
+		p.Steps = d.Seats
+	}
+	biases := dw[d.In*stride:]
+	p.Rows, p.A, p.AStep, p.Sparse, p.B, p.C, p.Start = 1, one, 0, false, in[1], biases, biases
 	kernels.Multiply(&p)
 }
 
-func (d *dense) transpose(turned []float32, in [][]float32) {
-	if !d.turned {
-		kernels.Transpose(turned, in[0], d.x.stride, d.Stride(), d.In, d.Out)
+func (d *dense) transposer(part densePart) compute {
+	return func(turned []float32, in [][]float32) {
+		if !d.turned {
+			kernels.Transpose(turned, in[0][part.first*d.Stride():], part.stride, d.Stride(), part.cols, d.Out)
+		}
 	}
 }
 
-func (d *dense) byInput(dx []float32, in [][]float32) {
-	turned, x, dy := in[0], in[1], in[2]
-	kernels.Multiply(&kernels.Product{
-		Rows: len(d.Units), Cols: kernels.Pad(d.In), Steps: d.Out,
-		A: dy, ARow: d.y.stride, AStep: 1, Sparse: d.y.rectified,
-		B: turned, BStep: d.x.stride,
-		C: dx, CRow: d.x.stride, Gate: d.x.gate(x),
-	})
+func (d *dense) byInput(x Matrix) compute {
+	return func(dx []float32, in [][]float32) {
+		turned, values, dy := in[0], in[1], in[2]
+		kernels.Multiply(&kernels.Product{
+			Rows: d.rows(x), Cols: kernels.Pad(x.cols), Steps: d.Out,
+			A: dy, ARow: d.y.stride, AStep: 1, Sparse: d.y.rectified,
+			B: turned, BStep: x.stride,
+			C: dx, CRow: x.stride, Gate: x.gate(values),
+		})
+	}
 }
 
 // sparse reports whether to expect many zeros: from a ReLU, or among an encoding's features.

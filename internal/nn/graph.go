@@ -4,7 +4,7 @@
 // A graph is made for a capacity, and each op owns an output buffer of that size.
 // A run covers only the [Batch] in use, at a cost in proportion. Every sum runs
 // in the order of the batch, so cutting a batch in pieces changes no bit,
-// but for the gradient of a [Graph.Stock] layer's weights.
+// but for the gradients of a [Graph.Stock] layer and through a [Graph.Memory].
 package nn
 
 import (
@@ -19,7 +19,19 @@ import (
 // Batch says which rows of a graph are in use.
 type Batch struct {
 	Seats int
-	Units []Unit // one for each row of a unit matrix, in the order of their seats
+	Units []Unit // one for each row of a unit matrix, in the order of their seats; each seat has some
+	// Follows marks the seats that are the next turn of the one before. It may be empty.
+	Follows []bool
+}
+
+func (b *Batch) follows(seat int) bool { return seat < len(b.Follows) && b.Follows[seat] }
+
+// rows is the number in use in a matrix of units or seats.
+func (b *Batch) rows(m Matrix) int {
+	if m.bySeat {
+		return b.Seats
+	}
+	return len(b.Units)
 }
 
 // Unit is a unit's seat in the batch, and its number in that seat.
@@ -40,11 +52,15 @@ type Matrix struct {
 	node         *gorgonia.Node
 	cols, stride int
 	board        Board // zero unless rows are cells
+	bySeat       bool  // rows are seats
 	learned      bool  // it depends on weights, and so has a gradient
 	// rectified marks the output of a ReLU. The op that reads it applies the
 	// ReLU's derivative as it writes the gradient, which saves a pass.
 	rectified bool
 }
+
+// Row returns one row of a matrix of units or seats. It is valid after a run.
+func (m Matrix) Row(i int) []float32 { return floats(m.node.Value())[i*m.stride:][:m.cols] }
 
 // Input is a matrix that the caller fills before each run.
 type Input struct {
@@ -84,7 +100,22 @@ func NewGraph(seats, units int) *Graph {
 func (g *Graph) UnitInput(cols int) Input { return g.input(g.units, cols, kernels.Pad(cols)) }
 
 // SeatInput adds an input with a row for each seat. It may have no columns.
-func (g *Graph) SeatInput(cols int) Input { return g.input(g.seats, cols, kernels.Pad(cols+1)) }
+func (g *Graph) SeatInput(cols int) Input {
+	in := g.input(g.seats, cols, kernels.Pad(cols+1))
+	in.bySeat = true
+	return in
+}
+
+// tensorFor makes room for a matrix, or for its gradient.
+func (g *Graph) tensorFor(m Matrix) *tensor.Dense {
+	switch {
+	case m.board != Board{}:
+		return newTensor(g.boardRows(m.board), m.stride)
+	case m.bySeat:
+		return newTensor(g.seats, m.stride)
+	}
+	return newTensor(g.units, m.stride)
+}
 
 func (g *Graph) input(rows, cols, stride int) Input {
 	value := newTensor(rows, stride)

@@ -15,6 +15,8 @@ type Head struct {
 	// mean of each seat's units' values, or 0. Both are valid after a run.
 	*kernels.Softmax
 	Values []float32
+	// Critic is nil, or has a second value for each seat.
+	Critic *Matrix
 
 	graph   *Graph
 	x       Matrix
@@ -36,9 +38,7 @@ func (g *Graph) Head(x Matrix) *Head {
 func (h *Head) Legal(row int) []bool { return h.legal[row*h.x.stride:][:h.x.cols-1] }
 
 // Logits returns a unit's logits, unmasked. They are valid after a run.
-func (h *Head) Logits(row int) []float32 {
-	return floats(h.x.node.Value())[row*h.x.stride:][:h.x.cols-1]
-}
+func (h *Head) Logits(row int) []float32 { return h.x.Row(row)[:h.x.cols-1] }
 
 // UnitValue returns a unit's own value. It is valid after a run.
 func (h *Head) UnitValue(row int) float32 { return h.outputs[h.valueAt(row)] }

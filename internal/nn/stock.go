@@ -54,18 +54,11 @@ func (g *Graph) Stock(f Function, layers []Layer, x ...Matrix) (Matrix, error) {
 	}
 	slices.SortStableFunc(s.x, func(a, b operand) int { return count(b.learned) - count(a.learned) })
 	s.y = Matrix{cols: program.Cols, stride: kernels.Pad(program.Cols), board: x[0].board, learned: learned > 0}
-	s.y.node = g.add("stock", &op{out: s.tensorLike(s.y), run: s.forward, derive: s.derive, learned: learned}, s.inputs()...)
+	s.y.node = g.add("stock", &op{out: s.tensorFor(s.y), run: s.forward, derive: s.derive, learned: learned}, s.inputs()...)
 	return s.y, nil
 }
 
 func (s *stock) onBoard() bool { return s.y.board != Board{} }
-
-func (s *stock) tensorLike(m Matrix) *tensor.Dense {
-	if s.onBoard() {
-		return newTensor(s.boardRows(m.board), m.stride)
-	}
-	return newTensor(s.units, m.stride)
-}
 
 func (s *stock) inputs() (nodes gorgonia.Nodes) {
 	for _, p := range s.parameters {
@@ -136,7 +129,7 @@ func (s *stock) derive(dy *gorgonia.Node) (gradients gorgonia.Nodes) {
 	}
 	for i := range s.x {
 		if x := &s.x[i]; x.learned {
-			x.dx = s.tensorLike(x.Matrix)
+			x.dx = s.tensorFor(x.Matrix)
 			gradients = append(gradients, s.apply("stock by input", x.dx, written, all))
 		}
 	}

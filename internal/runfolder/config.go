@@ -14,10 +14,12 @@ import (
 // ConfigVersion is that of Config, and of any other config file.
 const ConfigVersion = 1
 
+// LargestConfig is small, as the TOML library takes quadratic time over keys.
+const LargestConfig = 256 << 10
+
 // ReadConfig reads any config file.
 func ReadConfig(path string) ([]settings.Change, error) {
-	const largest = 256 << 10 // the TOML library takes quadratic time over keys
-	text, err := textfile.Read(path, largest)
+	text, err := textfile.Read(path, LargestConfig)
 	if err != nil {
 		return nil, err
 	}

@@ -15,7 +15,7 @@ import (
 // optimiser of PPO. A batch is cut into a fixed number of shards, whatever the workers.
 type learner struct {
 	Policy *policy.Policy
-	Adam   ppo.Adam
+	Adam   ppo.Optimizer
 
 	pool   *ppo.Pool
 	shards []shard
@@ -30,7 +30,7 @@ type shard struct {
 }
 
 func newLearner(p *policy.Policy, shards, workers int) learner {
-	return learner{Policy: p, Adam: ppo.NewAdam(len(p.Weights)), pool: ppo.NewPool(min(workers, shards)), shards: make([]shard, shards)}
+	return learner{Policy: p, Adam: ppo.NewOptimizer(len(p.Weights)), pool: ppo.NewPool(min(workers, shards)), shards: make([]shard, shards)}
 }
 
 // learn takes one step down the mean loss of a label, plus that of a value.
@@ -40,27 +40,26 @@ func (l *learner) learn(batch []*example, rate float64, c *Config) (policy.Stats
 		labels += e.labeled
 	}
 	slices.SortStableFunc(batch, func(a, b *example) int { return cmp.Compare(a.layout.key, b.layout.key) })
-	parts, stats, err := l.gradients(batch, policy.Loss{Scale: 1, Imitation: 1 / float32(labels), Value: float32(c.Value) / float32(len(batch))})
+	gradient, stats, err := l.gradient(batch, policy.Loss{Scale: 1, Imitation: 1 / float32(labels), Value: float32(c.Value) / float32(len(batch))})
 	if err != nil {
 		return stats, err
 	}
-	if _, finite := l.Adam.Step(l.Policy.Weights, l.pool.Sum(parts), c.MaxGradient, rate); !finite {
+	if _, finite := l.Adam.Step(l.Policy.Weights, gradient, c.MaxGradient, rate); !finite {
 		return stats, errors.New("the gradient is not finite: lower imitate.learning_rate, or look for huge numbers in the dataset")
 	}
 	return stats, nil
 }
 
 func (l *learner) measure(examples []*example) (policy.Stats, error) {
-	_, stats, err := l.gradients(examples, policy.Loss{})
+	_, stats, err := l.gradient(examples, policy.Loss{})
 	return stats, err
 }
 
-func (l *learner) gradients(examples []*example, loss policy.Loss) ([][]float32, policy.Stats, error) {
+func (l *learner) gradient(examples []*example, loss policy.Loss) ([]float32, policy.Stats, error) {
 	count, shards := len(examples), len(l.shards)
-	parts, stats, err := l.pool.Gradients(shards, len(l.Policy.Weights), func(w *ppo.Worker, i int, gradient []float32) (policy.Stats, error) {
+	return l.pool.TotalGradient(shards, len(l.Policy.Weights), func(w *ppo.Worker, i int, gradient []float32) (policy.Stats, error) {
 		return l.shards[i].gradient(w, l.Policy, examples[i*count/shards:(i+1)*count/shards], loss, gradient)
 	})
-	return parts, ppo.SumStats(stats), err
 }
 
 func (s *shard) gradient(w *ppo.Worker, p *policy.Policy, examples []*example, loss policy.Loss, gradient []float32) (sum policy.Stats, err error) {

@@ -18,6 +18,7 @@ type Games struct {
 	shard   int
 	random  rng.Stream
 	buffers *env.Buffers
+	memory  []float32 // of each row's network
 	seats   int
 	games   []*game
 	idle    idlePlayers
@@ -90,10 +91,12 @@ func (g *game) owner(seat int) *Member {
 func (s *Games) Begin(round Round) {
 	const updatesPerSnapshot = 8
 	s.round, s.results = round, Results{}
-	if s.snapshot == nil || (round.Update+s.shard)%updatesPerSnapshot == 0 {
+	if target := round.League.Target(); target != nil {
+		s.snapshot = target
+	} else if s.snapshot == nil || (round.Update+s.shard)%updatesPerSnapshot == 0 {
 		s.snapshot = draw(round.League.Past, &s.random)
 	}
-	shards := s.setup.PPO.Shards
+	shards := s.setup.ShardsAt(round.Update)
 	s.toRecord += (round.Record + (round.Update+s.shard)%shards) / shards
 }
 
@@ -120,6 +123,14 @@ func (s *Games) SetContext(ctx context.Context, l *League) {
 
 // Buffers implements [ppo.Envs].
 func (s *Games) Buffers() *env.Buffers { return s.buffers }
+
+// Memory implements [ppo.Envs].
+func (s *Games) Memory() []float32 { return s.memory }
+
+func (s *Games) memoryOf(g *game) []float32 {
+	size := s.setup.MemorySize
+	return s.memory[g.firstRow*size:][:s.seats*size]
+}
 
 // Seat implements [ppo.Envs].
 func (s *Games) Seat(row int32) (*env.Env, int) {
@@ -179,6 +190,7 @@ func (s *Games) start(g *game) error {
 	if err := s.seat(g, opponent, at); err != nil {
 		return err
 	}
+	clear(s.memoryOf(g))
 	g.env.Reset(firstSeed + s.random.Uint64()%firstSeed)
 	return nil
 }
@@ -187,6 +199,9 @@ func (s *Games) chooseOpponent() (opponent *Member, ok bool) {
 	wanted, named := &s.setup.League, s.round.League.Named
 	if s.seats == 1 {
 		return nil, true
+	}
+	if s.round.League.Attack.UnderWay {
+		return s.snapshot, true
 	}
 	if len(named) > 0 && s.random.Float64() < wanted.Share {
 		opponent = draw(named, &s.random)

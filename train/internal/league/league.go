@@ -26,6 +26,7 @@ type Settings struct {
 	Past      float64  `json:"past" help:"Share of the other games against snapshots of the learner" range:"0..1"`
 	Size      int      `json:"size" help:"Most snapshots to keep" range:"2..256"`
 	Every     int      `json:"every" help:"Fewest updates between snapshots; the gap grows with the run" range:"1..1e9"`
+	Exploit   float64  `json:"exploit" help:"Share of the run's steps in which exploiters are trained against its policy; they then join the snapshots" range:"0..0.9"`
 	Programs  int      `json:"programs" help:"Most games with an outside program that each shard plays at once" range:"1..4096"`
 }
 
@@ -42,6 +43,7 @@ type State struct {
 	NextID     int
 	NextUpdate int    // when the next snapshot is taken
 	Current    Payoff // the learner's results since the last one was
+	Attack     Attack
 }
 
 // Member is a named opponent or a snapshot.
@@ -57,12 +59,13 @@ type Member struct {
 
 // MemberState is the part of a member that a checkpoint stores as it is.
 type MemberState struct {
-	ID     int
-	Name   string
-	Update int
-	Steps  int
-	Recent Tally  // the learner's latest results against it
-	Payoff Payoff // a snapshot's own results, from the time when it was the learner
+	ID        int
+	Name      string
+	Update    int
+	Steps     int
+	Exploiter bool
+	Recent    Tally  // the learner's latest results against it
+	Payoff    Payoff // a snapshot's own results, from the time when it was the learner
 }
 
 // New makes a league of the named opponents of a learner that plays under a config.
@@ -74,7 +77,7 @@ func New(named []agents.Agent, config env.Config) (*League, error) {
 			if _, err := p.Check(config.Rules); err != nil {
 				return nil, fmt.Errorf("%s: %w", agent.Name, err)
 			}
-			if p.Encoding == config.Encoding && p.Symmetry == config.Symmetry {
+			if p.Encoding == config.Encoding && p.Symmetry == config.Symmetry && p.MemorySize() == 0 {
 				added.Network = p
 			}
 		}
@@ -113,11 +116,15 @@ func (l *League) hasOutside() bool {
 func (l *League) Note(shards []Results) {
 	for _, results := range shards {
 		for _, game := range results.Finished {
-			l.noteGame(game)
+			if !l.Attack.UnderWay {
+				l.noteGame(game)
+			} else if game.Opponent == l.Attack.Target && game.Rated {
+				l.Attack.Tally = l.Attack.Tally.plus(Tally{1, game.Score})
+			}
 		}
 	}
 	l.Retired = slices.DeleteFunc(l.Retired, func(m *Member) bool {
-		return !slices.ContainsFunc(shards, func(results Results) bool { return slices.Contains(results.InUse, m.ID) })
+		return m != l.Target() && !slices.ContainsFunc(shards, func(results Results) bool { return slices.Contains(results.InUse, m.ID) })
 	})
 }
 
@@ -149,10 +156,18 @@ func draw(members []*Member, random *rng.Stream) *Member {
 	return drawn
 }
 
-// AddSnapshot adds a copy of the learner. If the league is full, the snapshot with the
-// lowest win rate against the learner is dropped, unless it is the [League.Best].
+// AddSnapshot adds a copy of the learner.
 func (l *League) AddSnapshot(learner, average *policy.Policy, update, steps int, wanted Settings) {
 	const growth, longestGap = 8, 50
+	state := MemberState{Name: fmt.Sprint("self@", steps), Update: update, Steps: steps, Payoff: l.Current}
+	l.add(&Member{MemberState: state, Network: learner.Clone(), Average: average.Clone()}, wanted)
+	l.Current = Payoff{}
+	l.NextUpdate = update + min(max(update/growth, wanted.Every), longestGap*wanted.Every)
+}
+
+// add drops the member with the lowest win rate against the learner if the league is full,
+// unless that is the [League.Best].
+func (l *League) add(m *Member, wanted Settings) {
 	if len(l.Past) >= wanted.Size {
 		best := l.Best()
 		var easiest *Member
@@ -163,13 +178,7 @@ func (l *League) AddSnapshot(learner, average *policy.Policy, update, steps int,
 		}
 		l.retire(easiest)
 	}
-	l.Past = append(l.Past, &Member{
-		MemberState: MemberState{ID: l.NextID, Name: fmt.Sprint("self@", steps), Update: update, Steps: steps, Payoff: l.Current},
-		Network:     learner.Clone(), Average: average.Clone(),
-	})
-	l.NextID++
-	l.Current = Payoff{}
-	l.NextUpdate = update + min(max(update/growth, wanted.Every), longestGap*wanted.Every)
+	m.ID, l.NextID, l.Past = l.NextID, l.NextID+1, append(l.Past, m)
 }
 
 func (l *League) retire(leaver *Member) {

@@ -32,7 +32,7 @@ func (l *League) Best() *Member {
 	var best *Member
 	var widest float64
 	for _, m := range l.Past {
-		if lead, sigmas := l.lead(m); sigmas > significant && lead > widest {
+		if lead, sigmas := l.lead(m); !m.Exploiter && sigmas > significant && lead > widest {
 			best, widest = m, lead
 		}
 	}

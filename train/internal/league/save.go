@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/internal/rng"
@@ -23,6 +24,7 @@ type SavedGame struct {
 	Rival     int    // the opponent's ID
 	Seating   Seating
 	Decisions []savedDecision
+	Memory    []float32
 }
 
 type savedDecision struct {
@@ -41,7 +43,7 @@ func (s *Games) Save() (SavedShard, error) {
 		if err != nil {
 			return saved, err
 		}
-		saved.Tables[i] = SavedGame{Game: moves, Rival: idOf(g.opponent), Seating: g.Seating, Decisions: decisionsOf(g.env.Record())}
+		saved.Tables[i] = SavedGame{Game: moves, Rival: idOf(g.opponent), Seating: g.Seating, Decisions: decisionsOf(g.env.Record()), Memory: slices.Clone(s.memoryOf(g))}
 	}
 	return saved, nil
 }
@@ -76,6 +78,7 @@ func (s *Games) restore(saved SavedShard, l *League) error {
 		if err := g.env.Restore(at.Game); err != nil {
 			return err
 		}
+		copy(s.memoryOf(g), at.Memory)
 		for _, d := range at.Decisions {
 			if !g.Recorded || uint(d.Turn) >= uint(g.env.Turn()) || uint(d.Seat) >= uint(s.seats) {
 				return errors.New("a saved decision is not of its game")

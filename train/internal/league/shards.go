@@ -22,6 +22,7 @@ type Setup struct {
 	// Warmup takes the place of them all in the first WarmupUpdates.
 	Warmup        env.Config
 	WarmupUpdates int
+	MemorySize    int // the learner's
 	// ShardBytes is about the memory that one shard takes.
 	ShardBytes float64
 }
@@ -43,7 +44,7 @@ func (s *Setup) Env(update, shard, game int) env.Config {
 // CheckMemory refuses more shards than this machine has room for, beside some other bytes.
 func (s *Setup) CheckMemory(shards int, besides float64) error {
 	if needed, limit := float64(shards)*s.ShardBytes+besides, float64(memory.Limit()); needed > limit {
-		return fmt.Errorf("the run needs about %.1f GB of memory, and may have %.1f GB here: lower ppo.games, ppo.horizon, ppo.shards, net.width or league.size",
+		return fmt.Errorf("the run needs about %.1f GB of memory, and may have %.1f GB here: lower ppo.games, ppo.horizon, ppo.max_shards, ppo.shards, net.width or league.size",
 			needed/1e9, limit/1e9)
 	}
 	return nil
@@ -63,6 +64,7 @@ func (s *Setup) NewShard(index, update int, saved SavedShard, l *League) (*Shard
 		return nil, err
 	}
 	games := &Games{setup: s, shard: index, buffers: buffers, seats: first.Rules.Spec().Seats, idle: idlePlayers{}}
+	games.memory = make([]float32, buffers.Rows()*s.MemorySize)
 	for i := range s.PPO.Games {
 		config := s.Env(update, index, i)
 		e, err := env.New(config, buffers.Slice(i*games.seats, (i+1)*games.seats))

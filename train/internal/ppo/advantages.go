@@ -13,21 +13,23 @@ const (
 	continued  ending = iota
 	terminated        // the rules ended it, so nothing follows
 	truncated         // it was cut short, so its future still counts
+	waiting           // the rollout ended before the seat's next turn, so nothing is known of it
 )
 
-// step is one turn of one learning seat.
+// step is one move of one learning seat, with all that it earns until its next.
 type step struct {
 	row           int32 // the seat's row in its shard
 	reward, value float32
 	result        float32 // the part of the reward that is for the result
 	end           ending
 	finalValue    float32 // of the last observation, if truncated
+	weight        float32 // in the loss
 }
 
 // future is what follows a seat's step: the next value and advantage.
 type future struct{ value, advantage float32 }
 
-// computeAdvantages turns the rewards into normalised advantages and value targets, and
+// computeAdvantages turns the rewards into advantages and value targets, and
 // picks the steps to learn from. The policy has just valued the rows at the edge.
 func (s *Shard) computeAdvantages(edge []int32, shaping float32) RolloutStats {
 	if s.credit != nil {
@@ -40,8 +42,12 @@ func (s *Shard) computeAdvantages(edge []int32, shaping float32) RolloutStats {
 	advantages, returns := s.samples.Advantages[:count], s.samples.Returns[:count]
 	gae(s.steps, s.next, float32(ppo.Gamma), float32(ppo.Lambda), advantages, returns)
 	stats := RolloutStats{Advantages: momentsOf(advantages), Returns: momentsOf(returns)}
-	normalise(advantages, stats.Advantages, ppo.SpreadFloor)
-	s.kept = subsample(s.kept[:0], s.steps, advantages, returns, float32(ppo.Keep), s.random)
+	stats.Credited = stats.Advantages
+	share := float32(ppo.Keep)
+	if s.samples.Memory != nil { // gaps would cut the gradient's way back through time
+		share = 1
+	}
+	s.kept = subsample(s.kept[:0], s.steps, advantages, stats.Advantages, share, s.random)
 	return stats
 }
 
@@ -57,6 +63,9 @@ func gae(steps []step, next []future, gamma, lambda float32, advantages, returns
 			after = future{}
 		case truncated:
 			after = future{value: s.finalValue}
+		case waiting:
+			advantages[i], returns[i], next[s.row] = 0, s.value, future{value: s.value}
+			continue
 		}
 		advantage := s.reward + float32(gamma*after.value) - s.value + float32(gamma*lambda*after.advantage)
 		advantages[i], returns[i] = advantage, advantage+s.value
@@ -87,36 +96,29 @@ func (m Moments) Variance() float64 {
 	return max(m.Squares/max(m.Count, 1)-float64(m.mean()*m.mean()), 0)
 }
 
-// normalise gives values with these moments a mean of 0 and a variance of 1,
-// or less if their standard deviation is below the floor.
-func normalise(values []float32, m Moments, floor float64) {
-	mean, scale := float32(m.mean()), float32(1/(max(math.Sqrt(m.Variance()), floor)+1e-8))
-	for i := range values {
-		values[i] = (values[i] - mean) * scale
-	}
-}
-
-// subsample appends the indices of about a share of the steps. Most steps teach
-// little, so each is drawn with a chance that grows with its advantage. The
-// errors of those drawn are divided by that chance, which keeps the gradient
-// right on average.
-func subsample(kept []int32, steps []step, advantages, returns []float32, share float32, random *rng.Stream) []int32 {
-	const floor = 0.3 // in standard deviations
+// subsample appends the indices of about a share of the steps. Most steps teach little, so
+// each is drawn with a chance that grows with its advantage. Its weight is one over that
+// chance, which keeps the gradient right on average.
+func subsample(kept []int32, steps []step, advantages []float32, m Moments, share float32, random *rng.Stream) []int32 {
+	mean, floor := float32(m.mean()), float32(0.3*math.Sqrt(m.Variance()))
+	interest := func(advantage float32) float32 { return floor + max(advantage-mean, mean-advantage) }
 	var total float32
 	for _, advantage := range advantages {
-		total += floor + max(advantage, -advantage)
+		total += interest(advantage)
 	}
 	scale := share * float32(len(advantages)) / total
 	for i, advantage := range advantages {
+		steps[i].weight = 1
 		// A NaN fails the comparison and is kept, so that it shows in the gradient.
-		if chance := scale * (floor + max(advantage, -advantage)); share < 1 && chance < 1 {
+		if chance := scale * interest(advantage); share < 1 && chance < 1 {
 			if random.Float32() >= chance {
 				continue
 			}
-			advantages[i] /= chance
-			returns[i] = steps[i].value + (returns[i]-steps[i].value)/chance
+			steps[i].weight /= chance
 		}
-		kept = append(kept, int32(i))
+		if steps[i].end != waiting {
+			kept = append(kept, int32(i))
+		}
 	}
 	return kept
 }

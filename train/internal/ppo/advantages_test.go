@@ -30,6 +30,11 @@ func TestAdvantagesMatchHandWorkedCases(t *testing.T) {
 			[]step{{value: 0.25}, {reward: 1, value: 0.5}},
 			[]future{{value: 9}}, []float32{0 + 5.0/4, 5},
 		},
+		// Nothing is known of the last step but its own value: 1 + 0.5/2 - 0.25 = 1.
+		"waiting at the edge": {
+			[]step{{reward: 1, value: 0.25}, {reward: 7, value: 0.5, end: waiting}},
+			[]future{{value: 9}}, []float32{1, 0},
+		},
 		// Row 0 loses and starts again; row 1 plays on between its steps.
 		"mixed seats and games": {
 			[]step{{reward: -1, value: 1, end: terminated}, {row: 1, value: 1}, {value: 2}, {row: 1, reward: 1, value: 4}},
@@ -49,35 +54,17 @@ func TestAdvantagesMatchHandWorkedCases(t *testing.T) {
 	}
 }
 
-func TestSubsamplingKeepsTheErrorsRightOnAverage(t *testing.T) {
+func TestSubsamplingKeepsEachStepsWeightOnAverage(t *testing.T) {
 	const rounds = 20000
-	original := []float32{-3, -0.5, 0.01, 0.2, 0.4, 1, 2, -0.1}
-	steps := slices.Repeat([]step{{value: 1}}, len(original))
-	random := rng.New(1)
-	advantageSums, errorSums, kept := make([]float64, len(original)), make([]float64, len(original)), 0
+	advantages, random := []float32{-3, -0.5, 0.01, 0.2, 0.4, 1, 2, -0.1}, rng.New(1)
+	steps, weights, kept := make([]step, len(advantages)), make([]float64, len(advantages)), 0
 	for range rounds {
-		advantages, returns := slices.Clone(original), slices.Repeat([]float32{1.5}, len(original))
-		for _, i := range subsample(nil, steps, advantages, returns, 0.4, &random) {
-			advantageSums[i] += float64(advantages[i])
-			errorSums[i] += float64(returns[i] - 1)
+		for _, i := range subsample(nil, steps, advantages, momentsOf(advantages), 0.4, &random) {
+			weights[i] += float64(steps[i].weight) / rounds
 			kept++
 		}
 	}
-	for i, want := range original {
-		if got := advantageSums[i] / rounds; math.Abs(got/float64(want)-1) > 0.08 || math.Abs(errorSums[i]/rounds-0.5) > 0.04 {
-			t.Errorf("step %d: mean advantage %.3f and value error %.3f, want %v and 0.5", i, got, errorSums[i]/rounds, want)
-		}
-	}
-	if share := float64(kept) / rounds / float64(len(original)); share < 0.35 || share > 0.41 {
-		t.Errorf("kept a share of %.2f, want about 0.4", share)
-	}
-}
-
-func TestSmallAdvantagesStaySmallAboveAFloor(t *testing.T) {
-	for floor, want := range map[float64][]float32{0: {-1, 1}, 1: {-1, 1}, 8: {-0.25, 0.25}} {
-		values := []float32{1, 5}
-		if normalise(values, momentsOf(values), floor); !slices.Equal(values, want) {
-			t.Errorf("floor %v gives %v, want %v", floor, values, want)
-		}
+	if share := float64(kept) / rounds / float64(len(steps)); share < 0.35 || share > 0.41 || math.Max(slices.Max(weights)-1, 1-slices.Min(weights)) > 0.08 {
+		t.Errorf("kept a share of %.2f, not about 0.4, or the mean weights are %.2f", share, weights)
 	}
 }

@@ -95,10 +95,9 @@ func (s *Shard) computeUnitAdvantages(edge []int32, shaping float32) RolloutStat
 	c.gae(s.steps, discounts{float32(ppo.Gamma), float32(ppo.Lambda), shaping, float32(wanted.Team)}, advantages, s.samples.Returns)
 	stats := RolloutStats{Advantages: c.moments(advantages), Returns: c.moments(s.samples.Returns)}
 	c.share(advantages, float32(wanted.Neighbours))
-	normalise(advantages, c.moments(advantages), ppo.SpreadFloor)
-	s.kept = s.kept[:0]
+	stats.Credited, s.kept = c.moments(advantages), s.kept[:0]
 	for i := range s.steps {
-		s.kept = append(s.kept, int32(i))
+		s.kept, s.steps[i].weight = append(s.kept, int32(i)), 1
 	}
 	return stats
 }

@@ -1,6 +1,10 @@
 package ppo
 
 import (
+	"cmp"
+	"math"
+	"slices"
+
 	"github.com/salvo/salvo/agents/policy"
 	"github.com/salvo/salvo/internal/kernels"
 	"github.com/salvo/salvo/internal/rng"
@@ -16,16 +20,22 @@ import (
 type Loss struct {
 	Policy, Entropy, Value, Imitation, Anchor float32
 	Clip                                      float32
+	Baseline, PerSpread                       float32 // standardise the advantages
 }
 
-// loss makes a minibatch's gradient a mean over its steps. Subsampling has weighted up
-// the advantages and value errors of the steps that it kept; the other terms are here.
+// loss makes a minibatch's gradient a mean over its steps.
 func (l *Learner) loss(now Schedule, rollout RolloutStats) Loss {
-	mean := float32(l.PPO.Minibatches) / float32(max(rollout.Steps, 1))
-	perKept := float32(rollout.Steps) / float32(max(rollout.Kept, 1))
+	mean, unit := float32(l.PPO.Minibatches)/float32(max(rollout.Steps, 1)), l.Scale.valueUnit()
+	spread := max(math.Sqrt(rollout.Credited.Variance()), l.PPO.SpreadFloor, 1e-4*float64(unit))
+	// Unlike a weight against standardised advantages, this does not vanish as the games grow alike.
+	perChoice := float32(l.Scale.perChoice() / spread)
+	if l.PPO.Entropy < 0 {
+		now.Entropy = now.Exploration * perChoice
+	}
 	return Loss{
-		Policy: mean, Value: mean * float32(l.PPO.Value), Clip: float32(l.PPO.Clip),
-		Entropy: mean * (now.Entropy * perKept), Imitation: mean * (now.Imitation * perKept), Anchor: mean * (now.AnchorWeight * perKept),
+		Policy: mean, Value: mean * float32(l.PPO.Value) / (unit * unit), Clip: float32(l.PPO.Clip),
+		Entropy: mean * now.Entropy, Imitation: mean * now.Imitation, Anchor: mean * (now.AnchorWeight + float32(now.Magnet*perChoice)),
+		Baseline: float32(rollout.Credited.mean()), PerSpread: float32(1 / spread),
 	}
 }
 
@@ -41,38 +51,54 @@ func (s *Shard) Gradient(w *Worker, round *Round, minibatch int, loss Loss, grad
 		return stats, err
 	}
 	steps := s.kept[part*len(s.kept)/parts : (part+1)*len(s.kept)/parts]
-	err = network.Backward(s.samples.Obs, steps, anchor, gradient, func(seat *policy.SeatOutput) {
-		loss.differentiate(seat, &s.samples, round, &stats)
+	batch := policy.Batch{Obs: s.samples.Obs, Rows: steps, Memory: s.samples.Memory, Previous: s.samples.Previous}
+	err = network.Backward(batch, anchor, gradient, func(seat *policy.SeatOutput) {
+		loss.differentiate(seat, s.steps[seat.Row].weight, &s.samples, round, &stats)
 	})
 	return stats, err
 }
 
-// Shuffle begins an epoch.
-func (s *Shard) Shuffle() { rng.Shuffle(s.random, s.kept) }
+// Shuffle begins an epoch. For a policy with a memory it keeps each seat's steps together.
+func (s *Shard) Shuffle() {
+	if s.samples.Memory == nil {
+		rng.Shuffle(s.random, s.kept)
+		return
+	}
+	places := make([]int, len(s.open))
+	for row := range places {
+		places[row] = row
+	}
+	rng.Shuffle(s.random, places)
+	slices.SortFunc(s.kept, func(a, b int32) int { return cmp.Or(places[s.steps[a].row]-places[s.steps[b].row], int(a-b)) })
+}
 
 // differentiate sets the loss's slopes for one step, and adds its terms to the stats.
-func (l *Loss) differentiate(seat *policy.SeatOutput, samples *policy.Samples, round *Round, stats *policy.Stats) {
+func (l *Loss) differentiate(seat *policy.SeatOutput, weight float32, samples *policy.Samples, round *Round, stats *policy.Stats) {
 	if !samples.ByUnit {
-		seat.ValueSlope = l.valueSlope(seat.Value-samples.Returns[seat.Row], stats)
+		seat.ValueSlope = weight * l.valueSlope(seat.Value-samples.Returns[seat.Row], stats)
+	}
+	if seat.HasCritic {
+		seat.CriticSlope = weight * l.Value * (seat.Critic - samples.Returns[seat.Row])
 	}
 	for i := range seat.Units {
 		unit := &seat.Units[i]
 		slot, outcome := seat.Row*samples.Obs.Layout.Units+unit.Index, seat.Row
 		if samples.ByUnit {
 			outcome = slot
-			unit.Slope.Value = l.valueSlope(unit.Value-samples.Returns[slot], stats)
+			unit.Slope.Value = weight * l.valueSlope(unit.Value-samples.Returns[slot], stats)
 		}
 		if action := samples.Actions[slot]; !round.ImitationOnly {
-			unit.Slope.Action, unit.Slope.Entropy = action, -l.Entropy
-			unit.Slope.LogProb = l.surrogateSlope(unit.LogProb(action)-samples.LogProbs[slot], samples.Advantages[outcome], stats)
+			advantage := (samples.Advantages[outcome] - l.Baseline) * l.PerSpread
+			unit.Slope.Action, unit.Slope.Entropy = action, weight*-l.Entropy
+			unit.Slope.LogProb = weight * l.surrogateSlope(unit.LogProb(action)-samples.LogProbs[slot], advantage, stats)
 			stats.Entropy += float64(unit.Entropy())
 		}
 		if samples.Labels != nil && samples.Labels[slot] >= 0 {
-			unit.Slope.Label, unit.Slope.CrossEntropy = samples.Labels[slot], l.Imitation
+			unit.Slope.Label, unit.Slope.CrossEntropy = samples.Labels[slot], weight*l.Imitation
 			stats.AddLabel(unit, samples.Labels[slot])
 		}
 		if round.Anchor != nil {
-			unit.Slope.Divergence = l.Anchor
+			unit.Slope.Divergence = weight * l.Anchor
 			stats.AnchorKL += float64(unit.Divergence())
 		}
 	}

@@ -23,6 +23,7 @@ type selfPlay struct {
 	seed uint64
 }
 
+func (s *selfPlay) Memory() []float32                 { return nil }
 func (s *selfPlay) Seat(row int32) (*env.Env, int)    { return s.Env, int(row) }
 func (s *selfPlay) Step(choices policy.Choices) error { return s.Env.Step(choices.Actions) }
 
@@ -64,7 +65,7 @@ func TestTheLossAgreesWithTheTextbook(t *testing.T) {
 		round.Policy = newPolicy(3) // so that some ratios are clipped
 
 		got, want := make([]float32, len(round.Policy.Weights)), make([]float32, len(round.Policy.Weights))
-		stats := must(shard.Gradient(w, round, 0, Loss{Policy: 0.5, Entropy: 0.125, Value: 1, Imitation: 0.25, Anchor: 2, Clip: 0.2}, got))
+		stats := must(shard.Gradient(w, round, 0, Loss{Policy: 0.5, Entropy: 0.125, Value: 1, Imitation: 0.25, Anchor: 2, Clip: 0.2, PerSpread: 1}, got))
 		network, anchor, err := w.networkAndAnchor(round, envs.Buffers().Layout)
 		plain := policy.Loss{Scale: 0.5, Entropy: 0.25, Value: 2, Imitation: 0.5, Anchor: anchor, AnchorWeight: 4, Clip: 0.2}
 		wantStats := must(must(network, err).Gradient(shard.samples, shard.kept, plain, want))

@@ -4,10 +4,11 @@
 // [Learner.Update] is one iteration. Its steps, in the order to read them:
 //
 //	rollout.go     each shard plays its games for a horizon
-//	advantages.go  GAE, normalising, and subsampling; credit.go is GAE for each unit apart
+//	advantages.go  GAE and subsampling; credit.go is GAE for each unit apart
+//	scale.go       the size of the rewards sets the weights of the loss
 //	loss.go        the clipped surrogate and the other terms, on a minibatch
 //	pool.go        the shards' gradients are added in a fixed order
-//	adam.go        the optimiser takes a step
+//	optimizer.go   Adam takes a step, and muon.go for the hidden layers
 //
 // settings.go has the hyperparameters and their schedules.
 package ppo
@@ -28,10 +29,12 @@ type Learner struct {
 	// circles round the best mixture of moves, and the average lies nearer the middle.
 	Average *policy.Policy
 	// Anchor is the policy to stay near under anchor.to=start, or nil.
-	Anchor  *policy.Policy
-	Adam    Adam
-	Updates int
+	Anchor    *policy.Policy
+	Optimizer Optimizer
+	Scale     Scale
+	Updates   int
 
+	values        []policy.Block // the weights that give a value
 	skippedInARow int
 }
 
@@ -55,8 +58,9 @@ type Round struct {
 // Stats describe one update.
 type Stats struct {
 	Schedule
-	Rollout RolloutStats
-	Loss    policy.Stats
+	EntropyWeight float32 // against standardised advantages
+	Rollout       RolloutStats
+	Loss          policy.Stats
 	// Norms is the sum of the lengths of the gradients that were Taken. Those that were
 	// not finite are Skipped.
 	Norms          float64
@@ -64,8 +68,18 @@ type Stats struct {
 }
 
 // NewLearner takes a policy over, and changes its weights in place.
-func NewLearner(config Config, start *policy.Policy) *Learner {
-	return &Learner{Config: config, Policy: start, Average: start.Clone(), Adam: NewAdam(len(start.Weights))}
+func NewLearner(config Config, start *policy.Policy) (*Learner, error) {
+	hidden, values, err := start.Blocks()
+	if config.PPO.Optimizer != "muon" {
+		hidden = nil
+	}
+	return &Learner{Config: config, Policy: start, Average: start.Clone(), Optimizer: NewOptimizer(len(start.Weights), hidden...), values: values}, err
+}
+
+// ClearValues is for random weights, whose values might dwarf the game's rewards.
+func (l *Learner) ClearValues() {
+	scaleBlocks(l.Policy.Weights, l.values, 0)
+	scaleBlocks(l.Average.Weights, l.values, 0)
 }
 
 // Update is one iteration of PPO.
@@ -75,13 +89,15 @@ func (l *Learner) Update(shards Shards) (stats Stats, err error) {
 	if stats.Rollout, err = shards.Rollout(round); err != nil {
 		return stats, err
 	}
+	l.Scale.add(stats.Rollout, l.PPO.Horizon)
 	loss := l.loss(round.Schedule, stats.Rollout)
+	stats.EntropyWeight = loss.Entropy / loss.Policy
 	for minibatch := range l.PPO.Epochs * l.PPO.Minibatches {
 		gradient, sums, err := shards.Gradient(round, minibatch, loss)
 		if err != nil {
 			return stats, err
 		}
-		if norm, finite := l.Adam.Step(l.Policy.Weights, gradient, l.PPO.MaxGradient, float64(round.Rate)); finite {
+		if norm, finite := l.step(gradient, round.Rate); finite {
 			stats.Loss.Add(sums)
 			stats.Norms, stats.Taken, l.skippedInARow = stats.Norms+norm, stats.Taken+1, 0
 		} else if err := l.skip(&stats); err != nil {
@@ -96,11 +112,21 @@ func (l *Learner) Update(shards Shards) (stats Stats, err error) {
 	return stats, nil
 }
 
+// step shows the optimiser the values in a unit of their own size. It is a power of 2, so
+// that going there and back changes no bit.
+func (l *Learner) step(gradient []float32, rate float32) (norm float64, finite bool) {
+	unit := l.Scale.valueUnit()
+	scaleBlocks(gradient, l.values, unit)
+	scaleBlocks(l.Policy.Weights, l.values, 1/unit)
+	defer scaleBlocks(l.Policy.Weights, l.values, unit)
+	return l.Optimizer.Step(l.Policy.Weights, gradient, l.PPO.MaxGradient, float64(rate))
+}
+
 func (l *Learner) round() *Round {
 	round := &Round{Schedule: l.Schedule(l.Updates), Policy: l.Policy}
 	switch {
-	case round.AnchorWeight == 0:
-	case l.Config.Anchor.To == AnchorToStart:
+	case round.AnchorWeight == 0 && l.PPO.Magnet == 0:
+	case round.AnchorWeight > 0 && l.Config.Anchor.To == AnchorToStart:
 		round.Anchor = l.Anchor
 	default:
 		untempered := *l.Average

@@ -13,6 +13,8 @@ import (
 // the learner's; who has the others is its own affair.
 type Envs interface {
 	Buffers() *env.Buffers
+	// Memory is the state of each row's policy, if the learner has a memory.
+	Memory() []float32
 	// Prepare starts a game wherever none is under way, and fills in the opponents' choices.
 	Prepare(w *Worker, choices policy.Choices) error
 	// Acting lists the rows in which the learner is to act. It is valid until the next call.
@@ -36,31 +38,42 @@ type Shard struct {
 	samples policy.Samples
 	credit  *unitCredit // nil unless units are credited apart
 	next    []future    // by row
+	open    []int32     // by row, the step that its rewards go to, or noStep
 	kept    []int32     // the steps to learn from
 	cut     []int32     // scratch
+	memory  []float32   // scratch
 }
 
 // RolloutStats are sums over the steps of a rollout.
 type RolloutStats struct {
 	Steps, Kept         int
+	Ends, Choices       int     // of episodes, and by units
+	Squares             float64 // of the rewards
 	Advantages, Returns Moments
-	NaN                 string // names a number in it that is not finite, if there is one
+	Credited            Moments // the advantages once units have shared them
+	NaN                 string  // names a number in it that is not finite, if there is one
 }
 
 // Add adds those of the next shard.
 func (r *RolloutStats) Add(other RolloutStats) {
 	r.Steps, r.Kept, r.NaN = r.Steps+other.Steps, r.Kept+other.Kept, cmp.Or(r.NaN, other.NaN)
 	r.Advantages, r.Returns = r.Advantages.plus(other.Advantages), r.Returns.plus(other.Returns)
+	r.Ends, r.Choices, r.Squares, r.Credited = r.Ends+other.Ends, r.Choices+other.Choices, r.Squares+other.Squares, r.Credited.plus(other.Credited)
 }
+
+const noStep = -1
 
 // NewShard makes room for a rollout of some games, which may share its random stream.
 func NewShard(config *Config, envs Envs, random *rng.Stream) *Shard {
 	layout, rows := envs.Buffers().Layout, envs.Buffers().Rows()
 	most, units := rows*config.PPO.Horizon, layout.Units
 	s := &Shard{
-		config: config, envs: envs, random: random, steps: make([]step, 0, most), next: make([]future, rows),
+		config: config, envs: envs, random: random, steps: make([]step, 0, most), next: make([]future, rows), open: make([]int32, rows),
 		choices: policy.Choices{Actions: make([]int32, rows*units), LogProbs: make([]float32, rows*units), Values: make([]float32, rows)},
 		samples: policy.Samples{Obs: env.NewBuffers(layout, 0, most), Actions: make([]int32, most*units), LogProbs: make([]float32, most*units)},
+	}
+	if size := len(envs.Memory()) / rows; size > 0 {
+		s.choices.Memory, s.samples.Memory, s.samples.Previous = envs.Memory(), make([]float32, most*size), make([]int32, most)
 	}
 	outcomes := most
 	if config.Credit.Units {
@@ -79,6 +92,9 @@ func (s *Shard) Rollout(w *Worker, round *Round) (RolloutStats, error) {
 	if s.steps = s.steps[:0]; s.credit != nil {
 		s.credit.reset()
 	}
+	for row := range s.open {
+		s.open[row] = noStep
+	}
 	for range s.config.PPO.Horizon {
 		if err := s.playTurn(w, round); err != nil {
 			return RolloutStats{}, err
@@ -86,18 +102,42 @@ func (s *Shard) Rollout(w *Worker, round *Round) (RolloutStats, error) {
 	}
 	// The games go on, so the values at the rollout's edge stand for what follows.
 	edge := s.envs.Acting()
-	if err := s.act(w, round, edge); err != nil {
+	if err := s.evaluate(w, round, edge); err != nil {
 		return RolloutStats{}, err
 	}
-	stats := s.computeAdvantages(edge, round.Shaping)
+	for row, index := range s.open {
+		if index != noStep && !s.envs.Buffers().Acting[row] {
+			s.steps[index].end = waiting
+		}
+	}
+	return s.summarise(s.computeAdvantages(edge, round.Shaping)), nil
+}
+
+func (s *Shard) summarise(stats RolloutStats) RolloutStats {
+	for _, taken := range s.steps {
+		if stats.Squares += float64(float64(taken.reward) * float64(taken.reward)); taken.end == terminated || taken.end == truncated {
+			stats.Ends++
+		}
+	}
+	for _, logProb := range s.samples.LogProbs[:len(s.steps)*s.samples.Obs.Layout.Units] {
+		if logProb < 0 {
+			stats.Choices++
+		}
+	}
 	if stats.Steps, stats.Kept = len(s.steps), len(s.kept); !isFinite(stats.Advantages.Squares) {
 		stats.NaN = s.findNaN()
 	}
-	return stats, nil
+	return stats
 }
 
-func (s *Shard) act(w *Worker, round *Round, rows []int32) error {
-	return w.Act(round.Policy, s.envs.Buffers(), rows, s.random, s.choices)
+// evaluate sets the values of some rows, and leaves their memory as it is.
+func (s *Shard) evaluate(w *Worker, round *Round, rows []int32) error {
+	choices := s.choices
+	if choices.Memory != nil && len(rows) > 0 {
+		s.memory = append(s.memory[:0], choices.Memory...)
+		choices.Memory = s.memory
+	}
+	return w.act(round.Policy, learning, s.envs.Buffers(), rows, s.random, choices)
 }
 
 func (s *Shard) playTurn(w *Worker, round *Round) error {
@@ -105,58 +145,55 @@ func (s *Shard) playTurn(w *Worker, round *Round) error {
 		return err
 	}
 	rows, first := s.envs.Acting(), len(s.steps)
-	if err := s.act(w, round, rows); err != nil {
-		return err
-	}
 	for _, row := range rows {
-		s.storeChoice(row)
+		s.storeObservation(row)
+	}
+	if err := w.act(round.Policy, learning, s.envs.Buffers(), rows, s.random, s.choices); err != nil {
+		return err
 	}
 	if err := s.envs.Step(s.choices); err != nil {
 		return err
 	}
 	for i := first; i < len(s.steps); i++ {
-		s.storeOutcome(i, round.Shaping)
+		s.storeChoice(i)
 	}
-	return s.bootstrapTruncated(w, round, first)
+	return s.storeRewards(w, round)
 }
 
-// storeChoice begins a step, with a row's observation and what the policy made of it.
-func (s *Shard) storeChoice(row int32) {
-	live := s.envs.Buffers()
-	index, units := len(s.steps), live.Layout.Units
-	from, to := live.Observation(int(row)), s.samples.Obs.Observation(index)
-	copy(to.Features, from.Features)
-	copy(to.Scalars, from.Scalars)
-	copy(to.Mask, from.Mask)
-	copy(s.samples.Actions[index*units:][:units], s.choices.Actions[int(row)*units:])
-	copy(s.samples.LogProbs[index*units:][:units], s.choices.LogProbs[int(row)*units:])
-	if s.credit != nil {
-		copy(s.credit.row(s.credit.values, index), s.unitValues(row))
-	}
-	s.steps = append(s.steps, step{row: row, value: s.choices.Values[row]})
+// copyRow copies between two slices that have rows of one width.
+func copyRow[T any](to []T, toRow int, from []T, fromRow int32, width int) {
+	copy(to[toRow*width:][:width], from[int(fromRow)*width:])
 }
 
-func (s *Shard) unitValues(row int32) []float32 { return s.credit.row(s.choices.UnitValues, int(row)) }
+// storeObservation begins a step.
+func (s *Shard) storeObservation(row int32) {
+	live, stored, index := s.envs.Buffers(), s.samples.Obs, len(s.steps)
+	l := &live.Layout
+	copyRow(stored.Features, index, live.Features, row, l.Features())
+	copyRow(stored.Scalars, index, live.Scalars, row, l.Scalars())
+	copyRow(stored.Mask, index, live.Mask, row, l.Units*l.Actions)
+	copyRow(stored.Secrets, index, live.Secrets, row, l.Secrets)
+	if s.samples.Memory != nil {
+		copyRow(s.samples.Memory, index, s.choices.Memory, row, len(s.choices.Memory)/len(s.open))
+		s.samples.Previous[index] = s.open[row]
+	}
+	s.steps, s.open[row] = append(s.steps, step{row: row}), int32(index)
+}
 
-// storeOutcome ends a step that has just been played, with its reward and the teacher's labels.
-func (s *Shard) storeOutcome(index int, shaping float32) {
-	live, taken := s.envs.Buffers(), &s.steps[index]
-	taken.reward, taken.result = live.Reward[taken.row], float32(s.config.ResultWeight*live.RowTerms(int(taken.row))[0])
-	if shaping != 1 {
-		taken.reward = taken.result + float32(shaping*(taken.reward-taken.result))
-	}
-	switch {
-	case live.Terminated[taken.row]:
-		taken.end = terminated
-	case live.Truncated[taken.row]:
-		taken.end = truncated
-	}
-	game, seat := s.envs.Seat(taken.row)
+// storeChoice adds to a step that has just been played what the policy and any teacher chose.
+func (s *Shard) storeChoice(index int) {
+	row, units := s.steps[index].row, s.samples.Obs.Layout.Units
+	copyRow(s.samples.Actions, index, s.choices.Actions, row, units)
+	copyRow(s.samples.LogProbs, index, s.choices.LogProbs, row, units)
+	s.steps[index].value = s.choices.Values[row]
 	if c := s.credit; c != nil {
+		game, seat := s.envs.Seat(row)
+		copyRow(c.values, index, s.choices.UnitValues, row, units)
 		c.credits = game.Credit(c.credits, seat)
 		c.ends = append(c.ends, len(c.credits))
 	}
-	if units := live.Layout.Units; s.samples.Labels != nil {
+	if s.samples.Labels != nil {
+		game, seat := s.envs.Seat(row)
 		labels := s.samples.Labels[index*units:][:units]
 		for unit := copy(labels, game.Advice(seat)); unit < units; unit++ {
 			labels[unit] = -1
@@ -164,23 +201,32 @@ func (s *Shard) storeOutcome(index int, shaping float32) {
 	}
 }
 
-// bootstrapTruncated values the last observations of the games that the last turn cut short.
-func (s *Shard) bootstrapTruncated(w *Worker, round *Round, first int) error {
+func (s *Shard) unitValues(row int32) []float32 { return s.credit.row(s.choices.UnitValues, int(row)) }
+
+// storeRewards pays each seat's last step, which may be some turns back in a game of turns.
+func (s *Shard) storeRewards(w *Worker, round *Round) error {
+	live := s.envs.Buffers()
 	s.cut = s.cut[:0]
-	for _, taken := range s.steps[first:] {
-		if taken.end == truncated {
-			s.cut = append(s.cut, taken.row)
+	for row, index := range s.open {
+		if index == noStep {
+			continue
+		}
+		taken, result := &s.steps[index], float32(s.config.ResultWeight*live.RowTerms(row)[0])
+		taken.reward, taken.result = taken.reward+(result+float32(round.Shaping*(live.Reward[row]-result))), taken.result+result
+		switch {
+		case live.Terminated[row]:
+			taken.end, s.open[row] = terminated, noStep
+		case live.Truncated[row]:
+			taken.end, s.cut = truncated, append(s.cut, int32(row))
 		}
 	}
-	if err := s.act(w, round, s.cut); err != nil {
-		return err
-	}
-	for i := first; i < len(s.steps); i++ {
-		if taken := &s.steps[i]; taken.end == truncated {
-			if taken.finalValue = s.choices.Values[taken.row]; s.credit != nil {
-				s.credit.final[i] = slices.Clone(s.unitValues(taken.row))
-			}
+	// A game that was cut short is worth the value of its last observation.
+	err := s.evaluate(w, round, s.cut)
+	for _, row := range s.cut {
+		index := s.open[row]
+		if s.steps[index].finalValue, s.open[row] = s.choices.Values[row], noStep; s.credit != nil {
+			s.credit.final[int(index)] = slices.Clone(s.unitValues(row))
 		}
 	}
-	return nil
+	return err
 }

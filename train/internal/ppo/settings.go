@@ -16,17 +16,23 @@ type Config struct {
 // multiplied by (1 + updates/decay_updates) to the power of minus its decay, so
 // that no schedule needs to know how long the run will be.
 type Settings struct {
-	Shards      int `json:"shards" help:"Parts that the work is split into, and so the most cores that can share it" range:"1..1024"`
-	Bundle      int `json:"bundle" help:"Shards that stay together on a cluster, and add up their gradients first so as to send one" range:"1..1024"`
-	Games       int `json:"games" help:"Games that each shard plays at once" range:"1..4096"`
-	Horizon     int `json:"horizon" help:"Turns played between updates" range:"1..4096"`
-	Epochs      int `json:"epochs" help:"Passes over each batch" range:"1..64"`
-	Minibatches int `json:"minibatches" help:"Optimiser steps in each pass" range:"1..1024"`
+	Shards        int `json:"shards" help:"Parts that a batch is split into at the start, and so the most cores that can share it" range:"1..1024"`
+	MaxShards     int `json:"max_shards" help:"The shards, and so the batch, double for as long as they stay within this" range:"1..1024"`
+	GrowthUpdates int `json:"growth_updates" help:"Updates between two such doublings" range:"1..1e9"`
+	Bundle        int `json:"bundle" help:"Shards that stay together on a cluster" range:"1..1024"`
+	Games         int `json:"games" help:"Games that each shard plays at once" range:"1..4096"`
+	Horizon       int `json:"horizon" help:"Turns played between updates" range:"1..4096"`
+	Epochs        int `json:"epochs" help:"Passes over each batch" range:"1..64"`
+	Minibatches   int `json:"minibatches" help:"Optimiser steps in each pass" range:"1..1024"`
 
-	LearningRate float64 `json:"learning_rate" help:"Adam's step size at the start" range:"0..1"`
+	Optimizer    string  `json:"optimizer" help:"For the hidden layers; the other weights always have Adam" oneof:"muon,adam"`
+	LearningRate float64 `json:"learning_rate" help:"The step size at the start" range:"0..1"`
 	RateDecay    float64 `json:"rate_decay" help:"Power by which the learning rate decays" range:"0..2"`
-	Entropy      float64 `json:"entropy" help:"Weight of each unit's entropy at the start" range:"0..10"`
-	EntropyDecay float64 `json:"entropy_decay" help:"Power by which the entropy weight decays" range:"0..2"`
+	Exploration  float64 `json:"exploration" help:"Worth of a nat of entropy in every choice of an episode at the start, over the size of its rewards" range:"0..100"`
+	Magnet       float64 `json:"magnet" help:"" range:"0..100"`
+	MagnetDecay  float64 `json:"magnet_decay" help:"" range:"0..100"`
+	Entropy      float64 `json:"entropy" help:"A weight of each unit's entropy against standardised advantages, in place of exploration; -1 for none" range:"-1..10"`
+	EntropyDecay float64 `json:"entropy_decay" help:"Power by which exploration, or that weight, decays" range:"0..2"`
 	ShapingDecay float64 `json:"shaping_decay" help:"Power by which every reward term but the result decays" range:"0..2"`
 	DecayUpdates int     `json:"decay_updates" help:"Decay multiplies by (1 + updates/decay_updates) to the minus power" range:"1..1e9"`
 
@@ -55,7 +61,7 @@ type CreditSettings struct {
 type TeacherSettings struct {
 	Agent        string  `json:"agent" help:"A built-in bot or a policy, whose choices in the learner's place are imitated; empty for none"`
 	Updates      int     `json:"updates" help:"Updates at the start that only imitate" range:"0..1e9"`
-	LearningRate float64 `json:"learning_rate" help:"Adam's step size at the start of those; it falls evenly to ppo.learning_rate" range:"0..1"`
+	LearningRate float64 `json:"learning_rate" help:"The step size at the start of those; it falls evenly to ppo.learning_rate" range:"0..1"`
 	Weight       float64 `json:"weight" help:"Weight of imitation after them" range:"0..1000"`
 	Decay        float64 `json:"decay" help:"Power by which that weight decays" range:"0..2"`
 }
@@ -76,7 +82,7 @@ type Schedule struct {
 	// ImitationOnly is set while the policy only imitates its teacher, and learns values.
 	ImitationOnly bool
 
-	Rate, Entropy, Imitation, AnchorWeight, Shaping, Average float32
+	Rate, Exploration, Magnet, Entropy, Imitation, AnchorWeight, Shaping, Average float32
 }
 
 // Schedule is that of the update after so many.
@@ -85,7 +91,7 @@ func (c *Config) Schedule(updates int) Schedule {
 	since := max(updates-imitating, 0)
 	decayed := func(start, power float64) float32 { return float32(s.decayed(start, power, since)) }
 	now := Schedule{
-		Rate: decayed(s.LearningRate, s.RateDecay), Entropy: decayed(s.Entropy, s.EntropyDecay),
+		Rate: decayed(s.LearningRate, s.RateDecay), Entropy: decayed(s.Entropy, s.EntropyDecay), Exploration: decayed(s.Exploration, s.EntropyDecay), Magnet: decayed(s.Magnet, s.MagnetDecay),
 		AnchorWeight: decayed(c.Anchor.Weight, c.Anchor.Decay), Shaping: decayed(1, s.ShapingDecay),
 		Average: float32(1 / (1 + s.AverageStart + float64(s.Average*float64(since)))),
 	}
@@ -110,7 +116,10 @@ func (c Config) After(updates int) Config {
 	const longestMemory = 400 // or a short run would never show in the average
 	s := &c.PPO
 	since := max(updates-c.ImitationUpdates(), 0)
-	s.LearningRate, s.Entropy = s.decayed(s.LearningRate, s.RateDecay, since), s.decayed(s.Entropy, s.EntropyDecay, since)
+	s.LearningRate, s.Exploration = s.decayed(s.LearningRate, s.RateDecay, since), s.decayed(s.Exploration, s.EntropyDecay, since)
+	if s.Entropy > 0 {
+		s.Entropy = s.decayed(s.Entropy, s.EntropyDecay, since)
+	}
 	c.Teacher.Weight, c.Anchor.Weight = s.decayed(c.Teacher.Weight, c.Teacher.Decay, since), s.decayed(c.Anchor.Weight, c.Anchor.Decay, since)
 	s.AverageStart = min(s.AverageStart+float64(s.Average*float64(since)), longestMemory)
 	s.DecayUpdates, c.Teacher.Updates = min(s.DecayUpdates+since, 1e9), 0
@@ -130,5 +139,15 @@ func (c *Config) HasTeacher() bool {
 	return c.Teacher.Agent != "" && (c.Teacher.Updates > 0 || c.Teacher.Weight > 0)
 }
 
-// Bundles is the number of bundles that the shards make.
-func (s *Settings) Bundles() int { return (s.Shards + s.Bundle - 1) / s.Bundle }
+// ShardsAt is the number of shards in the update after so many. Larger batches take the noise
+// out of a long run, and let it use more cores.
+func (c *Config) ShardsAt(updates int) int {
+	shards := c.PPO.Shards
+	for left := (updates - c.ImitationUpdates()) / c.PPO.GrowthUpdates; left > 0 && 2*shards <= c.PPO.MaxShards; left-- {
+		shards *= 2
+	}
+	return shards
+}
+
+// MostShards is the number that a long run comes to.
+func (c *Config) MostShards() int { return c.ShardsAt(math.MaxInt) }

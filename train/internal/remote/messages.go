@@ -39,6 +39,7 @@ type round struct {
 	Record            int
 
 	Named, Past, Retired []member
+	Attack               league.Attack
 	Handed               []handedShard // those that the worker does not have
 }
 
@@ -55,7 +56,7 @@ type handedShard struct {
 }
 
 // answer has an entry for each shard of the request. After a minibatch its vectors are the
-// bundles' gradients, with those of the run's leading bundles added up.
+// sums of those shards' gradients, one for each of their [ppo.Spans].
 type answer struct {
 	Update, Step int
 	Failure      string
@@ -74,13 +75,13 @@ type learned struct {
 	Random uint64
 }
 
-func (r *request) check(s *ppo.Settings, vectors int) error {
-	if r.Update < 0 || r.Step < rolloutStep || r.Step >= s.Epochs*s.Minibatches {
+func (r *request) check(c *ppo.Config, vectors int) error {
+	if r.Update < 0 || r.Step < rolloutStep || r.Step >= c.PPO.Epochs*c.PPO.Minibatches {
 		return fmt.Errorf("there is no step %d of update %d", r.Step, r.Update)
 	}
 	previous := -1
 	for _, bundle := range r.Bundles {
-		if bundle <= previous || bundle >= s.Bundles() {
+		if bundle <= previous || bundle >= bundlesAt(c, r.Update) {
 			return fmt.Errorf("the bundle %d is out of place", bundle)
 		}
 		previous = bundle
@@ -100,23 +101,18 @@ func (r *request) check(s *ppo.Settings, vectors int) error {
 	return nil
 }
 
+func bundlesAt(c *ppo.Config, update int) int {
+	return (c.ShardsAt(update) + c.PPO.Bundle - 1) / c.PPO.Bundle
+}
+
 // shardsOf lists the shards of some bundles.
-func shardsOf(s *ppo.Settings, bundles []int) (shards []int) {
+func shardsOf(c *ppo.Config, update int, bundles []int) (shards []int) {
 	for _, bundle := range bundles {
-		for i := bundle * s.Bundle; i < min((bundle+1)*s.Bundle, s.Shards); i++ {
+		for i := bundle * c.PPO.Bundle; i < min((bundle+1)*c.PPO.Bundle, c.ShardsAt(update)); i++ {
 			shards = append(shards, i)
 		}
 	}
 	return shards
-}
-
-// leading counts the bundles whose gradients a worker adds up. Only the run's first can be
-// added before the others are known. It is at least 1.
-func leading(bundles []int) (count int) {
-	for count < len(bundles) && bundles[count] == count {
-		count++
-	}
-	return max(count, 1)
 }
 
 // proof sums up a few turns of self-play and their gradient. Two programs that give the
@@ -134,7 +130,7 @@ func proof(setup league.Setup, untrained *policy.Policy) (string, error) {
 	if _, err := shard.Rollout(w, now); err != nil {
 		return "", err
 	}
-	if _, err := shard.Gradient(w, now, 0, ppo.Loss{Policy: 1, Entropy: 0.01, Value: 1, Clip: 0.2}, gradient); err != nil {
+	if _, err := shard.Gradient(w, now, 0, ppo.Loss{Policy: 1, Entropy: 0.01, Value: 1, Clip: 0.2, PerSpread: 1}, gradient); err != nil {
 		return "", err
 	}
 	game, encoding, err := setup.Variants[0].Resolve()

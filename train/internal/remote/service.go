@@ -37,7 +37,7 @@ type heldShard struct {
 // NewService takes a league that has only its named members.
 func NewService(host *jobs.Host, setup *league.Setup, untrained *policy.Policy, named *league.League) (v *Service, err error) {
 	v = &Service{
-		setup: setup, pool: ppo.NewPool(min(host.Cores(), setup.PPO.Shards)), held: map[int]*heldShard{}, round: league.Round{Update: -1, League: named},
+		setup: setup, pool: ppo.NewPool(min(host.Cores(), setup.MostShards())), held: map[int]*heldShard{}, round: league.Round{Update: -1, League: named},
 		start: untrained.Clone(), present: untrained.Clone(), anchor: untrained.Clone(),
 	}
 	v.pool.Admit = host.OnCore
@@ -69,7 +69,7 @@ func (v *Service) Serve(ctx context.Context, message []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := r.check(&v.setup.PPO, len(vectors)); err != nil {
+	if err := r.check(&v.setup.Config, len(vectors)); err != nil {
 		return nil, err
 	}
 	shards, err := v.prepare(&r, vectors)
@@ -131,14 +131,17 @@ func (v *Service) rollOut(ctx context.Context, shards []*heldShard, step int) ([
 }
 
 func (v *Service) learn(shards []*heldShard, r *request) (sums [][]float32, all []learned, err error) {
-	gradients, stats, err := v.pool.Gradients(len(shards), len(v.start.Weights), func(w *ppo.Worker, i int, gradient []float32) (policy.Stats, error) {
-		return shards[i].Gradient(w, &v.now, r.Step, r.Loss, gradient)
+	indices, all := shardsOf(&v.setup.Config, r.Update, r.Bundles), make([]learned, len(shards))
+	spans, err := v.pool.Gradients(indices, len(v.start.Weights), func(w *ppo.Worker, index int, gradient []float32) (err error) {
+		i, _ := slices.BinarySearch(indices, index)
+		all[i].Stats, err = shards[i].Gradient(w, &v.now, r.Step, r.Loss, gradient)
+		all[i].Random = shards[i].Games.Random()
+		return err
 	})
-	for i, held := range shards {
-		all = append(all, learned{stats[i], held.Games.Random()})
+	for _, span := range spans {
+		sums = append(sums, span.Gradient)
 	}
-	sums, first := v.pool.SumBundles(gradients, v.setup.PPO.Bundle), leading(r.Bundles)
-	return append([][]float32{v.pool.Sum(sums[:first])}, sums[first:]...), all, err
+	return sums, all, err
 }
 
 // prepare returns the shards of a request, each at the step that is due.
@@ -155,7 +158,7 @@ func (v *Service) prepare(r *request, vectors []jobs.Vector) (shards []*heldShar
 			return nil, err
 		}
 	}
-	for _, index := range shardsOf(&v.setup.PPO, r.Bundles) {
+	for _, index := range shardsOf(&v.setup.Config, r.Update, r.Bundles) {
 		held := v.held[index]
 		if held == nil || held.update != r.Update || v.round.Update != r.Update || held.step != r.Step && (held.handed == nil || r.Round == nil) {
 			return nil, fmt.Errorf("this worker does not have shard %d at step %d of update %d", index, r.Step, r.Update)
@@ -177,7 +180,7 @@ func (v *Service) takeRound(update int, r *round, vectors []jobs.Vector) error {
 		v.now.Anchor = v.anchor
 	}
 	for _, handed := range r.Handed {
-		if handed.Index < 0 || handed.Index >= v.setup.PPO.Shards {
+		if handed.Index < 0 || handed.Index >= v.setup.ShardsAt(update) {
 			return fmt.Errorf("the run has no shard %d", handed.Index)
 		}
 		if err := errors.Join(handed.State.Check(v.setup, update, l), v.drop(func(shard int) bool { return shard == handed.Index })); err != nil {
@@ -204,6 +207,9 @@ func (v *Service) takeLeague(r *round) (_ *league.League, err error) {
 		return members
 	}
 	l := &league.League{Named: find(r.Named), Past: find(r.Past), Retired: find(r.Retired)}
+	if l.Attack = r.Attack; err == nil && l.Attack.UnderWay && l.Target() == nil {
+		err = errors.New("the policy under attack is missing")
+	}
 	if err == nil && !slices.Equal(l.Named, had.Named) {
 		err = errors.New("the named opponents have changed")
 	}

@@ -39,31 +39,29 @@ type Shards struct {
 	holders []string         // for each bundle, the worker that is known to have it up to date
 	known   map[string][]int // the snapshots that each worker is known to have
 
-	sums    [][]float32 // for each bundle
-	summed  []bool      // it is not included in an earlier one
+	sums    []ppo.Sum   // those of a minibatch that have come
+	room    [][]float32 // for them
+	weights int
 	learned []learned
 }
 
 // NewShards completes an offer whose Spec lets a worker make the same setup and policy.
 func NewShards(setup *league.Setup, untrained *policy.Policy, cluster *jobs.Cluster, offer jobs.Offer, workers int) (s *Shards, err error) {
-	offer.Parts = setup.PPO.Bundles()
-	s = &Shards{
-		setup: setup, cluster: cluster, offer: offer, pool: ppo.NewPool(workers),
-		played: make([]played, setup.PPO.Shards), learned: make([]learned, setup.PPO.Shards),
-		holders: make([]string, offer.Parts), known: map[string][]int{}, summed: make([]bool, offer.Parts),
-	}
-	for range offer.Parts {
-		s.sums = append(s.sums, make([]float32, len(untrained.Weights)))
-	}
+	s = &Shards{setup: setup, cluster: cluster, offer: offer, pool: ppo.NewPool(workers), weights: len(untrained.Weights)}
 	s.offer.Proof, err = proof(*setup, untrained)
 	return s, err
 }
 
-// Load implements [league.Shards].
-func (s *Shards) Load(_ int, saved []league.SavedShard, _ *league.League) error {
-	s.saved = saved
-	clear(s.holders)
-	return nil
+// Load implements [league.Shards]. More shards than before are put on offer anew.
+func (s *Shards) Load(update int, saved []league.SavedShard, _ *league.League) (err error) {
+	if len(saved) != len(s.saved) {
+		err = s.Close()
+		s.job, s.known = nil, map[string][]int{}
+	}
+	s.saved, s.played, s.learned = saved, make([]played, len(saved)), make([]learned, len(saved))
+	s.offer.Parts = bundlesAt(&s.setup.Config, update)
+	s.holders = make([]string, s.offer.Parts)
+	return err
 }
 
 // Begin implements [league.Shards].
@@ -106,7 +104,7 @@ func (s *Shards) Rollout(now *ppo.Round) (sum ppo.RolloutStats, err error) {
 
 // Gradient implements [ppo.Shards].
 func (s *Shards) Gradient(now *ppo.Round, minibatch int, loss ppo.Loss) (gradient []float32, stats policy.Stats, err error) {
-	clear(s.summed)
+	s.sums = s.sums[:0]
 	if err := s.exchange(now, minibatch, loss); err != nil {
 		return nil, stats, err
 	}
@@ -116,13 +114,8 @@ func (s *Shards) Gradient(now *ppo.Round, minibatch int, loss ppo.Loss) (gradien
 			s.saved[i].Random = shard.Random
 		}
 	}
-	var sums [][]float32
-	for bundle, sum := range s.sums {
-		if s.summed[bundle] {
-			sums = append(sums, sum)
-		}
-	}
-	return s.pool.Sum(sums), stats, nil
+	slices.SortFunc(s.sums, func(a, b ppo.Sum) int { return a.First - b.First })
+	return s.pool.Total(s.sums), stats, nil
 }
 
 func (s *Shards) exchange(now *ppo.Round, step int, loss ppo.Loss) error {
@@ -211,9 +204,9 @@ func (s *Shards) describeRound(now *ppo.Round, known, missing []int) (r *round, 
 	l := s.round.League
 	r = &round{
 		Schedule: now.Schedule, Anchored: now.Anchor != nil, Taught: s.round.Taught, RecordAll: s.round.RecordAll, Record: s.round.Record,
-		Named: describe(l.Named, false), Past: describe(l.Past, true), Retired: describe(l.Retired, true),
+		Named: describe(l.Named, false), Past: describe(l.Past, true), Retired: describe(l.Retired, true), Attack: l.Attack,
 	}
-	for _, i := range shardsOf(&s.setup.PPO, missing) {
+	for _, i := range shardsOf(&s.setup.Config, s.round.Update, missing) {
 		r.Handed = append(r.Handed, handedShard{i, s.saved[i]})
 	}
 	return r, knownAfter, err
@@ -221,8 +214,8 @@ func (s *Shards) describeRound(now *ppo.Round, known, missing []int) (r *round, 
 
 func (s *Shards) accept(r *request, message []byte) (steps int, err error) {
 	var a answer
-	sums, err := jobs.DecodeVectors(message, &a, len(s.sums[0]))
-	shards := shardsOf(&s.setup.PPO, r.Bundles)
+	sums, err := jobs.DecodeVectors(message, &a, s.weights)
+	shards := shardsOf(&s.setup.Config, r.Update, r.Bundles)
 	switch {
 	case err != nil:
 		return 0, err
@@ -233,13 +226,16 @@ func (s *Shards) accept(r *request, message []byte) (steps int, err error) {
 	case r.Step == rolloutStep:
 		return s.acceptRollout(shards, a.Played)
 	}
-	summed := slices.Concat(r.Bundles[:1], r.Bundles[leading(r.Bundles):])
-	if len(a.Learned) != len(shards) || len(sums) != len(summed) {
+	spans := ppo.Spans(shards, len(shards))
+	if len(a.Learned) != len(shards) || len(sums) != len(spans) {
 		return 0, fmt.Errorf("%d gradients and the figures of %d shards do not fit the bundles %v", len(sums), len(a.Learned), r.Bundles)
 	}
-	for i, bundle := range summed {
-		sums[i].CopyTo(s.sums[bundle])
-		s.summed[bundle] = true
+	for i, span := range spans {
+		if len(s.room) == len(s.sums) {
+			s.room = append(s.room, make([]float32, s.weights))
+		}
+		sums[i].CopyTo(s.room[len(s.sums)])
+		s.sums = append(s.sums, ppo.Sum{Span: span, Gradient: s.room[len(s.sums)]})
 	}
 	for i, shard := range shards {
 		s.learned[shard] = a.Learned[i]

@@ -60,6 +60,7 @@ type tracer struct {
 	info    scene.Info
 	blob    *[]byte
 	encoder env.Encoder
+	memory  []float32
 	network *policy.Network // nil without the weights
 	obs     *env.Buffers
 	chances []float32
@@ -107,6 +108,7 @@ func newTracer(game Game, seat int) (*tracer, error) {
 	t.obs, t.actions = env.NewBuffers(t.Layout, 0, 1), make([]int32, t.Layout.Units)
 	t.chances, t.every = make([]float32, len(t.obs.Mask)), 1+len(record.Turns)*t.Layout.Features()/mostObserved
 	if weights != nil {
+		t.memory = make([]float32, weights.MemorySize())
 		t.network, err = weights.NewNetwork(t.Layout, 1)
 	}
 	return t, err
@@ -162,7 +164,7 @@ func (t *tracer) step(view env.View, given env.Orders, decision *env.Decision) e
 // evaluate fills in the chances, from the weights or else from the record. A value that neither gives is NaN.
 func (t *tracer) evaluate(decision *env.Decision) (value float32, err error) {
 	if t.network != nil {
-		return t.network.Probabilities(t.obs, 0, t.chances)
+		return t.network.ProbabilitiesWith(t.memory, t.obs, 0, t.chances)
 	}
 	clear(t.chances)
 	if decision == nil || len(decision.Actions) != t.Layout.Units {
