@@ -142,17 +142,17 @@ func (b *Builder) Memory(x Matrix, width int) Matrix {
 	return x.beside(state)
 }
 
-// mean leads from units to their seats.
+// mean leads from units to their seats. To detach it leaves out the columns that are a seat's already.
 func (b *Builder) mean(x Matrix, detach bool) (y Matrix) {
 	for _, i := range x.nodes {
 		if i >= len(b.read) {
 			return x // the layer that reads it will refuse it
 		}
-		part := b.input(i)
-		if b.plan.nodes[i].rows != seatRows {
-			part = b.add(node{op: meanOp, rows: seatRows, width: part.width, detach: detach}, part)
+		if part := b.input(i); b.plan.nodes[i].rows != seatRows {
+			y = y.beside(b.add(node{op: meanOp, rows: seatRows, width: part.width, detach: detach}, part))
+		} else if !detach {
+			y = y.beside(part)
 		}
-		y = y.beside(part)
 	}
 	return y
 }

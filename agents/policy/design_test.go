@@ -174,7 +174,7 @@ func TestAFileNamesItsNetwork(t *testing.T) {
 	_, err = Decode(bytes.Replace(file, []byte("mixed"), []byte("fancy"), 1))
 	wantError(t, err, `needs the network "fancy", which this program lacks`)
 	_, err = p.ONNX(p.Rules)
-	wantError(t, err, "only the standard network")
+	wantError(t, err, "cannot be written as ONNX")
 }
 
 func TestABadDesignIsRefused(t *testing.T) {
@@ -197,7 +197,7 @@ func TestABadDesignIsRefused(t *testing.T) {
 		"mixes rows":           acrossRows,
 		"other results each":   func(_ *Weights, x ...expr) (expr, error) { return gorgonia.Dropout(x[0], 0.5) },
 		"must be a matrix":     func(_ *Weights, x ...expr) (expr, error) { return gorgonia.Sum(x[0], 1) },
-		"must be a expr":       func(*Weights, ...expr) (expr, error) { return nil, nil },
+		"must be a node":       func(*Weights, ...expr) (expr, error) { return nil, nil },
 		"no such luck":         func(*Weights, ...expr) (expr, error) { return nil, errors.New("no such luck") },
 		"do not match":         func(w *Weights, x ...expr) (expr, error) { return do(gorgonia.Mul(x[0], w.Random("w", 3, 3))), nil },
 		"the shape [4 0]":      func(w *Weights, _ ...expr) (expr, error) { return w.Random("w", 4, 0), nil },

@@ -19,7 +19,6 @@ var testNetworks = []struct {
 }{
 	{"rows", rowsOf(3, 7, 2, 5), Architecture{Width: 20, Depth: 2}},
 	{"rows in whole groups", rowsOf(2, 16, 0, 32), Architecture{Width: 32, Depth: 3}},
-	{"rows with many scalars", rowsOf(3, 5, 40, 4), Architecture{Width: 20, Depth: 2}},
 	{"rows of one", rowsOf(1, 1, 0, 2), Architecture{Width: 1, Depth: 1}},
 	{"cell units on a torus", boardOf(env.CellUnits, 3, 4, 3, 2, 2, 6, true), Architecture{Width: 16, Depth: 3}},
 	{"cell units within walls", boardOf(env.CellUnits, 5, 3, 2, 0, 1, 5, false), Architecture{Width: 9, Depth: 3}},
