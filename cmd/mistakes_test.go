@@ -101,7 +101,7 @@ func TestOneConfigServesSelfPlayAndImitation(t *testing.T) {
 	}
 	mentionsAll(t, succeeds(t, "config", "tiles", "--config", filepath.Join("run", "config.toml")), "width = 16")
 	mentionsAll(t, salvo(t, "exploit", "tiles", "greedy", "--config", filepath.Join("run", "config.toml"), "--set", "net.width=192", "--steps", "1", "--games", "2").stderr,
-		"changes how an exploiter searches", "ppo.entropy is 0.03, not 0.01")
+		"changes how an exploiter searches", "progress.share is 0.03, not 0")
 }
 
 func TestAResumedExploiterIsRatedAgainstItsFrozenTarget(t *testing.T) {

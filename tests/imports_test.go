@@ -10,7 +10,10 @@ import (
 const module = "github.com/salvo/salvo/"
 
 // A package may depend, by any path, only on its own layer and on lower ones.
-var layers = map[string]int{"env": 1, "agents": 2, "eval": 3, "datasets": 3, "train": 4, "tune": 4, "compare": 4, "builtin": 5, "cluster": 5, "cmd": 5}
+var layers = map[string]int{
+	"internal": 0, "env": 1, "agents": 2, "eval": 3, "datasets": 3, "train": 4, "tune": 4, "compare": 4,
+	"builtin": 5, "cluster": 5, "cmd": 6, "bench": 7, "examples": 7, "tests": 7, "python": 7,
+}
 
 // These serve any game, and so may depend on none.
 var generic = []string{"env", "env/envtest", "env/scene", "agents", "agents/policy", "agents/jsonl", "eval", "datasets", "train", "tune", "compare"}
@@ -48,12 +51,12 @@ func TestImportsPointOneWay(t *testing.T) {
 		}
 	}
 	for name, paths := range all {
-		layer, public := layers[top(name)]
-		if !public && !slices.Contains([]string{"internal", "bench", "examples", "tests"}, top(name)) {
+		layer, known := layers[top(name)]
+		if !known {
 			t.Errorf("%s has no layer", name)
 		}
 		for _, path := range paths {
-			if public && layers[top(path)] > layer {
+			if layers[top(path)] > layer {
 				t.Errorf("%s depends on %s, which is above it", name, path)
 			}
 			if isGame := strings.HasPrefix(path, "env/") && !slices.Contains(generic, path); isGame && slices.Contains(generic, name) {
@@ -65,7 +68,7 @@ func TestImportsPointOneWay(t *testing.T) {
 
 func TestOnlyTheClusterLinksNATS(t *testing.T) {
 	for name, paths := range dependencies(t) {
-		if layer := layers[top(name)]; layer > 0 && top(name) != "cluster" && top(name) != "cmd" && slices.Contains(paths, "cluster") {
+		if layer := layers[top(name)]; layer < layers["cmd"] && top(name) != "cluster" && slices.Contains(paths, "cluster") {
 			t.Errorf("%s depends on cluster", name)
 		}
 	}

@@ -15,7 +15,7 @@ func ExampleStart() {
 		log.Fatal(err)
 	}
 	result, err := train.Start(context.Background(), settings, train.Options{
-		Steps: 1000, // set Dir to keep the run, and to be able to resume it
+		Steps: 500, // set Dir to keep the run, and to be able to resume it
 		OnUpdate: func(u train.Update) error {
 			fmt.Println("update", u.Update)
 			return nil

@@ -14,7 +14,7 @@ var planesEncoding = env.Encoding{
 	Legend:  planesLegend,
 	New:     newPlanesEncoder,
 	Training: []string{
-		"net.width=16", "ppo.shards=4", "ppo.games=4", "ppo.horizon=16", "ppo.minibatches=4",
+		"net.width=16", "ppo.games=4", "ppo.horizon=16", "ppo.minibatches=4",
 		"ppo.learning_rate=5e-3", "ppo.entropy=0.01",
 	},
 }

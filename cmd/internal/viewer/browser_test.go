@@ -45,8 +45,10 @@ type (
 	textState struct{ env.State }
 )
 
-func (*textRules) Validate() error     { return nil }
-func (*textRules) Spec() env.Spec      { return env.Spec{Game: "text", Seats: 2, MaxTurns: 20, Hidden: true} }
+func (*textRules) Validate() error { return nil }
+func (*textRules) Spec() env.Spec {
+	return env.Spec{Game: "text", Seats: 2, MaxTurns: 20, Hidden: true}
+}
 func (*textRules) NewState() env.State { return textState{toygame.DefaultRules().NewState()} }
 
 func (textState) SceneInfo() scene.Info { return scene.Info{} }

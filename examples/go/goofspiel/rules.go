@@ -22,11 +22,6 @@ func init() {
 		NewOrders:    func() env.Orders { return new(Bid) },
 	}, env.Encoding{
 		Name: "cards", About: "both hands, the prizes and the lead", Version: 1, New: newEncoder,
-		// Good play mixes its bids, which takes far more entropy than the default.
-		Training: []string{
-			"ppo.entropy=0.2", "ppo.entropy_decay=0.3", "ppo.spread_floor=1", "ppo.average=0.15", "league.past=0",
-			"ppo.learning_rate=0.004", "ppo.rate_decay=0.3", "ppo.decay_updates=100", "ppo.gamma=1", "ppo.lambda=0.5",
-		},
 	})
 }
 

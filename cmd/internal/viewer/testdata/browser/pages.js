@@ -160,7 +160,7 @@ pageTest("a tournament shows its result and its games", "tournament", async (pag
 pageTest("runs are overlaid", "two runs", async (page) => {
   assert.equal(await page.getByText("How strong?").count(), 2);
   assert.equal(await page.locator(".legend").first().locator(".name").count(), 2);
-  assert.deepEqual((await cells(".settings")).find(([key]) => key === "encoding.name"), ["encoding.name", "tracks", "planes"]);
+  assert.deepEqual((await cells(".settings")).find(([key]) => key === "encoding.name"), ["encoding.name", "chase", "planes"]);
 });
 
 pageTest("a group is one band", "group", async (page) => {
