@@ -5,6 +5,7 @@ package agents
 import (
 	"context"
 	"io"
+	"slices"
 
 	"github.com/salvo/salvo/agents/policy"
 	"github.com/salvo/salvo/env"
@@ -21,8 +22,15 @@ type Agent struct {
 	// Outside marks a program of the user's. Its play may not be repeatable, and
 	// may change unseen, so its old games must never stand for new ones.
 	Outside bool
+	// Batched marks one whose players are [env.Eager], and cost little each.
+	Batched bool
 
 	argument string // what follows an outside program's prefix
+}
+
+// MayChange reports whether games among some agents depend on a program of the user's.
+func MayChange(rules env.Rules, players []Agent) bool {
+	return rules.Spec().Outside || slices.ContainsFunc(players, func(a Agent) bool { return a.Outside })
 }
 
 // FromPolicy makes a policy an agent.
@@ -48,6 +56,8 @@ type Scheme struct {
 	Prefix   string // such as "exec"
 	Argument string // such as "COMMAND", for listings
 	About    string // one line, for listings
+	// Batched says that its agents are [Agent.Batched]. They have no faults, only errors.
+	Batched bool
 	// Open checks the argument without starting anything, and returns the
 	// agent's NewPlayer. A player's faults are penalised only if the program can
 	// play at all: if it never answers, [Find]'s agent stops the game with an error.

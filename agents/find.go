@@ -6,10 +6,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/salvo/salvo/agents/policy"
 	"github.com/salvo/salvo/env"
+	"github.com/salvo/salvo/internal/printable"
 	"github.com/salvo/salvo/internal/runfolder"
 	"github.com/salvo/salvo/internal/suggest"
 )
@@ -54,6 +56,30 @@ func Find(game, name string) (Agent, error) {
 		return Agent{}, fmt.Errorf("%s: %w", name, fs.ErrNotExist)
 	}
 	return Agent{}, fmt.Errorf("%w, or the path of a policy file or run folder", suggest.Unknown(game+" agent", name, validNames(game)))
+}
+
+// FindPolicy is [Find] for an agent that has a network. The game may be empty, unless the name is "champion".
+func FindPolicy(game, name string) (*policy.Policy, error) {
+	games := []string{game}
+	if game == "" {
+		games = slices.DeleteFunc(env.Names(), func(game string) bool { return !IsRegistered(game, name) })
+	}
+	switch {
+	case len(games) == 0 && name == Champion && !exists(name):
+		return nil, nameError{errors.New("no game has a champion: name a policy file or a run folder")}
+	case len(games) == 0:
+		if info, err := os.Stat(name); err == nil && info.IsDir() {
+			name = runfolder.PolicyPath(name)
+		}
+		return policy.Load(name)
+	case len(games) > 1 && name == Champion:
+		return nil, nameError{fmt.Errorf("name the game of the champion: one of %s", strings.Join(games, ", "))}
+	}
+	agent, err := Find(games[0], name)
+	if err == nil && agent.Policy == nil {
+		err = nameError{fmt.Errorf("%s has no network: name champion, a policy file or a run folder", printable.Text(name))}
+	}
+	return agent.Policy, err
 }
 
 // botOf finds the bot that a name begins with, whatever values follow.
@@ -113,6 +139,10 @@ func findProgram(scheme Scheme, name string, parsed Name) (Agent, error) {
 	newPlayer, err := scheme.Open(argument)
 	if err != nil {
 		return Agent{}, fmt.Errorf("agent %q: %w", name, err)
+	}
+	if scheme.Batched {
+		file, _, _ := strings.Cut(argument, ".py:")
+		return Agent{Name: name, NewPlayer: newPlayer, Outside: true, Batched: true, argument: file + ".py"}, nil
 	}
 	return Agent{Name: name, NewPlayer: onlyFor(scheme.Game, name, (&program{name: name, start: newPlayer}).newPlayer), Outside: true, argument: argument}, nil
 }

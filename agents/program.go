@@ -67,7 +67,7 @@ func (p *program) passesTrial(ctx context.Context, rules env.Rules, began time.T
 		player.Reset(env.SeatSeed(seed, seat))
 		for turn := 0; turn < trialTurns && !state.Over() && goOn(); turn++ {
 			orders := make([]env.Orders, seats)
-			if state.Active(seat) {
+			if env.ToMove(state, seat) {
 				_, err = p.act(ctx, player, state.View(seat))
 				if fault, ok := errors.AsType[*env.Fault](err); ok {
 					orders[seat] = fault

@@ -130,6 +130,9 @@ func (r *resultPage) standings() {
 	if alone {
 		heading += "\tmean turns"
 	}
+	if r.Agents[0].Return != nil {
+		heading += "\tmean return\t95% interval"
+	}
 	r.table(heading, func(agent int) string {
 		a := r.Agents[agent]
 		cells := strconv.Itoa(a.Games)
@@ -145,6 +148,9 @@ func (r *resultPage) standings() {
 		}
 		if alone {
 			cells += fmt.Sprintf("\t%.1f", a.MeanTurns)
+		}
+		if earned := a.Return; earned != nil {
+			cells += fmt.Sprintf("\t%.4g\t%.4g to %.4g", earned.Mean, earned.Low, earned.High)
 		}
 		return cells
 	})

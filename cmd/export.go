@@ -1,41 +1,51 @@
 package cmd
 
 import (
+	"cmp"
+	"context"
+	"errors"
 	"fmt"
-	"os"
+	"math"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/salvo/salvo/agents"
 	"github.com/salvo/salvo/agents/policy"
 	"github.com/salvo/salvo/env"
-	"github.com/salvo/salvo/internal/runfolder"
+	"github.com/salvo/salvo/eval"
 	"github.com/salvo/salvo/internal/settings"
+	"github.com/salvo/salvo/internal/suggest"
 )
 
 func init() { commands = append(commands, newExportCommand) }
 
 type exportFlags struct {
-	out   string
-	set   []string
-	force bool
+	out            string
+	set            []string
+	force          bool
+	maxSize, games *int
 }
 
 func newExportCommand() *cobra.Command {
 	f := &exportFlags{}
 	c := &cobra.Command{
-		Use:   "export [GAME] AGENT --out FILE.onnx",
-		Short: "Write a policy's network as an ONNX model",
-		Long: `Write a policy's network as an ONNX model.
+		Use:   "export [GAME] AGENT --out FILE",
+		Short: "Write a policy's network as an ONNX model or a source file",
+		Long: `Write a policy for use without salvo. The ending of FILE says how:
+
+  .onnx          the network as an ONNX model
+  .py, .js, .h   the network as one source file, which needs no more than NumPy
 
 AGENT is champion, a policy file or a run folder. GAME says whose champion is
-meant. The model takes features, mask and any scalars in batches of any size, and
-gives masked logits and a value. Its shapes are those of the rules that the policy
-was trained under, unless --set changes them.`,
+meant. A network takes features, mask, any scalars and any memory, and gives masked
+logits and a value. Its shapes are those of the rules that the policy was trained
+under, unless --set changes them.`,
 		Example: `  salvo export tyckiting champion --out champion.onnx
+  salvo export runs/tiles-1 --out network.js --max-size 100000
   salvo export runs/halite1-1 --out large.onnx --set rules.width=50 --set rules.height=50`,
 		Args: argumentCount(1, 2, "name one agent"),
 		RunE: f.run,
@@ -43,17 +53,31 @@ was trained under, unless --set changes them.`,
 	c.Flags().StringVar(&f.out, "out", "", "the `FILE` to write")
 	c.Flags().StringArrayVar(&f.set, "set", nil, "change one rule, as `rules.key=value`; may be repeated")
 	c.Flags().BoolVar(&f.force, "force", false, "replace the file if it exists")
+	f.maxSize = countFlag(c, "max-size", 0, 1, math.MaxInt, "round the weights until a source file has at most this many characters")
+	f.games = countFlag(c, "games", 0, 1, 1e9, "games that measure what the rounding costs (default 2000, or what 30 s allow)")
 	return c
 }
 
+var sourceLanguages = []policy.Language{policy.Python, policy.JavaScript, policy.C}
+
+func (f *exportFlags) check() (ending string, _ error) {
+	ending = cmp.Or(strings.ToLower(filepath.Ext(f.out)), ".onnx")
+	switch isSource := slices.Contains(sourceLanguages, policy.Language(ending)); {
+	case f.out == "":
+		return "", wrongCallf("name a file to write with --out, such as model.onnx")
+	case !isSource && ending != ".onnx":
+		return "", wrongCallf("export cannot write a %s file: name one that ends in .onnx, .py, .js or .h", ending)
+	case !isSource && *f.maxSize > 0:
+		return "", wrongCallf("--max-size is for source files, which end in .py, .js or .h")
+	case *f.games > 0 && *f.maxSize == 0:
+		return "", wrongCallf("--games measures the cost of --max-size: give that too, or neither")
+	}
+	return ending, checkOutFile(f.out, f.force)
+}
+
 func (f *exportFlags) run(c *cobra.Command, args []string) error {
-	if f.out == "" {
-		return wrongCallf("name a file for the model with --out FILE.onnx")
-	}
-	if ending := filepath.Ext(f.out); ending != "" && !strings.EqualFold(ending, ".onnx") {
-		return wrongCallf("export cannot write a %s file: name one that ends in .onnx", ending)
-	}
-	if err := checkOutFile(f.out, f.force); err != nil {
+	ending, err := f.check()
+	if err != nil {
 		return err
 	}
 	p, err := policyOfAnyGame(args)
@@ -67,15 +91,43 @@ func (f *exportFlags) run(c *cobra.Command, args []string) error {
 	if err := checkAgent(c, rules, agents.FromPolicy(args[len(args)-1], p)); err != nil {
 		return err
 	}
-	model, err := p.ONNX(rules)
+	var file []byte
+	var rounded *policy.Policy
+	if ending == ".onnx" {
+		file, err = p.ONNX(rules)
+	} else {
+		file, rounded, err = p.Source(policy.Language(ending), rules, *f.maxSize)
+	}
 	if err != nil {
 		return err
 	}
-	if err := writeWhole(f.out, model); err != nil {
+	if err := writeWhole(f.out, file); err != nil {
 		return err
 	}
-	_, err = fmt.Fprintf(c.OutOrStdout(), "Wrote %s: %s in encoding %s, %.1f MB.\n", f.out, rules.Spec().Game, p.Encoding, float64(len(model))/1e6)
-	return err
+	fmt.Fprintf(c.OutOrStdout(), "Wrote %s: %s in encoding %s, %d bytes.\n", f.out, rules.Spec().Game, p.Encoding, len(file))
+	if *f.maxSize == 0 {
+		return nil
+	}
+	return f.reportCost(c, rules, rounded, p)
+}
+
+// reportCost plays the rounded weights against the policy's own.
+func (f *exportFlags) reportCost(c *cobra.Command, rules env.Rules, rounded, original *policy.Policy) error {
+	const usualGames, usualTime = 2000, 30 * time.Second
+	ctx, cancel := context.WithTimeout(c.Context(), usualTime)
+	defer cancel()
+	if *f.games > 0 {
+		ctx = c.Context()
+	}
+	result, err := eval.Run(ctx, eval.Options{
+		Rules: eval.VariedRules(rules, nil), Games: cmp.Or(*f.games, usualGames), Seed: 1,
+		Agents: []agents.Agent{agents.FromPolicy("rounded", rounded), agents.FromPolicy("original", original)},
+	})
+	if err != nil && !errors.Is(err, context.DeadlineExceeded) {
+		return err
+	}
+	fmt.Fprintln(c.OutOrStdout(), "The rounded weights against the original ones:")
+	return printResult(c.OutOrStdout(), result, false)
 }
 
 // rules returns a changed copy of the policy's own.
@@ -96,24 +148,9 @@ func (f *exportFlags) rules(p *policy.Policy) (env.Rules, error) {
 
 // policyOfAnyGame takes an agent's name, after that of its game or alone.
 func policyOfAnyGame(args []string) (*policy.Policy, error) {
-	name, games := args[len(args)-1], args[:len(args)-1]
-	if len(games) == 0 {
-		games = slices.DeleteFunc(env.Names(), func(game string) bool { return !agents.IsRegistered(game, name) })
+	p, err := agents.FindPolicy(strings.Join(args[:len(args)-1], ""), args[len(args)-1])
+	if errors.Is(err, suggest.ErrUnknown) && !fileExists(args[len(args)-1]) {
+		err = wrongCall(err)
 	}
-	switch {
-	case len(games) == 0 && name == agents.Champion && !fileExists(name):
-		return nil, wrongCallf("no game has a champion: name a policy file or a run folder")
-	case len(games) == 0:
-		if info, err := os.Stat(name); err == nil && info.IsDir() {
-			name = runfolder.PolicyPath(name)
-		}
-		return policy.Load(name)
-	case len(games) > 1 && name == agents.Champion:
-		return nil, wrongCallf("name the game before champion: one of %s", strings.Join(games, ", "))
-	}
-	agent, err := lookUpAgent(games[0], name)
-	if err == nil && agent.Policy == nil {
-		err = wrongCallf("%s has no network: name champion, a policy file or a run folder", cellText(name))
-	}
-	return agent.Policy, err
+	return p, err
 }

@@ -35,4 +35,13 @@ func TestExportWritesThePolicysModel(t *testing.T) {
 	fails(t, 2, "net.width", "export", "run", "--out", "b.onnx", "--set", "net.width=3")
 	fails(t, 2, "cannot write a .txt file", "export", "run", "--out", "b.txt")
 	fails(t, 2, "--out", "export", "run")
+	fails(t, 2, "is for source files", "export", "run", "--out", "b.onnx", "--max-size", "1k")
+}
+
+func TestExportReportsWhatASizeLimitCosts(t *testing.T) {
+	t.Chdir(t.TempDir())
+	mentionsAll(t, succeeds(t, "export", "tiles", "champion", "--out", "small.JS", "--max-size", "100k", "--games", "20"), "rounded", "original", "20 games")
+	if text, err := os.ReadFile("small.JS"); err != nil || len(text) > 100_000 || !bytes.Contains(text, []byte("function forward")) {
+		t.Error(len(text), err)
+	}
 }

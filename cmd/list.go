@@ -71,6 +71,11 @@ func listGames(w io.Writer) error {
 			return err
 		}
 	}
+	fmt.Fprintln(w, "Your own game")
+	for _, family := range env.Families() {
+		fmt.Fprintf(w, "  game\t%s:%s\t%s\n", family.Prefix, family.Argument, family.About)
+	}
+	fmt.Fprintln(w)
 	listNetworks(w)
 	fmt.Fprintf(w, "%s\n'salvo list GAME' explains a game's rules, reward terms and parameters.\n", agentsHint)
 	return nil

@@ -15,6 +15,8 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"github.com/salvo/salvo/env/outside"
 )
 
 // Exit codes.
@@ -65,6 +67,7 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	started := false
 	noteStart(root, &started)
 
+	defer outside.Close()
 	called, err := root.ExecuteContextC(ctx)
 	if err = cmp.Or(err, results.err); err == nil {
 		return 0
@@ -117,11 +120,14 @@ func tightenBuiltIns(root *cobra.Command) {
 }
 
 // noteStart tells cobra's complaints about flags and arguments, which come
-// before a command starts, from the command's own errors.
+// before a command starts, from the command's own errors. It also opens the command's game.
 func noteStart(command *cobra.Command, started *bool) {
 	if run := command.RunE; run != nil {
 		command.RunE = func(c *cobra.Command, args []string) error {
 			*started = true
+			if err := openGame(c, args); err != nil {
+				return err
+			}
 			return run(c, args)
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/salvo/salvo/cmd/internal/viewer/report"
+	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/internal/runfolder"
 	"github.com/salvo/salvo/train"
 )
@@ -85,7 +86,7 @@ func ensureFolder(dir *string, stem string) (tidy func(), err error) {
 		return nil, err
 	}
 	for n := 1; ; n++ {
-		*dir = filepath.Join(parent, fmt.Sprint(stem, "-", n))
+		*dir = filepath.Join(parent, fmt.Sprint(fileStem(stem), "-", n))
 		if err := os.Mkdir(*dir, 0o777); !errors.Is(err, fs.ErrExist) {
 			return func() { _ = os.Remove(*dir) }, err
 		}
@@ -94,8 +95,8 @@ func ensureFolder(dir *string, stem string) (tidy func(), err error) {
 
 // checkResume refuses what a resumed run takes from its folder.
 func (f *runFlags) checkResume(c *cobra.Command, args []string) error {
-	if len(args) > 0 {
-		return wrongCallf("a resumed run knows its game: leave out %q", args[0])
+	if len(args) > 1 || len(args) == 1 && !env.InFamily(args[0]) { // naming a program allows it to run
+		return wrongCallf("a resumed run knows its game: leave out %q", args[len(args)-1])
 	}
 	if fixed := firstOf(c.Flags().Changed, "set", "config", "seed", "init", "encoding", "out"); fixed != "" {
 		return wrongCallf("a resumed run keeps its folder and settings, so --%s cannot be used: to change them, start a new run%s", fixed, initHint(f.resume))

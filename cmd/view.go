@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
 
 	"github.com/pkg/browser"
@@ -68,7 +67,7 @@ func (f *viewFlags) run(c *cobra.Command, args []string) error {
 		}
 	}
 	open := f.openPaths
-	if slices.Contains(env.Names(), args[0]) && (len(args) > 1 || !fileExists(args[0])) {
+	if _, unknown := env.Lookup(args[0]); unknown == nil && (len(args) > 1 || !fileExists(args[0])) {
 		open = f.playGame
 	}
 	site, err := open(c, args)

@@ -36,6 +36,7 @@ stop at any time: the results stay the same. It runs no outside bot unless --all
 	flags.StringVar(&options.URL, "cluster", "", "the NATS server's `URL`, or several with commas between them")
 	flags.StringVar(&options.Name, "name", "", "the `NAME` that progress shows (default: HOST/PID)")
 	flags.StringArrayVar(&options.Programs, "allow", nil, "run this outside `AGENT` for jobs that name it in exactly these words; may be repeated")
+	games := flags.StringArray("game", nil, "play this outside `GAME`, such as py:game.py, for jobs that need it; may be repeated")
 	flags.Var(&maxIdle, "max-idle", "exit after this long without a job, as a batch job should (default: never)")
 	c.RunE = func(c *cobra.Command, _ []string) (err error) {
 		if options.URL == "" {
@@ -43,6 +44,11 @@ stop at any time: the results stay the same. It runs no outside bot unless --all
 		}
 		if options.Access, err = access.access(); err != nil {
 			return err
+		}
+		for _, words := range *games {
+			if _, err := openNamed(c, words); err != nil {
+				return err
+			}
 		}
 		log := backgroundLog(c)
 		options.Workers, options.MaxIdle = *workers, time.Duration(maxIdle)

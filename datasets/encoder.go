@@ -24,8 +24,12 @@ type Encoder struct {
 	columns []column
 	env     *env.Env
 	actions []int32
-	lastRow []int // for each seat, the row that the next reward belongs to
+	lastRow []int // for each seat, the row that the next reward belongs to, or noRow
+	// early holds what each seat has earned before its first row: the reward, and then its terms.
+	early [][]float32
 }
+
+const noRow = -1
 
 // NewEncoder takes the game, encoding, symmetry and reward weights from the
 // config. Each record brings its own rules and length.
@@ -89,6 +93,7 @@ func (c *Encoder) useRules(rules env.Rules) error {
 	}
 	layout, seats := replayer.Buffers().Layout, rules.Spec().Seats
 	c.env, c.actions, c.lastRow = replayer, make([]int32, seats*layout.Units), make([]int, seats)
+	c.early = slices.Collect(slices.Chunk(make([]float32, seats*(1+len(c.shared.Terms))), 1+len(c.shared.Terms)))
 	c.shared.Rules, c.shared.Shape = string(text), layout.Shape
 	c.shared.Scalars, c.shared.Units, c.shared.Actions = layout.Scalars(), layout.Units, layout.Actions
 	return nil
@@ -108,13 +113,19 @@ func (c *Encoder) Encode(record *env.Record, updates []int) (*Episode, error) {
 	if err := c.env.ResetTo(record); err != nil {
 		return nil, err
 	}
+	for seat := range c.lastRow {
+		c.lastRow[seat] = noRow
+		clear(c.early[seat])
+	}
 	for turn := range record.Turns {
 		if err := c.playTurn(e, record, turn); err != nil {
 			return nil, err
 		}
 	}
-	e.Truncated = !c.env.Done()
-	c.addRows(e, true)
+	if e.Truncated = !c.env.Done(); e.Truncated {
+		c.env.CutShort()
+	}
+	c.addRows(e)
 	e.Rows = e.Steps.Len()
 	for seat := range e.Scores {
 		if e.Scores[seat] = 0.5; !c.env.State().Active(seat) {
@@ -177,7 +188,7 @@ func (c *Encoder) playTurn(e *Episode, record *env.Record, turn int) error {
 		return err
 	}
 	first := e.Steps.Len()
-	c.addRows(e, false)
+	c.addRows(e)
 	if err := e.checkSize(e.Steps.Len()); err != nil {
 		return err
 	}
@@ -196,10 +207,10 @@ func (c *Encoder) playTurn(e *Episode, record *env.Record, turn int) error {
 
 // addRows adds a row, with no move yet, for each seat that has something to
 // see, and pays each reward to the row that earned it.
-func (c *Encoder) addRows(e *Episode, last bool) {
+func (c *Encoder) addRows(e *Episode) {
 	out, s := c.env.Buffers(), &e.Steps
 	for seat, acting := range out.Acting {
-		if !acting && !out.Terminated[seat] {
+		if c.pay(s, seat, out.Reward[seat], out.RowTerms(seat)); !acting && !out.Terminated[seat] && !out.Truncated[seat] {
 			continue
 		}
 		row, obs := s.Len(), out.Observation(seat)
@@ -213,17 +224,30 @@ func (c *Encoder) addRows(e *Episode, last bool) {
 		}
 		s.Orders, s.Fault = append(s.Orders, ""), append(s.Fault, "")
 		s.Network, s.Value, s.Reward = append(s.Network, false), append(s.Value, 0), append(s.Reward, 0)
-		s.Terminated, s.Truncated = append(s.Terminated, !acting), append(s.Truncated, acting && last)
-
-		if c.env.Turn() == 0 { // a seat may be out before its first move
-			c.lastRow[seat] = row
-		}
-		s.Reward[c.lastRow[seat]] = out.Reward[seat]
-		for term, value := range out.RowTerms(seat) {
+		s.Terminated, s.Truncated = append(s.Terminated, out.Terminated[seat]), append(s.Truncated, out.Truncated[seat])
+		for term := range s.Terms {
 			s.Terms[term] = append(s.Terms[term], 0)
-			s.Terms[term][c.lastRow[seat]] = value
 		}
-		c.lastRow[seat] = row
+		isFirst := c.lastRow[seat] == noRow
+		if c.lastRow[seat] = row; isFirst {
+			c.pay(s, seat, c.early[seat][0], c.early[seat][1:])
+		}
+	}
+}
+
+// pay adds to a seat's last row, which gets all that it earns while it waits.
+func (c *Encoder) pay(s *Steps, seat int, reward float32, terms []float32) {
+	row, early := c.lastRow[seat], c.early[seat]
+	if row == noRow {
+		early[0] += reward
+		for term, value := range terms {
+			early[1+term] += value
+		}
+		return
+	}
+	s.Reward[row] += reward
+	for term, value := range terms {
+		s.Terms[term][row] += value
 	}
 }
 

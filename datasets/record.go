@@ -169,7 +169,7 @@ func (r Recording) prepare(b *Builder, options Options) (Position, error) {
 		if difference := r.difference(stored, wanted); difference != "" {
 			return Position{}, fmt.Errorf("%s holds a dataset of other games: %s. Repeat its command to go on with it, or choose another folder", b.dir, difference)
 		}
-		if r.Resume || !slices.ContainsFunc(r.Agents, func(a agents.Agent) bool { return a.Outside }) {
+		if r.Resume || !agents.MayChange(options.Env.Rules, r.Agents) {
 			return r.position(b)
 		}
 		aside, err := workdir.SetAside(b.dir, manifestFile, episodesTable, stepsTable)

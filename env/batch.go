@@ -1,6 +1,9 @@
 package env
 
-import "fmt"
+import (
+	"cmp"
+	"fmt"
+)
 
 // Batch steps many games together, into one set of buffers in which game g has
 // the rows from g*seats on. A game that ends shows its final observations; the
@@ -10,6 +13,7 @@ type Batch struct {
 	out    *Buffers
 	seed   uint64
 	resets []int
+	group  Group
 }
 
 // NewBatch makes a batch of games under one config.
@@ -45,10 +49,11 @@ func (b *Batch) Reset(seed uint64) {
 	for g := range b.envs {
 		b.restart(g)
 	}
+	_ = b.group.Wait() // the next Step reports a game that has broken
 }
 
 func (b *Batch) restart(game int) {
-	b.envs[game].Reset(NthSeed(b.seed, b.resets[game]*len(b.envs)+game))
+	b.group.Reset(b.envs[game], NthSeed(b.seed, b.resets[game]*len(b.envs)+game))
 	b.resets[game]++
 }
 
@@ -63,7 +68,7 @@ func (b *Batch) Step(actions []int32) error {
 	}
 	perGame := len(actions) / len(b.envs)
 	for g, e := range b.envs {
-		if e.done {
+		if e.done && e.broken == nil {
 			continue
 		}
 		if err := e.checkActions(rowsOf(actions, perGame, g, g+1)); err != nil {
@@ -73,9 +78,9 @@ func (b *Batch) Step(actions []int32) error {
 	for g, e := range b.envs {
 		if e.done {
 			b.restart(g)
-		} else if err := e.Step(rowsOf(actions, perGame, g, g+1)); err != nil {
-			return fmt.Errorf("game %d: %w", g, err)
+		} else if err := b.group.Step(e, rowsOf(actions, perGame, g, g+1)); err != nil {
+			return cmp.Or(fmt.Errorf("game %d: %w", g, err), b.group.Wait())
 		}
 	}
-	return nil
+	return b.group.Wait()
 }

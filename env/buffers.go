@@ -13,7 +13,8 @@ type Buffers struct {
 	// Secrets is [rows, Layout.Secrets], and is written only under Config.Reveal.
 	Secrets []float32
 
-	// Acting marks the rows whose actions the next Step reads.
+	// Acting marks the rows whose actions the next Step reads. A seat that waits for its
+	// turn has no new observation.
 	Acting []bool
 	// Reward is the weighted sum of a row's Terms, for the last step.
 	Reward []float32

@@ -29,7 +29,7 @@ type EncoderOptions struct {
 // Encoder follows one seat through a game. All that it writes depends only on
 // its seed and on the views and orders so far. Once warm it allocates nothing.
 //
-// Each turn has one call of Observe, then calls of Orders or Actions. The last
+// Each turn in which the seat moves has one call of Observe, then calls of Orders or Actions. The last
 // of those tells the encoder what the seat really ordered; which of the two it
 // was makes no difference to later turns.
 type Encoder interface {
@@ -67,6 +67,8 @@ const (
 	// CellActions has the shape [height, width, channels]. Each action points at
 	// a cell: action = (y*width+x)*kinds + kind.
 	CellActions Form = "cell-actions"
+	// Board has the shape [height, width, channels], and one unit with any actions.
+	Board Form = "board"
 )
 
 // Layout gives the sizes of a seat's tensors. They depend on the rules alone,

@@ -1,6 +1,7 @@
 package env
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -33,9 +34,12 @@ type Env struct {
 	seed      uint64
 	turn      int
 	done      bool
+	broken    error  // the state's
+	group     *Group // while one steps it
 	history   history
 	recording bool
 	record    *Record
+	start     *Record // see StartAt
 }
 
 // New makes an environment that writes into out, which needs one row for each
@@ -84,6 +88,9 @@ func (e *Env) Turn() int { return e.turn }
 // Done reports whether the game has ended or been cut short.
 func (e *Env) Done() bool { return e.done }
 
+// Err says why a [Fallible] game has broken. Step returns that too, but Reset cannot.
+func (e *Env) Err() error { return e.broken }
+
 // Fault returns the first fault of a seat's player in this game, or nil.
 func (e *Env) Fault(seat int) *Fault { return e.faults[seat] }
 
@@ -106,6 +113,10 @@ func (e *Env) Record() *Record { return e.record }
 // Reset starts the game that the seed decides, and writes its first
 // observations.
 func (e *Env) Reset(seed uint64) {
+	if e.start != nil {
+		e.resetToStart(seed)
+		return
+	}
 	e.state.Reset(seed)
 	e.begin(seed)
 }
@@ -120,7 +131,7 @@ func (e *Env) ResetTo(record *Record) error {
 	if e.record != nil {
 		e.record.Start = record.Start
 	}
-	return nil
+	return e.broken
 }
 
 func (e *Env) begin(seed uint64) {
@@ -187,7 +198,7 @@ func (e *Env) StepOrders(orders []Orders, actions []int32) error {
 
 func (e *Env) checkStep(actions []int32) error {
 	if e.done {
-		return ErrDone
+		return cmp.Or(e.broken, ErrDone)
 	}
 	if units := e.out.Layout.Units; len(actions) != e.spec.Seats*units {
 		return fmt.Errorf("got %d actions, want %d: %d seats of %d units", len(actions), e.spec.Seats*units, e.spec.Seats, units)
@@ -211,10 +222,19 @@ func (e *Env) checkActions(actions []int32) error {
 	return nil
 }
 
+// Announce shows each [Eager] player that is to move its view. Call it for many games before stepping them.
+func (e *Env) Announce() {
+	for seat, player := range e.players {
+		if eager, ok := player.(Eager); ok && !e.done && ToMove(e.state, seat) {
+			eager.Expect(e.state.View(seat))
+		}
+	}
+}
+
 // advance completes e.orders with the players', and plays the turn.
 func (e *Env) advance() error {
 	for seat, player := range e.players {
-		if player == nil || !e.playing[seat] {
+		if player == nil || !ToMove(e.state, seat) {
 			continue
 		}
 		given, err := ask(e.ctx, player, e.state.View(seat))
@@ -234,11 +254,19 @@ func (e *Env) advance() error {
 	e.state.Step(e.orders)
 	e.turn++
 	e.report()
-	return nil
+	return e.broken
 }
 
 // report writes every seat's row for the present state.
 func (e *Env) report() {
+	if e.broken, e.done = nil, false; e.group.holds(e) {
+		return
+	}
+	if e.broken = Err(e.state); e.broken != nil {
+		e.done = true
+		clear(e.out.Acting)
+		return
+	}
 	cut := e.config.MaxTurns > 0 && e.turn >= e.config.MaxTurns
 	for seat := range e.playing {
 		e.reportSeat(seat, cut)
@@ -267,15 +295,25 @@ func (e *Env) reportSeat(seat int, cut bool) {
 	for i, term := range terms {
 		out.Reward[seat] += float32(e.weights[i] * term) // the conversion forbids a fused multiply-add
 	}
-	if e.players[seat] == nil {
+	if e.players[seat] == nil && (!e.playing[seat] || ToMove(e.state, seat)) {
 		out.Acting[seat] = e.playing[seat]
-		e.encoders[seat].Observe(e.state.View(seat), out.Observation(seat))
-		e.reveal(seat)
+		e.observe(seat)
 	}
 }
 
-func (e *Env) reveal(seat int) {
-	if !e.config.Reveal {
+// CutShort truncates the game as it stands. The last step's rewards stay in the buffers.
+func (e *Env) CutShort() {
+	for seat, playing := range e.playing {
+		if playing && e.players[seat] == nil && !e.out.Acting[seat] {
+			e.observe(seat)
+		}
+		e.out.Acting[seat], e.out.Truncated[seat], e.playing[seat] = false, playing, false
+	}
+	e.done = true
+}
+
+func (e *Env) observe(seat int) {
+	if e.encoders[seat].Observe(e.state.View(seat), e.out.Observation(seat)); !e.config.Reveal {
 		return
 	}
 	if revealer, can := EncoderAs[Revealer](e.encoders[seat]); can {

@@ -41,6 +41,8 @@ type Game struct {
 	DefaultRules func() Rules
 	// NewOrders returns empty orders for encoding/json to fill.
 	NewOrders func() Orders
+	// OwnRewards says that the Terms pay for the result already, so "result" has the weight 0.
+	OwnRewards bool
 	// Replays is the original's replay format, or nil if there is none.
 	Replays *ReplayFormat
 }
@@ -77,6 +79,11 @@ type Spec struct {
 	Seats    int
 	MaxTurns int  // no game takes more calls of Step
 	Hidden   bool // views leave something out; the state is then a [Fogged]
+	// Outside marks rules that a program of the user's plays. They may change unseen, so old
+	// games must never stand for new ones.
+	Outside bool
+	// Unrepeatable says that a seed and orders do not decide a game, so that none can be replayed.
+	Unrepeatable bool
 }
 
 // State is a game in progress, under the rules exactly as the original engine
@@ -90,8 +97,9 @@ type State interface {
 	Step(orders []Orders)
 	// View is also valid for a seat that has dropped out, and after the end.
 	View(seat int) View
-	// Active reports whether the seat gives orders in the next turn. Once false
-	// it stays false, and it is false for all seats when the game is over.
+	// Active reports whether the seat is still in the game, and so gives orders in the
+	// next turn unless the state is [TurnBased]. Once false it stays false, and it is false
+	// for all seats when the game is over.
 	Active(seat int) bool
 	Over() bool
 	// Score is the share of its rivals that a seat outranks, a tie counting
@@ -101,6 +109,35 @@ type State interface {
 	Score(seat int) float64
 	// Terms writes the unweighted reward terms of the last turn.
 	Terms(seat int, terms []float32)
+}
+
+// TurnBased is the state of a game in which active seats may wait while others move. A seat
+// that waits is not asked or observed, and its orders are nil. It may still earn rewards.
+type TurnBased interface {
+	State
+	// ToMove is asked of active seats. It is true for at least one.
+	ToMove(seat int) bool
+}
+
+// ToMove reports whether a seat gives orders in the next turn of any game.
+func ToMove(state State, seat int) bool {
+	turns, takesTurns := state.(TurnBased)
+	return state.Active(seat) && (!takesTurns || turns.ToMove(seat))
+}
+
+// Fallible is a state whose rules can break, as those in another program can. The game is then
+// over, and its result means nothing.
+type Fallible interface {
+	State
+	Err() error
+}
+
+// Err says why a game has broken, or is nil.
+func Err(state State) error {
+	if fallible, ok := state.(Fallible); ok {
+		return fallible.Err()
+	}
+	return nil
 }
 
 // Fogged is the state of a game with hidden information.

@@ -39,7 +39,7 @@ func Play(ctx context.Context, state State, players []Player, seed uint64, recor
 		}
 		clear(orders)
 		for seat, player := range players {
-			if !state.Active(seat) {
+			if !ToMove(state, seat) {
 				continue
 			}
 			view, began := state.View(seat), time.Now()
@@ -54,6 +54,9 @@ func Play(ctx context.Context, state State, players []Player, seed uint64, recor
 			return outcome, err
 		}
 		state.Step(orders)
+	}
+	if err := Err(state); err != nil {
+		return outcome, err
 	}
 	finish(state, players)
 	for seat := range players {

@@ -20,6 +20,23 @@ type Player interface {
 	Act(ctx context.Context, view View) (Orders, error)
 }
 
+// Checked is orders that know when they are illegal. An outside program that gives such has a
+// fault, so that its user hears of it.
+type Checked interface {
+	Check(view View) error
+}
+
+// Eager is a player that answers many games sooner together than one by one.
+type Eager interface {
+	// Expect gives it the view of its next Act ahead of time.
+	Expect(view View)
+}
+
+// Overruled is a player that remembers its own orders, and can be told that others were played.
+type Overruled interface {
+	Overrule(orders Orders)
+}
+
 // Finisher is a player that wants to hear how its game ended.
 type Finisher interface {
 	Finish(final View, score float64)

@@ -45,9 +45,12 @@ type Outline struct {
 
 // Begin puts a state made from the record's rules at the record's start.
 func (r *Record) Begin(state State) error {
+	if spec := r.Rules.Spec(); spec.Unrepeatable {
+		return fmt.Errorf("%s does not repeat from its seed, so its games cannot be replayed: draw all its chance from the seed that reset is given", spec.Game)
+	}
 	if len(r.Start) == 0 {
 		state.Reset(r.Seed)
-		return nil
+		return Err(state)
 	}
 	loader, ok := state.(Loader)
 	if !ok {
@@ -102,7 +105,9 @@ func (r *Record) Replay(visit func(state State, orders []Orders) error) (State, 
 		if err != nil {
 			return nil, err
 		}
-		state.Step(orders)
+		if state.Step(orders); Err(state) != nil {
+			return nil, Err(state)
+		}
 		if err := visit(state, orders); err != nil {
 			return nil, err
 		}

@@ -14,6 +14,7 @@ var registry = struct {
 	games     map[string]*Game
 	encodings map[string][]*Encoding
 	terms     map[string][]addedTerm
+	families  []Family
 }{games: map[string]*Game{}, encodings: map[string][]*Encoding{}, terms: map[string][]addedTerm{}}
 
 // Register adds a game with its encodings, of which the first is the default.
@@ -54,22 +55,36 @@ func RegisterEncoding(game string, encoding Encoding) {
 	registry.encodings[game] = append(registry.encodings[game], &encoding)
 }
 
-// Names lists the registered games in alphabetical order.
+// Names lists the registered games in alphabetical order, but for those of a [Family].
 func Names() []string {
 	registry.RLock()
-	defer registry.RUnlock()
-	return slices.Sorted(maps.Keys(registry.games))
+	names := slices.Sorted(maps.Keys(registry.games))
+	registry.RUnlock()
+	return slices.DeleteFunc(names, InFamily)
 }
 
-// Lookup finds a registered game.
+// Lookup finds a game by the name that it has in files. It starts no program: see [Open].
 func Lookup(name string) (*Game, error) {
-	registry.RLock()
-	game := registry.games[name]
-	registry.RUnlock()
-	if game == nil {
-		return nil, suggest.Unknown("game", name, Names())
+	if game := registered(name); game != nil {
+		return game, nil
 	}
-	return game, nil
+	if family, found := familyOf(name); found {
+		if err := family.Declare(name); err != nil {
+			return nil, err
+		}
+		return registered(name), nil
+	}
+	names := Names()
+	for _, family := range Families() {
+		names = append(names, family.Prefix+":"+family.Argument)
+	}
+	return nil, suggest.Unknown("game", name, names)
+}
+
+func registered(name string) *Game {
+	registry.RLock()
+	defer registry.RUnlock()
+	return registry.games[name]
 }
 
 // Encodings lists the game's encodings, the default first.

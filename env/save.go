@@ -17,6 +17,7 @@ const saveVersion = 1
 // history holds the actions since Reset as varints, in the order played.
 type history struct {
 	actions    []byte
+	first      int // the turn of the first of them
 	begun      bool
 	incomplete bool // a start position or raw orders were used, which actions cannot repeat
 }
@@ -29,7 +30,7 @@ func newHistory(spec Spec, layout Layout) history {
 	return history{actions: make([]byte, 0, min(turns*spec.Seats*layout.Units*bytesPerAction, mostReserved))}
 }
 
-func (h *history) reset() { h.actions, h.begun, h.incomplete = h.actions[:0], true, false }
+func (h *history) reset() { *h = history{actions: h.actions[:0], begun: true} }
 
 func (h *history) add(actions []int32) {
 	for _, action := range actions {
@@ -47,7 +48,7 @@ func (e *Env) Save() ([]byte, error) {
 	}
 	saved := []byte{saveVersion}
 	saved = binary.AppendUvarint(saved, e.seed)
-	saved = binary.AppendUvarint(saved, uint64(e.turn))
+	saved = binary.AppendUvarint(saved, uint64(e.turn-e.history.first))
 	return append(saved, e.history.actions...), nil
 }
 
@@ -88,7 +89,7 @@ func (e *Env) restore(saved []byte) error {
 	if reader.broken || len(reader.rest) > 0 {
 		return errors.New("the saved game is damaged, or does not fit this config and these players")
 	}
-	return nil
+	return e.broken
 }
 
 type varintReader struct {
@@ -119,7 +120,7 @@ func (e *Env) Clone(players ...Player) (*Env, error) {
 	if err != nil {
 		return nil, err
 	}
-	clone.ctx, clone.recording = e.ctx, e.record != nil
+	clone.ctx, clone.recording, clone.start = e.ctx, e.record != nil, e.start
 	for seat, player := range e.players {
 		if player != nil && len(players) > 0 {
 			clone.seated[seat], players = players[0], players[1:]

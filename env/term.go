@@ -46,7 +46,9 @@ func (g *Game) RewardTerms() []Term { return g.termsWith(g.addedTerms()) }
 
 func (g *Game) termsWith(added []addedTerm) []Term {
 	terms := []Term{{Name: "result", About: "1 for first place, -1 for last, paid once at the seat's end", Weight: 1}}
-	terms = append(terms, g.Terms...)
+	if terms = append(terms, g.Terms...); g.OwnRewards {
+		terms[0].Weight = 0
+	}
 	for _, term := range added {
 		terms = append(terms, term.Term)
 	}

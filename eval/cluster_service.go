@@ -73,6 +73,9 @@ func openGameService(host *remote.Host, message []byte) (_ remote.Service, err e
 	if err := options.Check(); err != nil {
 		return nil, err
 	}
+	if err := env.CheckPlayable(options.Rules); err != nil {
+		return nil, err
+	}
 	for range host.Cores() {
 		v.idle <- newWorker(options)
 	}

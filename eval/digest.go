@@ -24,11 +24,21 @@ type digester struct {
 	turns   int
 	ordered []bool // for each seat, whether it has given orders
 	scratch []byte
+	// returns sums each seat's terms. It is nil unless those are the game's own rewards.
+	returns []float64
+	terms   []float32
 }
 
 func newDigester(rules env.Rules) *digester {
-	return &digester{State: rules.NewState(), orders: fnv.New64a(), ordered: make([]bool, rules.Spec().Seats)}
+	d := &digester{State: rules.NewState(), orders: fnv.New64a(), ordered: make([]bool, rules.Spec().Seats)}
+	if game, err := env.Lookup(rules.Spec().Game); err == nil && game.OwnRewards {
+		d.returns, d.terms = make([]float64, len(d.ordered)), make([]float32, len(game.Terms))
+	}
+	return d
 }
+
+func (d *digester) ToMove(seat int) bool { return env.ToMove(d.State, seat) }
+func (d *digester) Err() error           { return env.Err(d.State) }
 
 func (d *digester) Reset(seed uint64) {
 	d.State.Reset(seed)
@@ -39,6 +49,7 @@ func (d *digester) Reset(seed uint64) {
 	d.start, d.turns = hexOf(views), 0
 	d.orders.Reset()
 	clear(d.ordered)
+	clear(d.returns)
 }
 
 func (d *digester) Step(orders []env.Orders) {
@@ -55,6 +66,12 @@ func (d *digester) Step(orders []env.Orders) {
 	}
 	d.turns++
 	d.State.Step(orders)
+	for seat := range d.returns {
+		d.Terms(seat, d.terms)
+		for _, term := range d.terms {
+			d.returns[seat] += float64(term)
+		}
+	}
 }
 
 // startOf is the Start of any game on a seed.

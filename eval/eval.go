@@ -53,7 +53,8 @@ type Options struct {
 	// Unpaired gives every game a seed of its own, for variety. The seats still
 	// rotate, but luck no longer cancels out.
 	Unpaired bool
-	// Workers is the number of games played at once, or 0 for one on each core.
+	// Workers is the number of games played at once, or 0 for one on each core. A batched agent
+	// raises it to 64.
 	Workers int
 	// Cluster, if not nil, plays the games in their place: it is a *cluster.Cluster.
 	Cluster *remote.Cluster
@@ -132,12 +133,12 @@ func (o Options) needsRecords() bool {
 }
 
 func (o Options) hasProgram(game Game) bool {
-	return slices.ContainsFunc(game.Seats, func(s Seat) bool { return o.Agents[s.Agent].Outside })
+	return o.Rules.Spec().Outside || slices.ContainsFunc(game.Seats, func(s Seat) bool { return o.Agents[s.Agent].Outside })
 }
 
 // startsAfresh reports whether the games in the Folder are set aside, not resumed.
 func (o Options) startsAfresh() bool {
-	return !o.Folder.Resume && slices.ContainsFunc(o.Agents, func(a agents.Agent) bool { return a.Outside })
+	return !o.Folder.Resume && agents.MayChange(o.Rules, o.Agents)
 }
 
 func (o Options) schedule() schedule {
@@ -145,10 +146,13 @@ func (o Options) schedule() schedule {
 }
 
 func (o Options) workers() int {
-	if o.Workers == 0 {
-		return runtime.GOMAXPROCS(0)
+	const batch = 64
+	cores := cmp.Or(o.Workers, runtime.GOMAXPROCS(0))
+	isTimed := func(a agents.Agent) bool { return a.Outside && !a.Batched }
+	if slices.ContainsFunc(o.Agents, func(a agents.Agent) bool { return a.Batched }) && !slices.ContainsFunc(o.Agents, isTimed) {
+		return max(cores, batch)
 	}
-	return o.Workers
+	return cores
 }
 
 // Run plays the games under exactly the rules given: see [VaryOpenings]. Every player

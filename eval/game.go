@@ -34,6 +34,8 @@ type Seat struct {
 	Score   float64       `json:"score"` // see env.State.Score
 	Slowest time.Duration `json:"slowest_move_ns"`
 	Fault   *env.Fault    `json:"fault,omitempty"` // the first, if any
+	// Return is the sum of its rewards, in a game that has its own.
+	Return *float64 `json:"return,omitempty"`
 	// NoOrders marks a seat that failed, or was a silent program, throughout the game.
 	NoOrders bool `json:"no_orders,omitempty"`
 	// Stderr is the end of what an outside program wrote in a game in which it

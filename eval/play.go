@@ -148,6 +148,9 @@ func (w *worker) play(ctx context.Context, index int) (Game, [][]byte, error) {
 	for seat, got := range outcome.Seats {
 		game.Seats[seat] = Seat{Agent: seated[seat], Name: names[seat], Score: got.Score, Slowest: got.Slowest, Fault: got.Fault}
 		game.Seats[seat].NoOrders = !w.state.ordered[seat] && (got.Fault != nil || w.options.Agents[seated[seat]].Outside)
+		if w.state.returns != nil {
+			game.Seats[seat].Return = new(w.state.returns[seat])
+		}
 		said[seat] = stderrOf(players[seat])
 	}
 	return game, said, nil

@@ -69,6 +69,8 @@ type AgentResult struct {
 	Rating *Rating `json:"rating,omitempty"` // nil if agents play alone
 	// Difference is nil but for the contenders before the control.
 	Difference *Difference `json:"difference,omitempty"`
+	// Return is nil unless the game has rewards of its own, such as chips.
+	Return *Return `json:"return,omitempty"`
 	// MeanTurns is the mean length of its games.
 	MeanTurns float64 `json:"mean_turns"`
 	// FairLosses are the losses in games in which the agent had no fault.

@@ -25,6 +25,7 @@ type agentTally struct {
 	result  AgentResult // the parts that need no statistics
 	overall record
 	bySeat  []record
+	returns returns
 	turns   int // in all its games
 	games   int
 	played  bool // it has given orders
@@ -85,6 +86,9 @@ func (t *tally) add(game Game) {
 		agent.bySeat[seat].add(seed, game.soleRival(own.Agent), game.outcomeAt(seat), copied)
 		agent.played = agent.played || !own.NoOrders
 		agent.result.Slowest = max(agent.result.Slowest, own.Slowest)
+		if own.Return != nil && copied == (repeat{}) {
+			agent.returns.add(seed, *own.Return)
+		}
 	}
 	for index := range game.agents() {
 		agent, got := &t.agents[index], game.outcomeOf(index)
@@ -149,12 +153,12 @@ func (a *AgentResult) noteFault(game Game, agent int) bool {
 func (t *tally) result() *Result {
 	result := &Result{Version: resultVersion, Game: t.options.Rules.Spec().Game, Seed: t.options.Seed, Games: t.games, Contenders: t.schedule.contenders()}
 	result.DistinctGames, result.first = t.games-t.repeats.count(), t.first
-	if game, err := env.Lookup(result.Game); err == nil { // a game need not be registered
+	if game, err := env.Lookup(result.Game); err == nil && env.CheckRules(game.DefaultRules()) == nil { // it may be unregistered, or only declared
 		result.ChangedRules = changedRules(t.options.Rules, game.DefaultRules())
 	}
 	for i := range t.agents {
 		agent := &t.agents[i]
-		agent.result.Standing = agent.overall.standing()
+		agent.result.Standing, agent.result.Return = agent.overall.standing(), agent.returns.estimate()
 		agent.result.MeanTurns = float64(agent.turns) / float64(max(agent.result.Games, 1))
 		for seat := range agent.bySeat {
 			agent.result.BySeat = append(agent.result.BySeat, agent.bySeat[seat].standing())

@@ -11,8 +11,8 @@ const module = "github.com/salvo/salvo/"
 
 // A package may depend, by any path, only on its own layer and on lower ones.
 var layers = map[string]int{
-	"internal": 0, "env": 1, "agents": 2, "eval": 3, "datasets": 3, "train": 4, "tune": 4, "compare": 4,
-	"builtin": 5, "cluster": 5, "cmd": 6, "bench": 7, "examples": 7, "tests": 7, "python": 7,
+	"internal": 0, "python": 0, "env": 1, "agents": 2, "eval": 3, "datasets": 3, "train": 4, "tune": 4, "compare": 4,
+	"builtin": 5, "cluster": 5, "cmd": 6, "bench": 7, "examples": 7, "tests": 7,
 }
 
 // These serve any game, and so may depend on none.

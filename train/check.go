@@ -1,6 +1,7 @@
 package train
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"runtime"
@@ -56,7 +57,7 @@ type plan struct {
 
 func (s *Settings) plan() (p *plan, err error) {
 	p = &plan{Setup: league.Setup{Config: s.ppoConfig(), League: s.League, Variants: []env.Config{s.Env()}, VaryShare: s.Vary.Share}}
-	if err := hasTurns(s.Rules); err != nil {
+	if err := cmp.Or(hasTurns(s.Rules), env.CheckPlayable(s.Rules)); err != nil {
 		return nil, err
 	}
 	one, err := env.New(s.Env(), nil)

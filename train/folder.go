@@ -63,7 +63,7 @@ func (r *run) open() (err error) {
 	if r.log, err = f.OpenLog(r.Update, r.Steps); err != nil {
 		return err
 	}
-	if wanted := r.settings.Trajectories; wanted.Keep != "none" {
+	if wanted := r.settings.Trajectories; wanted.Keep != "none" && !r.settings.Rules.Spec().Unrepeatable {
 		budget := map[string]int64{"sample": int64(wanted.BudgetMB) * 1e6}[wanted.Keep]
 		options := datasets.Options{Env: r.settings.Env(), Format: datasets.Format(wanted.Format), Workers: r.workers}
 		r.trajectories = f.OpenTrajectories(options, budget, &r.Dataset, r.warnf)

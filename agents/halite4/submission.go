@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -26,11 +25,9 @@ import (
 var hostScript string
 
 const (
-	// pythonVariable names the environment variable that chooses the interpreter.
-	pythonVariable = "SALVO_PYTHON"
-	largestSource  = 128 << 20 // submissions often hold a network's weights
-	longestAction  = 4 << 20
-	startLimit     = 2 * time.Minute
+	largestSource = 128 << 20 // submissions often hold a network's weights
+	longestAction = 4 << 20
+	startLimit    = 2 * time.Minute
 )
 
 // submission is a Kaggle bot and the way to run it.
@@ -45,16 +42,9 @@ func openSubmission(path string) (func(env.Rules) (env.Player, error), error) {
 	if err := s.read(path); err != nil {
 		return nil, err
 	}
-	python, err := findPython()
-	if err != nil {
-		return nil, err
-	}
-	if s.python, err = host.New(python, "-c", hostScript); err != nil {
-		return nil, fmt.Errorf("%w: set %s to the path of a Python 3", err, pythonVariable)
-	}
-	// The safe path keeps a bot called random.py from hiding the standard module.
-	s.python = s.python.WithEnvironment("PYTHONSAFEPATH=1", "PYTHONHASHSEED=0", "PYTHONIOENCODING=utf-8")
-	return s.newPlayer, nil
+	var err error
+	s.python, err = host.Python(hostScript)
+	return s.newPlayer, err
 }
 
 // read takes a file, or the folder of a submission of several files.
@@ -86,18 +76,6 @@ func (s *submission) read(path string) error {
 		s.warn("would be an ERROR on Kaggle: save it as plain UTF-8, without a byte order mark")
 	}
 	return err
-}
-
-func findPython() (string, error) {
-	if chosen := os.Getenv(pythonVariable); chosen != "" {
-		return chosen, nil
-	}
-	for _, name := range []string{"python3", "python"} {
-		if path, err := exec.LookPath(name); err == nil {
-			return path, nil
-		}
-	}
-	return "", fmt.Errorf("neither python3 nor python is on the PATH: install Python 3, or set %s to its path", pythonVariable)
 }
 
 func (s *submission) newPlayer(given env.Rules) (env.Player, error) {

@@ -26,7 +26,7 @@ func writeFile(t *testing.T, path, text string) string {
 
 func needPython(t *testing.T) {
 	t.Helper()
-	t.Setenv(pythonVariable, peers.Python(t, "")[0])
+	t.Setenv("SALVO_PYTHON", peers.Python(t, "")[0])
 }
 
 func TestASubmissionSeesWhatKaggleShows(t *testing.T) {
@@ -85,7 +85,7 @@ func writeFolder(t *testing.T, files map[string]string) string {
 }
 
 func TestNumPyIsSeededForAHelperModule(t *testing.T) {
-	t.Setenv(pythonVariable, peers.Python(t, "", "numpy")[0])
+	t.Setenv("SALVO_PYTHON", peers.Python(t, "", "numpy")[0])
 	rules := parseRules(t, shortGame)
 	players := newPlayers(t, rules, "py:"+writeFolder(t, map[string]string{
 		"main.py":  "from brain import agent",
@@ -202,14 +202,14 @@ func TestAFaultySubmissionLosesAndIsReported(t *testing.T) {
 
 func TestWhatIsNoSubmissionIsRefusedBeforePlay(t *testing.T) {
 	folder := t.TempDir()
-	t.Setenv(pythonVariable, filepath.Join(folder, "no-python"))
+	t.Setenv("SALVO_PYTHON", filepath.Join(folder, "no-python"))
 	for path, want := range map[string]string{
 		"":                               "name the submission's file",
 		filepath.Join(folder, "none.py"): "none.py",
 		folder:                           "main.py",
 		writeFile(t, filepath.Join(folder, "a.tar"), "main.py\x00\x00"): "unpack it",
 		writeFile(t, filepath.Join(folder, "a.ipynb"), "{}"):            "notebook",
-		writeFile(t, filepath.Join(folder, "a.py"), "pass"):             pythonVariable,
+		writeFile(t, filepath.Join(folder, "a.py"), "pass"):             "SALVO_PYTHON",
 	} {
 		if _, err := agents.Find(game.Name, "py:"+path); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gave the error %v, want one with %q", path, err, want)

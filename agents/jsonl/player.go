@@ -78,6 +78,9 @@ func (p *protocol) Ask(ctx context.Context, process *host.Process, view env.View
 		return nil, err
 	}
 	orders, err := parseOrders(p.game, p.turn, line)
+	if checked, ok := orders.(env.Checked); ok {
+		err = checked.Check(view)
+	}
 	if err != nil {
 		return nil, process.Fail(env.FaultNonsense, "it answered turn %d with %s: %v", p.turn, host.Excerpt(line), err)
 	}

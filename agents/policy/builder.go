@@ -66,6 +66,15 @@ func (b *Builder) Standard(x Matrix) Matrix {
 			x = b.Convolution(x, b.arch.Width)
 		}
 		x = b.withContext(x)
+	case env.Board:
+		const widest = 4096 // of the flattened board, if fewer channels can keep it so
+		for range b.arch.Depth {
+			x = b.Convolution(x, (b.arch.Width+3)/4)
+		}
+		if x.width > kernels.Group && x.width*b.plan.cells() > widest {
+			x = b.Dense(x, kernels.Group)
+		}
+		x = b.withContext(b.Dense(b.Flatten(x), b.arch.Width))
 	}
 	return x
 }
@@ -121,6 +130,13 @@ func (b *Builder) convolution(x Matrix, size, width int, rectify bool) Matrix {
 func (b *Builder) AtUnits(x Matrix, width int) Matrix {
 	b.require(x.onBoard && b.plan.layout.Form == env.CellUnits, "AtUnits needs a board whose cells are units")
 	return b.add(node{op: convolutionOp, rows: unitRows, width: width, layers: b.addLayer(x, 3, width), rectify: true}, x)
+}
+
+// Flatten leads from a board to its one unit, in the form [env.Board], whose networks must end
+// at that unit. Its row is every cell's channels.
+func (b *Builder) Flatten(x Matrix) Matrix {
+	b.require(x.onBoard && b.plan.layout.Form == env.Board, "Flatten needs a board in the form %q", env.Board)
+	return b.add(node{op: flattenOp, rows: unitRows, width: x.width * b.plan.cells()}, x)
 }
 
 // Attention returns x with so many more columns, rounded up to a multiple of 16. In those each
@@ -213,7 +229,7 @@ func (p *plan) lay(design Design, arch Architecture) error {
 	if l.Form == env.CellActions {
 		b.dense(x, l.Units*p.kinds+1, false)
 	} else {
-		b.require(!x.onBoard, "it ends on the board: lead to the units with AtUnits")
+		b.require(!x.onBoard, "it ends on the board: lead to the units with AtUnits or Flatten")
 		b.dense(x, p.slots*l.Actions+1, false)
 	}
 	p.headNode, p.headLayer = len(p.nodes)-1, len(p.layers)-1

@@ -142,7 +142,7 @@ func TestMixedBitsIgnoreCapacityEarlierCallsAndOtherGoroutines(t *testing.T) {
 		}
 		group.Wait()
 		for _, row := range tr.rows[:20] {
-			if _, value, err := tr.network.Outputs(tr.samples.Obs, int(row), nil); err != nil || value != tr.choices.Values[row] {
+			if value, err := tr.network.Probabilities(tr.samples.Obs, int(row), make([]float32, tr.layout.Units*tr.layout.Actions)); err != nil || value != tr.choices.Values[row] {
 				t.Errorf("row %d has the value %v alone and %v in a batch, and the error %v", row, value, tr.choices.Values[row], err)
 			}
 		}
@@ -174,7 +174,7 @@ func TestAFileNamesItsNetwork(t *testing.T) {
 	_, err = Decode(bytes.Replace(file, []byte("mixed"), []byte("fancy"), 1))
 	wantError(t, err, `needs the network "fancy", which this program lacks`)
 	_, err = p.ONNX(p.Rules)
-	wantError(t, err, "cannot be written as ONNX")
+	wantError(t, err, "cannot be exported")
 }
 
 func TestABadDesignIsRefused(t *testing.T) {

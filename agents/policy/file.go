@@ -126,6 +126,26 @@ func (p *plan) parts() []part {
 	return parts
 }
 
+// Tensor is where one of a policy file's tensors lies in [Policy.Weights]. Its rows, along the
+// last axis, are Stride apart.
+type Tensor struct {
+	Name           string
+	Shape          []int
+	Offset, Stride int
+}
+
+// Tensors lists them layer by layer.
+func (p *Policy) Tensors() (tensors []Tensor, err error) {
+	plan, err := p.plan()
+	if err != nil {
+		return nil, err
+	}
+	for _, part := range plan.parts() {
+		tensors = append(tensors, Tensor{part.name, part.shape, part.Offset + part.from*part.Stride(), part.Stride()})
+	}
+	return tensors, nil
+}
+
 func checkTensors(tensors map[string]entry, parts []part) error {
 	unused := maps.Clone(tensors)
 	for _, part := range parts {

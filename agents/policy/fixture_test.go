@@ -36,6 +36,8 @@ func (s *shapes) layout() env.Layout {
 		l.Units *= s.Height * s.Width
 	case env.CellActions:
 		l.Actions *= s.Height * s.Width
+	case env.Board:
+		l.Units = 1
 	}
 	return l
 }

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"math/bits"
 	"slices"
-	"unsafe"
 
 	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/internal/nn"
+	"github.com/salvo/salvo/internal/raw"
 )
 
 // What soleAction returns in place of an action.
@@ -70,7 +70,7 @@ func (n *Network) recall(batch Batch) {
 
 func (n *Network) gatherSeat(seat int, obs env.Observation) error {
 	l, before := &n.layout, len(n.graph.Units)
-	mask := unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(obs.Mask))), len(obs.Mask))
+	mask := raw.Bytes(obs.Mask)
 	only := n.only[seat*l.Units:][:l.Units]
 	for unit := range only {
 		switch only[unit] = soleAction(mask[unit*l.Actions:], l.Actions); only[unit] {

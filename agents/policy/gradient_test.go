@@ -24,6 +24,7 @@ var testNetworks = []struct {
 	{"cell units within walls", boardOf(env.CellUnits, 5, 3, 2, 0, 1, 5, false), Architecture{Width: 9, Depth: 3}},
 	{"cell units on a thin torus", boardOf(env.CellUnits, 1, 2, 1, 1, 1, 9, true), Architecture{Width: 32, Depth: 3}},
 	{"cell units with no trunk", boardOf(env.CellUnits, 2, 3, 17, 1, 3, 3, true), Architecture{Width: 16, Depth: 1}},
+	{"a board", boardOf(env.Board, 3, 4, 2, 2, 1, 7, false), Architecture{Width: 20, Depth: 2}},
 	{"cell actions within walls", boardOf(env.CellActions, 3, 4, 3, 2, 3, 3, false), Architecture{Width: 16, Depth: 2}},
 	{"cell actions on a torus", boardOf(env.CellActions, 2, 3, 2, 0, 2, 9, true), Architecture{Width: 16, Depth: 2}},
 }

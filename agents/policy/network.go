@@ -70,6 +70,9 @@ func (n *Network) SetWeights(w []float32) {
 	n.graph.SetWeights(w)
 }
 
+// MemorySize is [Policy.MemorySize].
+func (n *Network) MemorySize() int { return n.memory }
+
 // Choices receives what a network makes of rows of observations.
 type Choices struct {
 	Actions  []int32   // [rows, units]

@@ -177,7 +177,7 @@ func TestAnUnusedNetworkIsCollected(t *testing.T) {
 
 // A change of this digest changes every seeded training run.
 func TestBitsAreTheSameOnEveryProcessor(t *testing.T) {
-	const want = "c2db5cda390d77ae"
+	const want = "9df87dcd3c4b2036"
 	digest := sha256.New()
 	for _, c := range testNetworks {
 		tr := newTrial(t, c.rules, c.arch, 6, 0.8)

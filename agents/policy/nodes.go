@@ -27,6 +27,7 @@ const (
 	inputOp       op = iota
 	denseOp          // on its inputs side by side
 	convolutionOp    // to cells, or only at the cells of units
+	flattenOp        // a whole board, to its one unit
 	meanOp           // over a seat's units
 	attentionOp      // see [nn.Graph.Attention]
 	memoryOp         // see [nn.Graph.Memory]
@@ -119,6 +120,8 @@ func (p *plan) buildNode(g *nn.Graph, n node, made []nn.Matrix, in *ports) (nn.M
 		return g.Convolution(x[0], made[scalarsNode], layers[0], p.layers[n.layers[0]].size, n.rectify), nil
 	case n.op == convolutionOp:
 		return g.Dense(layers[0], n.rectify, g.Patches(x[0], made[scalarsNode], p.slots)), nil
+	case n.op == flattenOp:
+		return g.Flatten(x[0]), nil
 	case n.op == meanOp:
 		return g.Mean(x[0], n.width, n.detach), nil
 	case n.op == attentionOp:

@@ -3,16 +3,11 @@ package policy
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 	"math"
 
 	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/internal/onnx"
 )
-
-// maskedLogit has no weight in a softmax, and unlike minus infinity it gives no
-// NaN in an entropy.
-const maskedLogit = -1e9
 
 // ONNX returns the network as an ONNX model for the tensors of the given rules.
 // Its inputs are "features", "mask" and, if the encoding has any, "scalars". Its
@@ -20,19 +15,9 @@ const maskedLogit = -1e9
 // "value". A policy with a memory also takes "memory", and gives "next_memory".
 // Each has a leading batch axis of any length.
 func (p *Policy) ONNX(rules env.Rules) ([]byte, error) {
-	if _, err := p.Check(rules); err != nil {
-		return nil, err
-	}
-	encoder, err := p.newEncoder(rules)
+	plan, err := p.planToExport(rules)
 	if err != nil {
 		return nil, err
-	}
-	plan, err := p.planFor(encoder.Layout())
-	if err != nil {
-		return nil, err
-	}
-	if len(plan.programs) > 0 {
-		return nil, fmt.Errorf("the network %q has layers of gorgonia's own ops, which cannot be written as ONNX: its weights are in the policy file, as safetensors", p.Architecture.Name)
 	}
 	exported := *p
 	exported.Rules = rules
@@ -104,6 +89,8 @@ func (e *exporter) node(n node) (y onnx.Value) {
 	x := e.made[n.inputs[0]]
 	third := func(i int) onnx.Value { return e.slice(x, 2, i*n.width, (i+1)*n.width) }
 	switch n.op {
+	case flattenOp:
+		return e.reshape(e.Op("Transpose", x, onnx.Ints("perm", 0, 2, 3, 1)), 1, n.width)
 	case meanOp:
 		return e.Op("MatMul", e.live, x)
 	case attentionOp:

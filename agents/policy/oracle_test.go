@@ -65,6 +65,9 @@ func (o oracle) patch(cells [][]float64, cell, size int) (patch []float64) {
 func (o oracle) outputs(obs env.Observation) [][]float64 {
 	rows, scalars := slices.Collect(slices.Chunk(widen(obs.Features), o.features())), widen(obs.Scalars)
 	for _, l := range o.layers {
+		if o.layout.Form == env.Board && l.size == 0 {
+			rows = [][]float64{slices.Concat(rows...)}
+		}
 		next, mean := make([][]float64, len(rows)), means(rows)
 		for i, row := range rows {
 			if l.size > 0 {

@@ -80,6 +80,8 @@ func (p *plan) wellFormed() bool {
 		return len(l.Shape) == 3 && l.Units%p.cells() == 0
 	case env.CellActions:
 		return len(l.Shape) == 3 && l.Actions%p.cells() == 0
+	case env.Board:
+		return len(l.Shape) == 3 && l.Units == 1
 	}
 	return false
 }
@@ -112,6 +114,8 @@ func (p *plan) describe() string {
 		return fmt.Sprintf("%s and %d units a cell with %d actions", inputs, p.slots, p.layout.Actions)
 	case env.CellActions:
 		return fmt.Sprintf("%s and %d units with %d actions a cell", inputs, p.layout.Units, p.kinds)
+	case env.Board:
+		return fmt.Sprintf("a board of %d x %d with %s and %d actions", p.layout.Shape[0], p.layout.Shape[1], inputs, p.layout.Actions)
 	}
 	return fmt.Sprintf("%s and %d actions a unit", inputs, p.layout.Actions)
 }

@@ -57,4 +57,6 @@ func (p *player) Act(_ context.Context, view env.View) (env.Orders, error) {
 	return p.encoder.Orders(p.choices.Actions), nil
 }
 
+func (p *player) Overrule(orders env.Orders) { p.encoder.Actions(orders, p.choices.Actions) }
+
 func (p *player) Decision() *env.Decision { return &p.decision }

@@ -22,7 +22,9 @@ func ExampleCheck() {
 
 func TestASoundGamePasses(t *testing.T) {
 	for seats := 2; seats <= 6; seats++ {
-		if err := envtest.Check(toygame.Config(seats)); err != nil {
+		config := toygame.Config(seats)
+		config.Rules.(*toygame.Rules).InTurn = seats%2 == 1
+		if err := envtest.Check(config); err != nil {
 			t.Error(err)
 		}
 	}
@@ -53,7 +55,7 @@ func TestEachFlawIsCaught(t *testing.T) {
 		"overlong":         "random play: " + turn + ".*past Spec.MaxTurns",
 		"revival":          "random play: " + seat + ".*active again",
 		"active at end":    "random play: " + seat + ".*the game is over",
-		"never over":       "random play: " + turn + ".*past Spec.MaxTurns",
+		"never over":       "random play: " + turn + "the game is not over",
 		"large score":      "random play: " + seat + "the score is",
 		"all win":          "random play: " + turn + "the scores sum to 3",
 		"fickle score":     "random play: " + seat + ".*paid once",

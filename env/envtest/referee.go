@@ -21,6 +21,7 @@ func (c *checker) newReferee(e *env.Env) *referee {
 func (r *referee) inspect() {
 	r.at.turn = r.env.Turn()
 	state := r.env.State()
+	succeed(env.Err(state))
 	for seat := range r.spec.Seats {
 		r.at.seat = seat
 		r.inspectEnding(seat)
@@ -30,6 +31,8 @@ func (r *referee) inspect() {
 	switch {
 	case state.Over():
 		r.inspectResult()
+	case !slices.Contains(r.env.Buffers().Acting, true):
+		failf("the game is not over, but no seat is to move")
 	case r.env.Turn() >= r.spec.MaxTurns:
 		failf("the game goes on past Spec.MaxTurns")
 	}

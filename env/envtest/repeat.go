@@ -76,16 +76,19 @@ func (c *checker) checkTruncation() {
 		if config.MaxTurns = min((whole.turns()+1)/2, fewTurns); config.MaxTurns == 0 {
 			continue
 		}
-		want := *whole
-		want.rows = slices.Clone(whole.rows)
-		want.rows[config.MaxTurns] = slices.Clone(whole.rows[config.MaxTurns])
-		for seat := range c.spec.Seats {
-			last := &want.rows[config.MaxTurns][seat]
-			last.truncated, last.acting = last.acting, false
-		}
+		const when = "in a game that is cut short"
 		e := must(env.New(config, nil))
-		e.Reset(want.seed)
-		c.follow(e, &want, config.MaxTurns, "in a game that is cut short")
+		e.Reset(whole.seed)
+		c.follow(e, whole, config.MaxTurns-1, when)
+		succeed(e.Step(whole.actions[e.Turn()]))
+		for seat, want := range whole.rows[e.Turn()] {
+			c.at = place{whole.seed, e.Turn(), seat}
+			if want.truncated = e.State().Active(seat); want.truncated && !want.acting { // it would have waited, unobserved
+				want.setObservation(e.Buffers().Observation(seat))
+			}
+			want.acting = false
+			rowOf(e.Buffers(), seat).mustEqual(want, when)
+		}
 		if !e.Done() {
 			failf("the game goes on past Config.MaxTurns")
 		}
@@ -96,6 +99,9 @@ func (c *checker) checkTruncation() {
 // environment, and the runtime itself allocates now and then.
 func (c *checker) checkAllocation() {
 	const tries = 5
+	if c.spec.Outside {
+		return
+	}
 	e := c.newEnv()
 	for _, played := range c.episodes[:fewestEpisodes] {
 		c.at = place{played.seed, played.turns(), -1}

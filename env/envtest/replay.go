@@ -47,7 +47,7 @@ func (c *checker) checkFaults() {
 			orders := must(record.Orders(e.Turn()))
 			for seat := range orders {
 				switch luck := random.IntN(12); {
-				case luck == 0 || !e.State().Active(seat):
+				case luck == 0 || !env.ToMove(e.State(), seat):
 					orders[seat] = nil
 				case luck == 1:
 					orders[seat] = &env.Fault{Kind: kinds[random.IntN(len(kinds))]}

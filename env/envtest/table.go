@@ -132,7 +132,7 @@ func (t *table) checkInverse(seat int) {
 
 // checkFog plays each episode to a few turns twice, and reshuffles one twin.
 func (c *checker) checkFog() {
-	if !c.spec.Hidden {
+	if !c.spec.Hidden || c.spec.Outside {
 		return
 	}
 	const cuts = 3

@@ -23,7 +23,7 @@ var training = []string{
 	"league.opponents=potential", "league.share=0.35", "league.past=0",
 	"reward.rival_wealth=-1.1", "reward.territory=0.25", "reward.production=0.5",
 	"credit.units=true",
-	"ppo.optimizer=adam", "league.exploit=0", "ppo.max_shards=4", "ppo.games=4", "ppo.horizon=16", "ppo.minibatches=8", "ppo.average=0.15",
+	"ppo.optimizer=adam", "ppo.gamma=0.99", "ppo.magnet=0", "league.exploit=0", "ppo.max_shards=4", "ppo.games=4", "ppo.horizon=16", "ppo.minibatches=8", "ppo.average=0.15",
 	"ppo.learning_rate=0.001", "ppo.decay_updates=400", "ppo.entropy=0.003", "ppo.lambda=0.7", "ppo.value=4",
 }
 

@@ -32,7 +32,7 @@ func init() {
 			"reward.income=4", "reward.spending=-6", "reward.cargo=2.8", "reward.ships=4", "reward.shipyards=5.5",
 			"reward.rivals=-14", "reward.unripe=-7.5",
 			"teacher.agent=miner", "teacher.updates=100",
-			"ppo.optimizer=adam", "league.exploit=0", "ppo.shards=8", "ppo.max_shards=8",
+			"ppo.optimizer=adam", "ppo.gamma=0.99", "ppo.magnet=0", "league.exploit=0", "ppo.shards=8", "ppo.max_shards=8",
 			"ppo.games=4", "ppo.horizon=16", "ppo.learning_rate=1e-3", "ppo.decay_updates=1000",
 			"ppo.entropy=0.02", "ppo.entropy_decay=0.5", "ppo.lambda=0.85",
 			"league.opponents=miner,halite20", "league.share=0.15", "league.every=100",

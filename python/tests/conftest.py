@@ -38,6 +38,7 @@ def program(tmp_path_factory):
         folder = tmp_path_factory.mktemp("program")
         run("go", "build", "-o", folder, "./cmd/salvo", cwd=CHECKOUT)
         os.environ["SALVO_PROGRAM"] = str(next(folder.iterdir()))
+    os.environ["XDG_CONFIG_HOME"] = str(tmp_path_factory.mktemp("config"))
     os.environ["PYTHONPATH"] = str(CHECKOUT / "python" / "src")
 
 

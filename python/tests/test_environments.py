@@ -147,7 +147,7 @@ def test_a_step_needs_a_game():
         with pytest.raises(salvo.SalvoError, match="call reset"):
             env.step([0, 0, 0])
         with pytest.raises(ValueError, match="seed"):
-            env.reset(seed=-1)
+            env.reset(seed=2**64)
         env.reset()
         assert env.step([0, 0, 0])[3]
         with pytest.raises(salvo.SalvoError, match="call reset"):
@@ -167,8 +167,7 @@ def test_a_player_alone_needs_no_opponent():
         ({"rules": {"bots": 0}}, salvo.SalvoError, "bots"),
         ({"reward": {"reslt": 1}}, salvo.SalvoError, "result"),
         ({"opponents": ["huntr"]}, salvo.SalvoError, "hunter"),
-        ({"opponents": None}, TypeError, "names or paths"),
-        ({"opponents": [len]}, TypeError, "parallel_env"),
+        ({"opponents": None}, TypeError, "a name, a path or a callable"),
         ({"opponents": []}, salvo.SalvoError, "at least one opponent"),
         ({"seat": 2}, salvo.SalvoError, "from 0 to 1"),
         ({"n": 0}, salvo.SalvoError, "number of games"),

@@ -6,7 +6,6 @@ import pytest
 from conftest import GAMES, SMALL, command
 
 import salvo
-from salvo._evaluate import sample
 
 
 def uniform(observation):
@@ -48,7 +47,7 @@ def test_an_exported_policy_is_a_callable(trained, tmp_path):
     command("export", run, "--out", tmp_path / "policy.onnx")
     session = onnxruntime.InferenceSession(tmp_path / "policy.onnx")
     agents = [lambda observation: session.run(["logits"], observation)[0], run]
-    first = salvo.evaluate("tyckiting", agents, games=100, rules=SMALL["tyckiting"], symmetry=True).agents[0]
+    first = salvo.evaluate("tyckiting", agents, games=100, rules=SMALL["tyckiting"], encoding="chase").agents[0]
     assert 0.3 < first.score < 0.7
 
 
@@ -58,7 +57,7 @@ def test_agents_may_come_from_a_generator():
 
 
 def test_a_tensor_may_have_a_gradient_and_a_type_that_numpy_lacks():
-    torch = pytest.importorskip("torch")
+    import torch
 
     def zeros(observation):
         return torch.zeros(observation["mask"].shape, dtype=torch.bfloat16, requires_grad=True)
@@ -67,18 +66,12 @@ def test_a_tensor_may_have_a_gradient_and_a_type_that_numpy_lacks():
     assert given == plain
 
 
-def test_sampling_follows_the_masked_softmax():
-    logits, mask = np.log([[[1.0, 5, 3, 5]]]).repeat(1000, 0), np.array([[[1, 0, 1, 0]]], bool).repeat(1000, 0)
-    actions = sample(logits, mask, (np.arange(1000)[:, None] + 0.5) / 1000)
-    assert np.bincount(actions.ravel()).tolist() == [250, 0, 750]
-
-
 @pytest.mark.parametrize(
     ("agent", "error", "message"),
     [
         (lambda observation: 1 / 0, ZeroDivisionError, "division"),
         (lambda observation: [1], ValueError, "the agent <lambda>: actions must be integers of shape"),
-        (lambda observation: uniform(observation) * np.nan, ValueError, "NaN"),
+        (lambda observation: uniform(observation) * np.nan, salvo.SalvoError, "NaN"),
         (lambda observation: observation["mask"].argmin(-1), salvo.SalvoError, "is not legal"),
         (lambda observation: (uniform(observation), 0.5), ValueError, "returned a tuple"),
         (None, TypeError, "a name, a path or a callable"),

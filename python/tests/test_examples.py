@@ -42,3 +42,9 @@ def test_a_build_without_go_says_so(tmp_path):
     words = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path]
     done = subprocess.run(words, cwd=CHECKOUT / "python", env={**os.environ, "PATH": ""}, capture_output=True)
     assert done.returncode != 0 and b"needs Go" in done.stderr
+
+
+def test_the_recurrent_example_is_rated_and_exploited(tmp_path):
+    script = CHECKOUT / "python/examples/recurrent_self_play.py"
+    said = run(sys.executable, script, "--updates=2", "--exploit-steps=1", cwd=tmp_path)
+    assert "in 200 games" in said and "exploiter" in said

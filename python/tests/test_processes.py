@@ -81,8 +81,8 @@ def test_a_missing_program_is_explained(monkeypatch, tmp_path):
 
 
 def test_another_protocol_is_refused(monkeypatch):
-    monkeypatch.setattr("salvo._child.PROTOCOL", 2)
-    with pytest.raises(salvo.SalvoError, match="speaks version 2"):
+    monkeypatch.setattr("salvo._child.PROTOCOL", 99)
+    with pytest.raises(salvo.SalvoError, match="speaks version 99"):
         salvo.gym_env("tiles")
 
 

@@ -23,12 +23,16 @@ import (
 type Command struct {
 	words       []string
 	environment []string // NAME=value, on top of salvo's own
+	folder      string   // empty for salvo's own
 }
 
 // Parse splits a command line into words as a shell would, and checks that the
 // program exists. It honours quotes, leading NAME=value words and ~/, and
 // refuses pipes and redirections.
-func Parse(line string) (Command, error) {
+func Parse(line string) (Command, error) { return ParseIn("", line) }
+
+// ParseIn is Parse for a command that runs in another folder.
+func ParseIn(folder, line string) (Command, error) {
 	text := line
 	if runtime.GOOS == "windows" {
 		text = strings.ReplaceAll(line, `\`, `\\`) // there it separates folders
@@ -44,7 +48,11 @@ func Parse(line string) (Command, error) {
 	for i, word := range words {
 		words[i] = expandHome(word)
 	}
+	if len(words) > 0 && folder != "" && !filepath.IsAbs(words[0]) && filepath.Base(words[0]) != words[0] {
+		words[0] = filepath.Join(folder, words[0])
+	}
 	command, err := New(words...)
+	command.folder = folder
 	return command.WithEnvironment(environment...), err
 }
 
@@ -120,5 +128,5 @@ func (c Command) Fill(values map[string]string) Command {
 		}
 		return filled
 	}
-	return Command{words: fill(c.words), environment: fill(c.environment)}
+	return Command{words: fill(c.words), environment: fill(c.environment), folder: c.folder}
 }

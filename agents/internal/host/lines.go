@@ -27,30 +27,13 @@ type pipes struct {
 // After an error of [Process.Send] or [Process.Receive] the exchange is out of
 // step, so the process is closed. It is an [*env.Fault] or the context's.
 func (c Command) StartLines(maxLine int) (*Process, error) {
-	itsStdin, stdin, err := os.Pipe()
+	p, stdin, stdout, err := c.startPiped()
 	if err != nil {
-		return nil, startError(err)
-	}
-	defer itsStdin.Close()
-	stdout, itsStdout, err := os.Pipe()
-	if err != nil {
-		stdin.Close()
-		return nil, startError(err)
-	}
-	defer itsStdout.Close()
-	closed := make(chan struct{})
-	release := func() {
-		close(closed)
-		stdin.Close()
-		stdout.Close()
-	}
-	p, err := c.start(itsStdin, itsStdout)
-	if err != nil {
-		release()
 		return nil, err
 	}
+	closed := make(chan struct{})
 	p.pipes = &pipes{stdin: stdin, maxLine: maxLine, incoming: make(chan []byte, 1)}
-	p.OnClose(release)
+	p.OnClose(func() { close(closed) })
 	go p.pipes.read(stdout, closed)
 	return p, nil
 }

@@ -30,6 +30,7 @@ const success = "exit status 0"
 // Process is a running program and all that it starts. When the program exits,
 // the rest is killed. It serves one goroutine.
 type Process struct {
+	leader *os.Process
 	stderr tail
 	kill   func()
 	exited chan struct{}
@@ -53,7 +54,7 @@ func (c Command) start(stdin, stdout *os.File) (*Process, error) {
 	}
 	defer stderr.Close()
 	cmd := exec.Command(c.words[0], c.words[1:]...)
-	cmd.Env, cmd.Stderr = append(inherited(), c.environment...), stderr
+	cmd.Env, cmd.Dir, cmd.Stderr = append(inherited(), c.environment...), c.folder, stderr
 	if stdin != nil {
 		cmd.Stdin, cmd.Stdout = stdin, stdout
 	}
@@ -62,9 +63,34 @@ func (c Command) start(stdin, stdout *os.File) (*Process, error) {
 		fromStderr.Close()
 		return nil, startError(err)
 	}
-	p := &Process{kill: sync.OnceFunc(kill), exited: make(chan struct{}), meter: meter{leader: cmd.Process.Pid}}
+	p := &Process{leader: cmd.Process, kill: sync.OnceFunc(kill), exited: make(chan struct{}), meter: meter{leader: cmd.Process.Pid}}
 	go p.watch(cmd, fromStderr)
 	return p, nil
+}
+
+// startPiped also returns the program's standard input and output, which close with it.
+func (c Command) startPiped() (p *Process, stdin, stdout *os.File, err error) {
+	itsStdin, stdin, err := os.Pipe()
+	if err != nil {
+		return nil, nil, nil, startError(err)
+	}
+	defer itsStdin.Close()
+	stdout, itsStdout, err := os.Pipe()
+	if err != nil {
+		stdin.Close()
+		return nil, nil, nil, startError(err)
+	}
+	defer itsStdout.Close()
+	release := func() {
+		stdin.Close()
+		stdout.Close()
+	}
+	if p, err = c.start(itsStdin, itsStdout); err != nil {
+		release()
+		return nil, nil, nil, err
+	}
+	p.OnClose(release)
+	return p, stdin, stdout, nil
 }
 
 func startError(err error) error {

@@ -179,7 +179,7 @@ func selfPlay(rules env.Rules, bot agents.Bot) measurer {
 			for games++; !state.Over(); state.Step(orders) {
 				clear(orders)
 				for seat, player := range players {
-					if !state.Active(seat) {
+					if !env.ToMove(state, seat) {
 						continue
 					}
 					if orders[seat], err = player.Act(ctx, state.View(seat)); err != nil {
@@ -188,7 +188,7 @@ func selfPlay(rules env.Rules, bot agents.Bot) measurer {
 					steps++
 				}
 			}
-			return steps, nil
+			return steps, env.Err(state)
 		})
 	}
 }

@@ -3,17 +3,22 @@
 //
 // The parent writes requests to the child's input, one JSON object a line, and
 // the first says what to serve. Replies are JSON lines too, but a table is one
-// Arrow stream. Arrays pass through shared memory, which is the parent's to touch
-// between a reply and its next request. The end of the input stops all work, so
+// Arrow stream. An environment's arrays pass through shared memory, which is the parent's
+// to touch between a reply and its next request. Batches for a model follow a line "#LENGTH".
+// The end of the input stops all work, so
 // the child cannot outlive its parent.
 package bridge
 
 import (
+	"bufio"
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"strconv"
+	"sync"
 
 	"github.com/salvo/salvo/agents"
 	"github.com/salvo/salvo/env"
@@ -21,7 +26,7 @@ import (
 )
 
 // version rises whenever a message or an array changes its meaning.
-const version = 1
+const version = 2
 
 // Finder looks up the agents that a name stands for, as the command line does.
 type Finder func(rules env.Rules, name string) ([]agents.Agent, error)
@@ -30,7 +35,8 @@ var errHungUp = errors.New("the parent has closed the input")
 
 // link is the conversation with the parent.
 type link struct {
-	requests <-chan json.RawMessage
+	requests <-chan []byte
+	calling  sync.Mutex // held while a callable of the parent's has a batch
 	out      io.Writer
 	find     Finder
 }
@@ -39,22 +45,25 @@ type link struct {
 func Serve(ctx context.Context, in io.Reader, out io.Writer, find Finder) error {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	requests := make(chan json.RawMessage)
+	requests := make(chan []byte)
 	go func() { stop(listen(ctx, polled(in), requests)) }()
-	err := (&link{requests, out, find}).serve(ctx)
+	err := (&link{requests: requests, out: out, find: find}).serve(ctx)
 	if errors.Is(context.Cause(ctx), errHungUp) {
 		return nil
 	}
 	return err
 }
 
-func listen(ctx context.Context, in io.Reader, requests chan<- json.RawMessage) error {
-	for decoder := json.NewDecoder(in); ; {
-		var request json.RawMessage
-		if err := decoder.Decode(&request); errors.Is(err, io.EOF) {
+func listen(ctx context.Context, in io.Reader, requests chan<- []byte) error {
+	for lines := bufio.NewReader(in); ; {
+		request, err := lines.ReadBytes('\n')
+		if digits, isBatch := bytes.CutPrefix(request, []byte("#")); isBatch {
+			length, _ := strconv.ParseUint(string(bytes.TrimSpace(digits)), 10, 31)
+			request = make([]byte, length)
+			_, err = io.ReadFull(lines, request)
+		}
+		if err != nil {
 			return errHungUp
-		} else if err != nil {
-			return fmt.Errorf("a request is not JSON: %w", err)
 		}
 		select {
 		case requests <- request:
@@ -79,18 +88,20 @@ func (l *link) serve(ctx context.Context) error {
 	}
 	switch first.Serve {
 	case "games":
-		return start(ctx, first.Options, l.serveGames)
+		return withOptions(ctx, first.Options, l.serveGames)
 	case "evaluation":
-		return start(ctx, first.Options, l.serveEvaluation)
+		return withOptions(ctx, first.Options, l.serveEvaluation)
 	case "observations":
-		return start(ctx, first.Options, l.serveObservations)
+		return withOptions(ctx, first.Options, l.serveObservations)
+	case "policy":
+		return withOptions(ctx, first.Options, l.servePolicy)
 	case "table":
-		return start(ctx, first.Options, l.serveTable)
+		return withOptions(ctx, first.Options, l.serveTable)
 	}
-	return suggest.Unknown("service", first.Serve, []string{"games", "evaluation", "observations", "table"})
+	return suggest.Unknown("service", first.Serve, []string{"games", "evaluation", "observations", "policy", "table"})
 }
 
-func start[Options any](ctx context.Context, text []byte, service func(context.Context, Options) error) error {
+func withOptions[Options any](ctx context.Context, text []byte, service func(context.Context, Options) error) error {
 	var options Options
 	if err := decode(text, &options); err != nil {
 		return err
@@ -108,12 +119,30 @@ func decode(text []byte, into any) error {
 }
 
 func (l *link) receive(ctx context.Context, into any) error {
+	request, err := l.receiveBytes(ctx)
+	if err != nil {
+		return err
+	}
+	return decode(request, into)
+}
+
+func (l *link) receiveBytes(ctx context.Context) ([]byte, error) {
 	select {
 	case request := <-l.requests:
-		return decode(request, into)
+		return request, nil
 	case <-ctx.Done():
-		return context.Cause(ctx)
+		return nil, context.Cause(ctx)
 	}
+}
+
+// sendBytes writes a reply that announces them, and then the bytes.
+func (l *link) sendBytes(reply message, data []byte) error {
+	reply["bytes"] = len(data)
+	err := l.send(reply)
+	if err == nil {
+		_, err = l.out.Write(data)
+	}
+	return err
 }
 
 type message = map[string]any
@@ -130,8 +159,8 @@ type gameOptions struct {
 	MaxTurns int                `json:"max_turns"`
 }
 
-func (o gameOptions) config() (env.Config, error) {
-	game, err := env.Lookup(o.Game)
+func (o gameOptions) open(ctx context.Context) (env.Config, error) {
+	game, err := env.Open(ctx, o.Game)
 	if err != nil {
 		return env.Config{}, err
 	}

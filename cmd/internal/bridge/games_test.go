@@ -3,6 +3,7 @@
 package bridge
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -34,11 +35,11 @@ func find(rules env.Rules, name string) ([]agents.Agent, error) {
 func openGames(t testing.TB, options gamesOptions) *games {
 	options.Memory = strconv.Itoa(must(unix.Open(filepath.Join(t.TempDir(), "memory"), os.O_RDWR|os.O_CREATE, 0o600)))
 	options.Rules, options.Autoreset = []byte("{}"), true
-	g, seed := &games{gamesOptions: options}, uint64(7)
-	if err := g.open(t.Context(), find, &memory{}); err != nil {
-		t.Fatal(err)
+	g, asked := &games{gamesOptions: options, link: &link{find: find}, ctx: t.Context()}, request{}
+	for game := range options.Games {
+		asked.Seeds = append(asked.Seeds, new(env.NthSeed(7, game)))
 	}
-	if err := g.reset(&seed); err != nil {
+	if err := cmp.Or(g.open(&memory{}), g.reset(asked)); err != nil {
 		t.Fatal(err)
 	}
 	return g
@@ -71,8 +72,8 @@ func sameRow(g *games, row int, want *env.Buffers, seat int) bool {
 func TestAllSeatsGiveTheRowsOfABatch(t *testing.T) {
 	for _, game := range env.Names() {
 		g := openGames(t, gamesOptions{gameOptions: gameOptions{Game: game, Symmetry: true, MaxTurns: 5}, Games: 3})
-		batch, random := must(env.NewBatch(must(g.config()), g.Games)), rng.New(1)
-		batch.Reset(g.seed)
+		batch, random := must(env.NewBatch(g.config, g.Games)), rng.New(1)
+		batch.Reset(7)
 		for turn := range 5 {
 			for row := range batch.Buffers().Rows() {
 				if !sameRow(g, row, batch.Buffers(), row) {
@@ -80,7 +81,7 @@ func TestAllSeatsGiveTheRowsOfABatch(t *testing.T) {
 				}
 			}
 			chooseLegal(g.rows.Mask, g.actions, &random)
-			must(g.step())
+			must(0, g.step())
 			must(0, batch.Step(g.actions))
 		}
 	}
@@ -89,7 +90,7 @@ func TestAllSeatsGiveTheRowsOfABatch(t *testing.T) {
 // The games' buffers overlap in shared memory, so each is held to an Env of its own.
 func TestOneSeatGivesTheRowsOfItsOwnGame(t *testing.T) {
 	for _, game := range env.Names() {
-		g := openGames(t, gamesOptions{gameOptions: gameOptions{Game: game, MaxTurns: 4}, Games: 5, Opponents: []string{"random"}, Workers: 3})
+		g := openGames(t, gamesOptions{gameOptions: gameOptions{Game: game, MaxTurns: 4}, Games: 5, Opponents: []agentOptions{{Name: "random"}}, Workers: 3})
 		twins, random, seen := make([]*env.Env, g.Games), rng.New(1), map[int32]bool{}
 		for turn := range 12 {
 			for row := range twins {
@@ -105,7 +106,7 @@ func TestOneSeatGivesTheRowsOfItsOwnGame(t *testing.T) {
 				chooseLegal(twins[row].Buffers().Observation(seat).Mask, own, &random)
 				seen[g.seat[row]] = true
 			}
-			must(g.step())
+			must(0, g.step())
 		}
 		if len(seen) != g.seats {
 			t.Errorf("%s: the parent sat only in the seats %v", game, seen)
@@ -114,10 +115,10 @@ func TestOneSeatGivesTheRowsOfItsOwnGame(t *testing.T) {
 }
 
 func twinOf(g *games, own int, seed uint64) *env.Env {
-	twin := must(env.New(must(g.config()), nil))
+	twin := must(env.New(g.config, nil))
 	for seat := range g.seats {
 		if seat != own {
-			twin.Seat(seat, must(g.opponents[0].NewPlayer(g.rules)))
+			twin.Seat(seat, must(g.pool.agents[0].NewPlayer(g.config.Rules)))
 		}
 	}
 	twin.Reset(seed)
@@ -129,7 +130,7 @@ func TestAStrictRefusalAdvancesNoGame(t *testing.T) {
 	random := rng.New(1)
 	chooseLegal(g.rows.Mask, g.actions, &random)
 	g.actions[len(g.actions)-1] = -1
-	if _, err := g.step(); err == nil || !strings.Contains(err.Error(), "game 1: turn 0, seat 1, unit 2") || g.slots[0].env.Turn() != 0 {
+	if err := g.step(); err == nil || !strings.Contains(err.Error(), "game 1: turn 0, seat 1, unit 2") || g.slots[0].env.Turn() != 0 {
 		t.Errorf("got %v, with game 0 at turn %d", err, g.slots[0].env.Turn())
 	}
 }

@@ -1,45 +1,52 @@
 package bridge
 
 import (
-	"context"
+	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/salvo/salvo/env"
-	"github.com/salvo/salvo/internal/rng"
 )
-
-// opponentStream labels the stream that draws opponents from a pool.
-const opponentStream = 0x6f70706f6e656e74
 
 // slot is one game of the batch.
 type slot struct {
-	batch    *games
-	index    int
-	env      *env.Env
-	out      *env.Buffers
-	actions  []int32 // of all seats
-	first    int     // the first seat that the parent drives
-	episodes int     // begun since the batch was seeded
+	progress
+	batch   *games
+	index   int
+	env     *env.Env
+	out     *env.Buffers
+	actions []int32 // of all seats
+	first   int     // the first seat that the parent drives
+	due     bool    // a turn is to be played before the parent is answered
+	moved   bool    // the parent has given actions in this game
+	passed  int     // games in a row that were over before it had
+	acted   []bool  // by seat, in the last turn
+	units   unitTracker
 
+	pool    *pool                      // that of this game
 	players map[opponentKey]env.Player // kept from game to game
 	names   []string                   // of this game's opponents, by seat; empty once one has had a fault
 }
 
-// opponentKey is an opponent's place among the opponents, and its index in the pool.
-type opponentKey struct{ place, opponent int }
+// progress is how far a slot has come in its series of games.
+type progress struct {
+	Seed     uint64 // of the first
+	Episodes int    // begun so far
+	Started  bool   // the last began at a turn of a recorded game
+	Moves    []byte // only when it is saved
+}
 
-func (g *games) newSlot(ctx context.Context, config env.Config, index int) (*slot, error) {
+func (g *games) newSlot(index int) (*slot, error) {
 	t := &slot{
-		batch: g, index: index, out: env.NewBuffers(env.Layout{Shape: []int{0}}, len(g.terms), g.seats),
+		batch: g, index: index, out: env.NewBuffers(env.Layout{Shape: []int{0}}, len(g.terms), g.seats), acted: make([]bool, g.seats),
 		actions: make([]int32, g.seats*g.layout.Units), players: map[opponentKey]env.Player{}, names: make([]string, g.seats),
 	}
 	t.out.Layout = g.layout
 	var err error
-	if t.env, err = env.New(config, t.out); err != nil {
+	if t.env, err = env.New(g.config, t.out); err != nil {
 		return nil, err
 	}
-	t.env.SetContext(ctx)
+	t.env.SetContext(g.ctx)
 	return t, nil
 }
 
@@ -61,7 +68,9 @@ func window[T any](all []T, width, from, rows int) []T { return all[from*width :
 func (t *slot) row(seat int) int { return t.index*t.batch.driven + seat - t.first }
 
 // over reports whether the parent has nothing more to do in this game.
-func (t *slot) over() bool { return t.env.Done() || !slices.Contains(t.out.Acting, true) }
+func (t *slot) over() bool {
+	return t.env.Done() || t.batch.driven == 1 && !t.env.State().Active(t.first)
+}
 
 func (t *slot) blame(err error) error {
 	if t.batch.Games == 1 {
@@ -70,53 +79,45 @@ func (t *slot) blame(err error) error {
 	return fmt.Errorf("game %d: %w", t.index, err)
 }
 
-// restart takes its seeds as env.Batch does.
-func (t *slot) restart() error {
+// sitDown prepares for the slot's next game, whose seed is as in env.Batch.
+func (t *slot) sitDown(from *env.Record) (seed uint64, err error) {
 	g := t.batch
-	seed := env.NthSeed(g.seed, t.episodes*g.Games+t.index)
-	if g.Opponents != nil {
-		if err := t.seatOpponents(seed); err != nil {
-			return err
-		}
+	if seed = env.NthSeed(t.Seed, t.Episodes*g.Games); g.pool != nil {
+		err = t.seatOpponents(seed)
 	}
-	t.episodes++
+	t.Episodes, t.Started, t.moved = t.Episodes+1, from != nil, false
 	t.aim()
-	t.env.Reset(seed)
+	t.env.StartAt(from)
 	for seat := t.first; seat < t.first+g.driven; seat++ {
-		row := t.row(seat)
-		g.seat[row], g.seeds[row], g.illegal[row] = int32(seat), seed, 0
+		g.seat[t.row(seat)], g.seeds[t.row(seat)] = int32(seat), seed
 	}
-	t.publish()
-	return nil
+	t.clearRewards()
+	clear(t.acted)
+	t.forgetUnits()
+	return seed, err
 }
 
-// seatOpponents goes round the seats from the parent's seat, and round the list
-// from its start or, if there are more opponents than seats, from a drawn place.
-func (t *slot) seatOpponents(seed uint64) error {
-	g := t.batch
-	if t.first = int(seed % uint64(g.seats)); g.Seat != nil {
-		t.first = *g.Seat
+func (t *slot) restart(from *env.Record) error {
+	seed, err := t.sitDown(from)
+	if err != nil {
+		return err
 	}
-	t.env.Seat(t.first, nil)
-	next := 0
-	if len(g.opponents) >= g.seats {
-		random := rng.New(seed, opponentStream)
-		next = int(random.Uint64() % uint64(len(g.opponents)))
+	t.env.Reset(seed)
+	return t.afterTurn()
+}
+
+func (t *slot) restore(saved progress, from *env.Record) error {
+	if t.progress = (progress{Seed: saved.Seed, Episodes: max(saved.Episodes-1, 0)}); !saved.Started {
+		from = nil
 	}
-	for place := range g.seats - 1 {
-		at, seat := opponentKey{place, (next + place) % len(g.opponents)}, (t.first+1+place)%g.seats
-		opponent := g.opponents[at.opponent]
-		if t.players[at] == nil {
-			player, err := opponent.NewPlayer(g.rules)
-			if err != nil {
-				return fmt.Errorf("%s: %w", opponent.Name, err)
-			}
-			t.players[at] = player
-		}
-		t.env.Seat(seat, t.players[at])
-		t.names[seat] = opponent.Name
+	if _, err := t.sitDown(from); err != nil {
+		return err
 	}
-	return nil
+	if t.moved = true; t.env.Restore(saved.Moves) != nil {
+		t.Episodes = 0
+		return errors.New("its game does not repeat")
+	}
+	return t.afterTurn()
 }
 
 // checkActions finds the masked actions that a strict parent wants refused.
@@ -142,25 +143,61 @@ func (t *slot) checkActions() error {
 
 func allows(mask []bool, action int32) bool { return uint(action) < uint(len(mask)) && mask[action] }
 
-func (t *slot) step() error {
+// begin starts a step.
+func (t *slot) begin() error {
 	if t.over() {
-		return t.restart()
+		return t.restart(nil)
 	}
-	g := t.batch
-	for seat := t.first; seat < t.first+g.driven; seat++ {
-		if g.illegal[t.row(seat)] = 0; t.out.Acting[seat] {
+	t.clearRewards()
+	for seat, acting := range t.out.Acting {
+		if acting {
 			t.takeActions(seat)
 		}
 	}
+	t.due, t.moved, t.passed = true, true, 0
+	return nil
+}
+
+// finish plays the turns that are due, unless there has been an error.
+func (t *slot) finish(err error) error {
+	for err == nil && t.due {
+		err = t.playTurn()
+	}
+	return err
+}
+
+func (t *slot) playTurn() error {
+	if !t.due {
+		return nil
+	}
+	copy(t.acted, t.out.Acting)
 	if err := t.env.Step(t.actions); err != nil {
 		return err
 	}
-	t.publish()
 	for seat, name := range t.names {
 		if fault := t.env.Fault(seat); fault != nil && name != "" {
-			g.warn(fmt.Sprintf("the opponent %s has a fault: %v", name, fault))
+			t.batch.warn(fmt.Sprintf("the opponent %s has a fault: %v", name, fault))
 			t.names[seat] = ""
 		}
+	}
+	return t.afterTurn()
+}
+
+// afterTurn passes over the turns in which the parent's one seat waits, and any game that ends
+// before that seat has had a turn.
+func (t *slot) afterTurn() error {
+	const mostPassed = 1000
+	if t.due = false; t.env.Err() != nil {
+		return t.env.Err()
+	}
+	t.publish()
+	t.due = !t.over() && !slices.Contains(t.out.Acting, true)
+	switch unplayed := t.over() && !t.moved; {
+	case unplayed && t.Started:
+		return fmt.Errorf("seat %d has no turn left in that game: choose an earlier turn or another seat", t.first)
+	case unplayed && t.env.Turn() > 0 && t.passed < mostPassed:
+		t.passed++
+		return t.restart(nil)
 	}
 	return nil
 }
@@ -181,12 +218,34 @@ func (t *slot) takeActions(seat int) {
 	}
 }
 
-// publish copies all of the driven seats' rows but the observations.
+func (t *slot) clearRewards() {
+	g, row := t.batch, t.row(t.first)
+	clear(window(g.illegal, 1, row, g.driven))
+	clear(window(g.rows.Reward, 1, row, g.driven))
+	clear(window(g.rows.Terms, len(g.terms), row, g.driven))
+	if g.unitRewards != nil {
+		clear(window(g.unitRewards, g.layout.Units, row, g.driven))
+	}
+}
+
+// publish copies all of the driven seats' rows but the observations, and adds up their rewards.
 func (t *slot) publish() {
-	g, row, end := t.batch, t.row(t.first), t.first+t.batch.driven
-	copy(g.rows.Acting[row:], t.out.Acting[t.first:end])
-	copy(g.rows.Reward[row:], t.out.Reward[t.first:end])
-	copy(g.rows.Terminated[row:], t.out.Terminated[t.first:end])
-	copy(g.rows.Truncated[row:], t.out.Truncated[t.first:end])
-	copy(g.rows.Terms[row*len(g.terms):], window(t.out.Terms, len(g.terms), t.first, g.driven))
+	g, out := t.batch, t.out
+	for seat := t.first; seat < t.first+g.driven; seat++ {
+		row := t.row(seat)
+		g.rows.Acting[row], g.rows.Terminated[row], g.rows.Truncated[row] = out.Acting[seat], out.Terminated[seat], out.Truncated[seat]
+		g.rows.Reward[row], g.playing[row] = g.rows.Reward[row]+out.Reward[seat], !t.env.Done() && t.env.State().Active(seat)
+		for i, term := range out.RowTerms(seat) {
+			g.rows.Terms[row*len(g.terms)+i] += term
+		}
+		if !out.Acting[seat] && !out.Terminated[seat] && !out.Truncated[seat] { // it waits, or is out
+			mask := out.Observation(seat).Mask
+			for at := range mask {
+				mask[at] = at%g.layout.Actions == 0
+			}
+		}
+		if g.unitIDs != nil {
+			t.trackUnits(seat)
+		}
+	}
 }

@@ -15,7 +15,7 @@ func TestWorkersVisitEveryTableOnceAndReportTheFirstFailure(t *testing.T) {
 			}
 			for round := range size + 1 { // in the last, none fails
 				err := w.each(g.slots, func(t *slot) error {
-					if t.episodes++; t.index >= round {
+					if t.Episodes++; t.index >= round {
 						return errors.New("failed")
 					}
 					return nil
@@ -25,8 +25,8 @@ func TestWorkersVisitEveryTableOnceAndReportTheFirstFailure(t *testing.T) {
 				}
 			}
 			for _, visited := range g.slots {
-				if visited.episodes != size+1 {
-					t.Fatalf("%d workers: slot %d of %d had %d visits", count, visited.index, size, visited.episodes)
+				if visited.Episodes != size+1 {
+					t.Fatalf("%d workers: slot %d of %d had %d visits", count, visited.index, size, visited.Episodes)
 				}
 			}
 		}

@@ -54,6 +54,8 @@ type Rules struct {
 	Lanes int `json:"lanes" help:"how many lanes a target may be in" range:"3..300"`
 	HP    int `json:"hp" help:"hit points at the start" range:"1..10000"`
 	Turns int `json:"turns" help:"the turn limit" range:"1..10000"`
+
+	InTurn bool `json:"in_turn,omitempty" help:"the seats shoot one after another"`
 }
 
 // DefaultRules give games of about ten turns.
@@ -101,11 +103,13 @@ type State struct {
 	seats  []seat
 	random rng.Stream
 	turn   int
+
+	shooter int // if they shoot in turn
 }
 
 // Reset starts the game that the seed decides.
 func (s *State) Reset(seed uint64) {
-	s.random, s.turn = rng.New(seed), 0
+	s.random, s.turn, s.shooter = rng.New(seed), 0, 0
 	for i := range s.seats {
 		s.seats[i] = seat{View: View{HP: s.rules.HP}}
 		s.deal(i)
@@ -160,6 +164,9 @@ func (s *State) Step(orders []env.Orders) {
 		victim.HP, victim.damage = max(0, victim.HP-victim.damage), 0
 		s.deal(i)
 	}
+	if s.rules.InTurn && !s.Over() {
+		s.shooter = s.next(s.shooter)
+	}
 }
 
 func (s *State) next(i int) int {
@@ -175,6 +182,9 @@ func (s *State) View(seat int) env.View { return &s.seats[seat].View }
 
 // Active reports whether the seat gives orders in the next turn.
 func (s *State) Active(seat int) bool { return s.seats[seat].HP > 0 && !s.Over() }
+
+// ToMove makes it an [env.TurnBased].
+func (s *State) ToMove(seat int) bool { return !s.rules.InTurn || seat == s.shooter }
 
 // Over is true at the turn limit, and once fewer than two seats are left.
 func (s *State) Over() bool {

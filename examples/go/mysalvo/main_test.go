@@ -126,7 +126,7 @@ func TestAKilledRunWithEveryAdditionResumesToTheSameBytes(t *testing.T) {
 	run(t, "dataset verify data")
 	checkTheAdditionsAreRecorded(t, "data")
 	run(t, "view tyckiting killed hunter --out game.html")
-	if out, err := command(t, "export killed --out gated.onnx").CombinedOutput(); err == nil || !bytes.Contains(out, []byte("cannot be written as ONNX")) {
+	if out, err := command(t, "export killed --out gated.onnx").CombinedOutput(); err == nil || !bytes.Contains(out, []byte("cannot be exported")) {
 		t.Errorf("export gave %v and %s", err, out)
 	}
 }

@@ -13,6 +13,7 @@ import tempfile
 import uuid
 import warnings
 import weakref
+from collections.abc import Callable
 from pathlib import Path
 from typing import IO, Any, Self
 
@@ -22,7 +23,7 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 StrPath = str | os.PathLike[str]
 
-PROTOCOL = 1
+PROTOCOL = 2
 SECONDS_TO_STOP = 5
 PANIC_LETTERS = 4000
 COMMAND_LINE_HINT = "\nSee 'salvo bridge --help'."
@@ -53,6 +54,7 @@ class Child:
     """One salvo process. It ends when its input closes, so also when this process dies."""
 
     def __init__(self, service: str, options: dict[str, Any]) -> None:
+        self.callables: dict[int, Callable[[bytearray], bytes]] = {}
         self._memory = Memory()
         self._log = tempfile.TemporaryFile()  # a pipe could fill up and stall the child
         first = encode({"version": PROTOCOL, "serve": service, "options": {**options, "memory": self._memory.name}})
@@ -62,6 +64,7 @@ class Child:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=self._log,
+                env={"SALVO_PYTHON": sys.executable, **os.environ},
                 **self._memory.inheritance,
             )
         except OSError as error:
@@ -78,26 +81,43 @@ class Child:
         return self._process.pid
 
     def call(self, request: dict[str, Any] | bytes = b"") -> dict[str, Any]:
-        """Sends a request, which may be encoded already or empty, and waits for the next reply."""
+        """Sends a request, which may be encoded already or empty, and waits for the next reply.
+
+        Until that comes, it answers the child's calls of the callables. Any bytes after a reply are its "bytes".
+        """
         self.check_open()
         line = request if isinstance(request, bytes) else encode(request)
         try:
             self._write(line)
-            answer = self.output.readline()
+            while "call" in (reply := self._read()):
+                self._write(framed(self.callables[reply["call"]](reply["bytes"])))
+        except EOFError:
+            raise self.failure() from None
         except BaseException:
             self._closed = "this environment was interrupted in the middle of a call: make a new one"
             self.close()
             raise
-        if answer == b"{}\n":  # nearly every step's
-            return {}
-        if not answer.endswith(b"\n"):
-            raise self.failure()
-        reply: dict[str, Any] = json.loads(answer)
         if "error" in reply:
             raise SalvoError(reply["error"])
         for warning in reply.get("warnings") or ():
             warnings.warn(warning, stacklevel=4)
         return reply
+
+    def _read(self) -> dict[str, Any]:
+        line = self.output.readline()
+        if line == b"{}\n":  # nearly every step's
+            return {}
+        if not line.endswith(b"\n"):
+            raise EOFError
+        reply: dict[str, Any] = json.loads(line)
+        if length := reply.get("bytes"):
+            reply["bytes"] = bytearray(self.output.read(length))
+            if len(reply["bytes"]) < length:
+                raise EOFError
+        return reply
+
+    def is_open(self) -> bool:
+        return self._stop.alive
 
     def check_open(self) -> None:
         if not self._stop.alive:
@@ -108,6 +128,8 @@ class Child:
         reply = self.call()
         for line in self._said().splitlines():
             warnings.warn(line.removeprefix("warning: "), stacklevel=5)
+        if "memory" not in reply:
+            return reply, {}
         block = self._memory.map(reply["memory"]["size"])
         return reply, {
             array["name"]: np.ndarray(array["shape"], array["type"], block, array["offset"])
@@ -208,6 +230,10 @@ def stop(process: subprocess.Popen[bytes], log: IO[bytes], memory: Memory) -> No
 
 def encode(request: dict[str, Any]) -> bytes:
     return _encoder.encode(request).encode() + b"\n"
+
+
+def framed(*parts: bytes) -> bytes:
+    return b"".join((b"#%d\n" % sum(map(len, parts)), *parts))
 
 
 def plain(value: object) -> object:

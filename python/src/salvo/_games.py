@@ -1,21 +1,31 @@
 """A batch of games in the child process: what the three kinds of environment share."""
 
 import base64
+import os
 import secrets
-from collections.abc import Mapping
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, TypedDict
 
 import numpy as np
 from gymnasium import spaces
 
-from ._child import Array, Child, encode
+from ._agents import Agent, describe
+from ._child import Array, Child, SalvoError, encode
+from ._hosted.models import check_actions
 
 Observation = dict[str, Array]
 """Has "features", "mask" and, if the encoding has any, "scalars"."""
 
+Opponents = Agent | Sequence[Agent]
+Seeds = int | Sequence[int | None] | None
+
 RENDERING: dict[str, Any] = {"render_modes": ["ansi", "rgb_array"], "render_fps": 8}
 ROW_INFOS = "illegal", "seat", "seed"
+MORE_INFOS = "opponent", "units", "view"
+START_OPTIONS = "replay", "dataset", "episode", "turn"
+SEED_STRIDE = 1_000_003
 STEP = encode({"do": "step"})
 
 
@@ -34,6 +44,8 @@ class Settings(TypedDict, total=False):
     """Truncate games after this many turns."""
     illegal: Literal["replace", "raise"]
     """What a masked action does: give way to the unit's first legal one (the default), or raise SalvoError."""
+    info: Sequence[Literal["opponent", "units", "view"]]
+    """More for the infos: the "opponent", each "unit_id" and "unit_reward", and the game's own "view"."""
     render_mode: Literal["ansi", "rgb_array"] | None
 
 
@@ -42,7 +54,7 @@ class Layout:
     """The sizes and names of one seat's arrays."""
 
     form: str
-    """"rows", "cell-units" or "cell-actions": how features, units and actions belong together."""
+    """"rows", "board", "cell-units" or "cell-actions": how features, units and actions belong together."""
     shape: list[int]
     wraps: bool
     units: int
@@ -53,24 +65,82 @@ class Layout:
     action_names: list[str]
     """For "cell-actions", one for each kind of action."""
 
+    @staticmethod
+    def of(described: dict[str, Any]) -> "Layout":
+        return Layout(**{**described, "scalar_names": described["scalar_names"] or []})
+
 
 class Games:
-    """Has a row in each shared array for every seat that the caller drives."""
+    """Has a row in each shared array for every seat that the caller drives.
 
-    def __init__(self, game: str, settings: Settings, **options: Any) -> None:
+    A copy has a child of its own, which plays the games in progress again.
+    """
+
+    def __init__(self, game: str, settings: Settings, opponents: Opponents | None = None, **options: Any) -> None:
         check_settings(settings)
-        self.render_mode = settings.get("render_mode")
+        self._game, self._settings, self._options = game, settings, dict(options)
+        self.render_mode, self.more = settings.get("render_mode"), listed(settings.get("info", ()))
+        callers: dict[int, Any] = {}
         options |= settings
-        options.update(game=game, strict=settings.get("illegal") == "raise")
+        options.update(game=game, strict=settings.get("illegal") == "raise", info=self.more)
         options.update(rules=dict(settings.get("rules") or {}), reward=dict(settings.get("reward") or {}))
+        self._opponents = None if opponents is None else listed(opponents)
+        options["opponents"] = None if self._opponents is None else self._describe(self._opponents, callers)
         self.child = Child("games", options)
+        self.child.callables = callers
         reply, self.arrays = self.child.open()
-        self.layout = Layout(**{**reply["layout"], "scalar_names": reply["layout"]["scalar_names"] or []})
+        self.layout = Layout.of(reply["layout"])
         self.seats: int = reply["seats"]
         self.terms: list[str] = reply["terms"]
         self.rules: dict[str, Any] = reply["rules"]
         self.observed = observed(self.arrays)
+        self._names: list[str] = reply["names"]  # of all opponents so far, by their numbers
+        self._pools = {0: list(callers)}  # the callables of each pool, by its first number
+        self._views: list[Any] = []
+        self._start: dict[str, Any] | None = None
         self._seeded = False
+
+    def _describe(self, opponents: list[Agent], callers: dict[int, Any]) -> list[dict[str, Any]]:
+        encoding, symmetry = self._settings.get("encoding", ""), self._settings.get("symmetry", False)
+        return [describe(opponent, callers, encoding, symmetry) for opponent in opponents]
+
+    def set_opponents(self, opponents: Opponents) -> None:
+        given, callers = listed(opponents), self.child.callables
+        described = self._describe(given, callers)
+        reply = self.child.call({"do": "opponents", "opponents": described})
+        self._pools[len(self._names)] = [agent["callable"] for agent in described if "callable" in agent]
+        self._opponents, self._names = given, self._names + reply["names"]
+        for first in [first for first in self._pools if first < reply["oldest"]]:
+            for number in self._pools.pop(first):
+                del callers[number]
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = {name: getattr(self, name) for name in ("_game", "_settings", "_opponents", "_options", "_start")}
+        if self._seeded and self.child.is_open():
+            arrays = {name: array.copy() for name, array in self.arrays.items() if name != "opponent"}
+            state.update(saved=self.child.call({"do": "save"})["saved"], arrays=arrays)
+        return state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        Games.__init__(self, state["_game"], state["_settings"], state["_opponents"], **state["_options"])
+        if "saved" not in state:
+            return
+        self._start, self._seeded = state["_start"], True
+        try:
+            self._play({"do": "restore", "saved": state["saved"], "start": self._start})
+            acting = state["arrays"]["acting"]
+            repeats = np.array_equal(self.arrays["features"][acting], state["arrays"]["features"][acting])
+        except SalvoError:
+            repeats = False
+        if repeats:
+            for name, array in state["arrays"].items():
+                self.arrays[name][...] = array
+        else:
+            warnings.warn("an opponent does not repeat its moves, so the copy has begun new games", stacklevel=2)
+            self.reset([saved["Seed"] for saved in state["saved"]], None)
+
+    def _play(self, request: dict[str, Any] | bytes) -> None:
+        self._views = self.child.call(request).get("views", [])
 
     def observation_space(self) -> spaces.Space[Any]:
         most = np.finfo(np.float32).max
@@ -83,19 +153,30 @@ class Games:
     def action_space(self) -> spaces.MultiDiscrete:
         return spaces.MultiDiscrete(np.full(self.layout.units, self.layout.actions))
 
-    def reset(self, seed: int | None) -> None:
-        if seed is None and not self._seeded:
-            seed = secrets.randbits(63)
-        if seed is not None and not (isinstance(seed, int | np.integer) and 0 <= int(seed) < 2**64):
-            raise ValueError(f"the seed must be one integer from 0 to 2**64 - 1, not {seed!r}")
-        self.child.call({"do": "reset", "seed": None if seed is None else int(seed)})
+    def reset(self, seed: Seeds, options: Mapping[str, Any] | None) -> None:
+        seeds, self._start = seeds_of(seed, self._options["games"]), start_of(options or {})
+        if not self._seeded:
+            seeds = [secrets.randbits(63) if seed is None else seed for seed in seeds]
+        self._play({"do": "reset", "seeds": seeds, "start": self._start})
         self._seeded = True
 
     def set_actions(self, rows: int | slice, actions: object) -> None:
-        store_actions(self.arrays["actions"][rows], actions, self.layout.actions)
+        given, into = np.asarray(actions), self.arrays["actions"][rows]
+        check_actions(given, into.shape, self.layout.actions)
+        into[...] = given
 
     def step(self) -> None:
-        self.child.call(STEP)
+        self._play(STEP)
+
+    def more_infos(self) -> dict[str, Array]:
+        """Has a row for each seat."""
+        infos = {name: array.copy() for name, array in self.arrays.items() if name.startswith("unit_")}
+        if "opponent" in self.more and self._opponents is not None:
+            names = np.array([self._names[number] for number in self.arrays["opponent"].flat], object)
+            infos["opponent"] = names if self.seats == 2 else names.reshape(self.arrays["opponent"].shape)
+        if "view" in self.more:
+            infos["view"] = np.fromiter(self._views, object)
+        return infos
 
     def observation(self, row: int) -> Observation:
         return {name: array[row].copy() for name, array in self.observed.items()}
@@ -106,6 +187,7 @@ class Games:
             "action_mask": tuple(arrays["mask"][row].astype(np.int8)),  # as MultiDiscrete.sample takes it
             "terms": dict(zip(self.terms, arrays["terms"][row].tolist(), strict=True)),
             **{name: int(arrays[name][row]) for name in ROW_INFOS},
+            **{name: rows[row] for name, rows in self.more_infos().items()},
         }
 
     def outcome(self, row: int) -> tuple[float, bool, bool]:
@@ -125,13 +207,35 @@ def observed(arrays: dict[str, Array]) -> Observation:
     return {name: arrays[name] for name in ("features", "scalars", "mask") if arrays[name].size}
 
 
-def store_actions(into: Array, actions: object, choices: int) -> None:
-    given = np.asarray(actions)
-    if given.dtype.kind not in "iu" or given.shape != into.shape:
-        raise ValueError(f"actions must be integers of shape {into.shape}, not {given.dtype} of shape {given.shape}")
-    if given.min() < 0 or given.max() >= choices:
-        raise ValueError(f"actions must be from 0 to {choices - 1}, and these run from {given.min()} to {given.max()}")
-    into[...] = given
+def listed(given: Any) -> list[Any]:
+    return (
+        list(given) if isinstance(given, Iterable) and not isinstance(given, str) and not callable(given) else [given]
+    )
+
+
+def seeds_of(seed: Seeds, games: int) -> list[int | None]:
+    """Gives one for each game. A negative seed stands for the same 64 bits."""
+    is_list = isinstance(seed, Iterable) and not isinstance(seed, str)
+    given: list[Any] = listed(seed)
+    valid = all(one is None or isinstance(one, int | np.integer) and -(2**63) <= int(one) < 2**64 for one in given)
+    if not valid or is_list and len(given) != games:
+        raise ValueError(f"the seed must be an integer of 64 bits, or a list of {games} of those, not {seed!r}")
+    if not is_list:
+        given = [None if seed is None else int(given[0]) + game * SEED_STRIDE for game in range(games)]
+    return [None if one is None else int(one) % 2**64 for one in given]
+
+
+def start_of(options: Mapping[str, Any]) -> dict[str, Any] | None:
+    """Reads the options of a reset. An unknown one is no error, as other environments ignore them."""
+    for name in options.keys() - {*START_OPTIONS, "options"}:  # PettingZoo's own checks pass that one
+        warnings.warn(f"reset has no option {name!r}, only {', '.join(START_OPTIONS)}", stacklevel=4)
+    start = {name: options[name] for name in START_OPTIONS if name in options}
+    if start and ("replay" in start) == ("dataset" in start):
+        raise ValueError("to start from a recorded game, give either a 'replay', or a 'dataset' and an 'episode'")
+    for name in start.keys() & {"replay", "dataset"}:
+        path = os.path.abspath(getattr(start[name], "path", start[name]))
+        start[name] = in_run if os.path.isdir(in_run := os.path.join(path, "trajectories")) else path
+    return start or None
 
 
 def check_settings(settings: Settings) -> None:
@@ -140,6 +244,8 @@ def check_settings(settings: Settings) -> None:
             f"unexpected keyword argument {name!r}: the settings are {', '.join(Settings.__annotations__)}, "
             f"and a rule goes in rules={{{name!r}: ...}}"
         )
+    for name in set(listed(settings.get("info", ()))) - set(MORE_INFOS):
+        raise ValueError(f"info may list {', '.join(MORE_INFOS)}, and not {name!r}")
     if settings.get("illegal", "replace") not in ("replace", "raise"):
         raise ValueError(f"illegal must be 'replace' or 'raise', not {settings['illegal']!r}")
     if settings.get("render_mode") not in (None, *RENDERING["render_modes"]):

@@ -13,7 +13,10 @@ Infos = dict[str, dict[str, Any]]
 
 
 class ParallelEnv(pettingzoo.ParallelEnv[str, Observation, Array]):
-    """A game whose agents are "seat_0", "seat_1" and so on. A seat leaves `agents` when it drops out."""
+    """A game whose agents are "seat_0", "seat_1" and so on. A seat leaves `agents` when it drops out.
+
+    While a seat waits for its turn, only its action 0 is legal.
+    """
 
     layout: Layout
     rules: dict[str, Any]
@@ -37,8 +40,8 @@ class ParallelEnv(pettingzoo.ParallelEnv[str, Observation, Array]):
     def reset(
         self, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[dict[str, Observation], Infos]:
-        self._games.reset(seed)
-        self.agents = self._acting()
+        self._games.reset(seed, options)
+        self.agents = self._playing(self.possible_agents)
         return self._observe()
 
     def step(
@@ -55,11 +58,11 @@ class ParallelEnv(pettingzoo.ParallelEnv[str, Observation, Array]):
         rewards, terminated, truncated = {}, {}, {}
         for agent in self.agents:
             rewards[agent], terminated[agent], truncated[agent] = self._games.outcome(self._seats[agent])
-        self.agents = self._acting()
+        self.agents = self._playing(self.agents)
         return observations, rewards, terminated, truncated, infos
 
-    def _acting(self) -> list[str]:
-        return [agent for agent, seat in self._seats.items() if self._games.arrays["acting"][seat]]
+    def _playing(self, agents: list[str]) -> list[str]:
+        return [agent for agent in agents if self._games.arrays["playing"][self._seats[agent]]]
 
     def _observe(self) -> tuple[dict[str, Observation], Infos]:
         return (

@@ -22,6 +22,7 @@ type Games struct {
 	seats   int
 	games   []*game
 	idle    idlePlayers
+	group   env.Group
 
 	round    Round
 	snapshot *Member // the one that new games meet
@@ -40,7 +41,7 @@ type game struct {
 
 	playing bool
 	Seating
-	opponent *Member      // nil in self-play
+	opponent *Member // nil in self-play
 	quirk    quirk
 	faulted  bool         // its first fault has been reported
 	players  []env.Player // the opponent's, unless it is a network
@@ -164,6 +165,9 @@ func (s *Games) Prepare(w *ppo.Worker, choices policy.Choices) error {
 			}
 		}
 	}
+	if err := s.group.Wait(); err != nil {
+		return err
+	}
 	s.opponents = s.opponents[:0]
 	for _, g := range s.games {
 		for seat := 0; g.playing && g.Quirk != 0 && seat < s.seats; seat++ {
@@ -203,7 +207,7 @@ func (s *Games) start(g *game) error {
 		return err
 	}
 	clear(s.memoryOf(g))
-	g.env.Reset(firstSeed + s.random.Uint64()%firstSeed)
+	s.group.Reset(g.env, firstSeed+s.random.Uint64()%firstSeed)
 	return nil
 }
 
@@ -217,7 +221,7 @@ func (s *Games) chooseOpponent() (opponent *Member, ok bool) {
 	}
 	if len(named) > 0 && s.random.Float64() < wanted.Share {
 		opponent = draw(named, &s.random)
-		if !opponent.Agent.Outside || s.outsideGames() < wanted.Programs {
+		if !opponent.Agent.Outside || opponent.Agent.Batched || s.outsideGames() < wanted.Programs {
 			return opponent, true
 		}
 		if wanted.Share == 1 {
@@ -232,7 +236,7 @@ func (s *Games) chooseOpponent() (opponent *Member, ok bool) {
 
 func (s *Games) outsideGames() (count int) {
 	for _, g := range s.games {
-		if g.playing && g.opponent != nil && g.opponent.Agent.Outside {
+		if g.playing && g.opponent != nil && g.opponent.Agent.Outside && !g.opponent.Agent.Batched {
 			count++
 		}
 	}
@@ -267,14 +271,24 @@ func (s *Games) seat(g *game, opponent *Member, at Seating) (err error) {
 // Step implements [ppo.Envs].
 func (s *Games) Step(choices policy.Choices) error {
 	units := s.buffers.Layout.Units
-	for index, g := range s.games {
+	for _, g := range s.games {
+		if len(g.players) > 0 && g.opponent.Agent.Batched {
+			g.env.Announce()
+		}
+	}
+	for _, g := range s.games {
 		if g.playing && !g.env.Done() {
-			if err := g.env.Step(choices.Actions[g.firstRow*units:][:s.seats*units]); err != nil {
+			if err := s.group.Step(g.env, choices.Actions[g.firstRow*units:][:s.seats*units]); err != nil {
 				return s.blame(g, err)
 			}
 			s.noteDecisions(g, choices)
 			s.noteFault(g)
 		}
+	}
+	if err := s.group.Wait(); err != nil {
+		return err
+	}
+	for index, g := range s.games {
 		if g.playing && g.env.Done() {
 			s.results.Finished = append(s.results.Finished, g.outcome())
 			if s.unseat(g); g.Recorded {

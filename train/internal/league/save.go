@@ -36,7 +36,7 @@ type savedDecision struct {
 func (s *Games) Save() (SavedShard, error) {
 	saved := SavedShard{Random: uint64(s.random), Past: idOf(s.snapshot), ToRecord: s.toRecord, Tables: make([]SavedGame, len(s.games))}
 	for i, g := range s.games {
-		if !g.playing || g.opponent != nil && g.opponent.Agent.Outside { // a program would not repeat its moves
+		if !g.playing || g.rules.Spec().Unrepeatable || g.opponent != nil && g.opponent.Agent.Outside { // it would not repeat
 			continue
 		}
 		moves, err := g.env.Save()
@@ -75,7 +75,10 @@ func (s *Games) restore(saved SavedShard, l *League) error {
 		if err := s.seat(g, l.Member(at.Rival), at.Seating); err != nil {
 			return err
 		}
-		if err := g.env.Restore(at.Game); err != nil {
+		if err := g.env.Restore(at.Game); err != nil && g.rules.Spec().Outside && g.env.Err() == nil {
+			s.unseat(g) // its user has mended it since
+			continue
+		} else if err != nil {
 			return err
 		}
 		copy(s.memoryOf(g), at.Memory)

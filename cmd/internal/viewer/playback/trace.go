@@ -86,12 +86,13 @@ func (d *Document) addTraces(game Game) error {
 func newTracer(game Game, seat int) (*tracer, error) {
 	record, trace := game.Record, &Trace{Outputs: []Output{}}
 	var weights *policy.Policy
+	decided := slices.IndexFunc(record.Turns, func(moves []env.Move) bool { return moves[seat].Decision != nil })
 	switch {
 	case seat < len(game.Policies) && game.Policies[seat] != nil:
 		weights = game.Policies[seat]
 		trace.Encoding, trace.Symmetry, trace.Complete = weights.Encoding, weights.Symmetry, true
-	case len(record.Turns) > 0 && record.Turns[0][seat].Decision != nil:
-		first := record.Turns[0][seat].Decision
+	case decided >= 0:
+		first := record.Turns[decided][seat].Decision
 		trace.Encoding, trace.Symmetry = first.Encoding, first.Symmetry
 	default:
 		return nil, nil
@@ -129,12 +130,14 @@ func (t *tracer) follow(record *env.Record, seat int) error {
 		if _, faulted := given.(*env.Fault); faulted {
 			given = nil
 		}
-		if err := t.step(state.View(seat), given, record.Turns[turn][seat].Decision); err != nil {
+		if !env.ToMove(state, seat) {
+			t.Outputs = append(t.Outputs, Output{})
+		} else if err := t.step(state.View(seat), given, record.Turns[turn][seat].Decision); err != nil {
 			return err
 		}
 		state.Step(orders)
 	}
-	return nil
+	return env.Err(state)
 }
 
 func (t *tracer) step(view env.View, given env.Orders, decision *env.Decision) error {

@@ -1,0 +1,3 @@
+package builtin
+
+import _ "github.com/salvo/salvo/agents/model" // python:MODULE:NAME, for every game

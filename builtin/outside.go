@@ -1,0 +1,3 @@
+package builtin
+
+import _ "github.com/salvo/salvo/agents/outside" // the games openspiel:, py: and exec:
