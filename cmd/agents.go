@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/salvo/salvo/agents"
+	"github.com/salvo/salvo/cmd/internal/viewer/human"
 	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/internal/settings"
 	"github.com/salvo/salvo/internal/suggest"
@@ -86,7 +87,9 @@ func lookUpAgent(game, name string) (agents.Agent, error) {
 		return agents.Agent{}, wrongCall(err)
 	}
 	agent, err := agents.Find(game, name)
-	if errors.Is(err, suggest.ErrUnknown) && !fileExists(name) {
+	if errors.Is(err, suggest.ErrUnknown) && name == human.Name {
+		err = wrongCallf("a person plays only in the browser: salvo view %s %s AGENT", game, human.Name)
+	} else if errors.Is(err, suggest.ErrUnknown) && !fileExists(name) {
 		err = wrongCall(err)
 	}
 	return agent, err

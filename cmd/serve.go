@@ -102,13 +102,16 @@ func (f *serveFlags) options(c *cobra.Command) (options tyckiting.ServerOptions,
 			fmt.Fprintln(c.ErrOrStderr(), "listening on", strings.Join(urls, " and "))
 			fmt.Fprintln(c.ErrOrStderr(), "watch at", strings.NewReplacer("ws:", "http:", "0.0.0.0:", "localhost:", "[::]:", "localhost:").Replace(urls[0]))
 		},
-		Finished: func(result tyckiting.ServerResult) { fmt.Fprintln(c.OutOrStdout(), describeServed(result)) },
 	}
 	if options.Rules, options.Start, err = f.rules.resolve(c); err != nil {
 		return options, err
 	}
 	live := viewer.NewLive(options.Rules)
 	options.OnRound = live.Show
+	options.Finished = func(result tyckiting.ServerResult) {
+		live.Keep(result.Record, []float64{result.Score, 1 - result.Score})
+		fmt.Fprintln(c.OutOrStdout(), describeServed(result))
+	}
 	if options.Page, err = live.Handler(); err != nil {
 		return options, err
 	}

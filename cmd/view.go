@@ -6,6 +6,7 @@ import (
 	"io"
 	"math"
 	"net"
+	"net/http"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -15,6 +16,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/salvo/salvo/cmd/internal/viewer"
+	"github.com/salvo/salvo/cmd/internal/viewer/human"
 	"github.com/salvo/salvo/env"
 )
 
@@ -32,16 +34,20 @@ type viewFlags struct {
 func newViewCommand() *cobra.Command {
 	c := &cobra.Command{
 		Use:   "view {PATH... | GAME AGENT...}",
-		Short: "Watch a game, or see how a run is going, in the browser",
-		Long: `Watch a game, or see how a run is going, in the browser.
+		Short: "Watch or play a game, or see how a run is going, in the browser",
+		Long: `Watch or play a game, or see how a run is going, in the browser.
 
 A PATH is a replay of an original engine, a folder of them, a dataset or a run.
 Several runs, or a folder of them, are drawn on the same charts, and one that is
 training is followed. Runs in one folder that differ only in their seed make a band.
 With a GAME and its agents, a game is played and shown.
 
+The AGENT human is whoever is at the browser. Each game then has a new seed unless
+--seed is given, and hints come from --policy, a learned rival or the champion.
+
 The page is served to this machine alone, until Ctrl-C.`,
 		Example: `  salvo view tyckiting champion hunter
+  salvo view tyckiting human champion
   salvo view runs/night runs/day
   salvo view game.hlt --out game.html
   salvo view runs/night --episode 12 --policy runs/night
@@ -52,7 +58,7 @@ The page is served to this machine alone, until Ctrl-C.`,
 	f.episode = countFlag(c, "episode", 0, 0, math.MaxInt, "show this episode of a dataset, or of those that a run has kept")
 	c.Flags().StringVar(&f.out, "out", "", "write a `FILE` and serve nothing: .html for a page that works offline, .gif for an animation")
 	c.Flags().BoolVar(&f.force, "force", false, "let --out replace a file")
-	c.Flags().StringVar(&f.policy, "policy", "", "show what this learned `AGENT` makes of each turn of a recorded game")
+	c.Flags().StringVar(&f.policy, "policy", "", "show what this learned `AGENT` makes of each turn of a recorded game, or ask it for a human's hints")
 	c.Flags().Uint16Var(&f.port, "port", 0, "the `PORT` to serve on (default: a free one)")
 	c.Flags().BoolVar(&f.noBrowser, "no-browser", false, "only print the address")
 	exclusive(c, "out", "port")
@@ -61,13 +67,18 @@ The page is served to this machine alone, until Ctrl-C.`,
 }
 
 func (f *viewFlags) run(c *cobra.Command, args []string) error {
+	_, unknown := env.Lookup(args[0])
+	isGame := unknown == nil && (len(args) > 1 || !fileExists(args[0]))
+	if isGame && slices.Contains(args[1:], human.Name) {
+		return f.playHuman(c, args)
+	}
 	if c.Flags().Changed("out") {
 		if err := f.checkOut(); err != nil {
 			return err
 		}
 	}
 	open := f.openPaths
-	if _, unknown := env.Lookup(args[0]); unknown == nil && (len(args) > 1 || !fileExists(args[0])) {
+	if isGame {
 		open = f.playGame
 	}
 	site, err := open(c, args)
@@ -78,7 +89,11 @@ func (f *viewFlags) run(c *cobra.Command, args []string) error {
 	case err != nil:
 		return err
 	case f.out == "":
-		return f.serve(c, site)
+		handler, err := site.Handler()
+		if err != nil {
+			return err
+		}
+		return f.serve(c, handler)
 	case !f.wantsGIF():
 		err = renderTo(f.out, site.WriteHTML)
 	case site.HasGames():
@@ -102,11 +117,7 @@ func (f *viewFlags) checkOut() error {
 	return checkOutFile(f.out, f.force || viewer.IsPage(f.out))
 }
 
-func (f *viewFlags) serve(c *cobra.Command, site *viewer.Site) error {
-	handler, err := site.Handler()
-	if err != nil {
-		return err
-	}
+func (f *viewFlags) serve(c *cobra.Command, handler http.Handler) error {
 	listener, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", f.port))
 	if err != nil {
 		return fmt.Errorf("%w: choose another --port", err)

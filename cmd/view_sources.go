@@ -12,6 +12,7 @@ import (
 	"github.com/salvo/salvo/agents"
 	"github.com/salvo/salvo/agents/policy"
 	"github.com/salvo/salvo/cmd/internal/viewer"
+	"github.com/salvo/salvo/cmd/internal/viewer/human"
 	"github.com/salvo/salvo/cmd/internal/viewer/playback"
 	"github.com/salvo/salvo/datasets"
 	"github.com/salvo/salvo/env"
@@ -19,33 +20,49 @@ import (
 	"github.com/salvo/salvo/internal/runfolder"
 )
 
-// playGame seats agents as the first game of an evaluation does.
+// seating names an agent for each seat, as the first game of an evaluation has them.
+func (f *viewFlags) seating(c *cobra.Command, args []string) (env.Rules, []string, error) {
+	rules, err := f.settings.rules(c, args[0])
+	if err != nil {
+		return nil, nil, err
+	}
+	seats, names := rules.Spec().Seats, slices.Clone(args[1:])
+	if len(names) > seats || len(names) < min(seats, 2) {
+		return nil, nil, wrongCallf("%s has %d seats under these rules, and %d agents are named: see 'salvo list'", args[0], seats, len(names))
+	}
+	others := names[1:]
+	if at := slices.Index(names, human.Name); at > 0 { // who takes only one seat
+		others = slices.Concat(names[:at], names[at+1:])
+	}
+	for next := 0; len(names) < seats; next++ {
+		names = append(names, others[next%len(others)])
+	}
+	return rules, names, nil
+}
+
 func (f *viewFlags) playGame(c *cobra.Command, args []string) (*viewer.Site, error) {
 	if name := firstOf(c.Flags().Changed, "episode", "policy"); name != "" {
 		return nil, wrongCallf("--%s is for a game that was recorded, not for one that is played now", name)
 	}
-	rules, err := f.settings.rules(c, args[0])
+	rules, names, err := f.seating(c, args)
 	if err != nil {
 		return nil, err
-	}
-	seats, names := rules.Spec().Seats, slices.Clone(args[1:])
-	if len(names) > seats || len(names) < min(seats, 2) {
-		return nil, wrongCallf("%s has %d seats under these rules, and %d agents are named: see 'salvo list'", args[0], seats, len(names))
-	}
-	for next := 1; len(names) < seats; next++ {
-		names = append(names, names[next])
 	}
 	seated, err := findAgents(c, rules, names...)
 	if err != nil {
 		return nil, err
 	}
 	take, outcome, err := viewer.Play(c.Context(), rules, seated, *f.seed)
+	warnOfFaults(c, names, outcome)
+	return viewer.Single(take), err
+}
+
+func warnOfFaults(c *cobra.Command, names []string, outcome env.Outcome) {
 	for seat, own := range outcome.Seats {
 		if own.Fault != nil {
 			warnf(c, "%s had a fault: %s", cellText(names[seat]), describeFault(*own.Fault, ""))
 		}
 	}
-	return viewer.Single(take), err
 }
 
 func (f *viewFlags) openPaths(c *cobra.Command, args []string) (*viewer.Site, error) {
@@ -138,13 +155,18 @@ func (f *viewFlags) cast(record *env.Record) (playback.Game, error) {
 	if f.policy == "" {
 		return take, nil
 	}
-	agent, err := lookUpAgent(spec.Game, f.policy)
+	agent, err := f.findPolicy(spec.Game)
+	take.Policies, take.PolicyName = slices.Repeat([]*policy.Policy{agent.Policy}, spec.Seats), f.policy
+	return take, err
+}
+
+func (f *viewFlags) findPolicy(game string) (agents.Agent, error) {
+	agent, err := lookUpAgent(game, f.policy)
 	if err != nil {
-		return take, fmt.Errorf("--policy: %w", err)
+		return agent, fmt.Errorf("--policy: %w", err)
 	}
 	if agent.Policy == nil {
-		return take, wrongCallf("--policy %s has no weights: name a policy file, a run folder or %s", f.policy, agents.Champion)
+		return agent, wrongCallf("--policy %s has no weights: name a policy file, a run folder or %s", f.policy, agents.Champion)
 	}
-	take.Policies, take.PolicyName = slices.Repeat([]*policy.Policy{agent.Policy}, spec.Seats), f.policy
-	return take, nil
+	return agent, nil
 }

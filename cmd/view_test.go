@@ -146,6 +146,11 @@ func TestViewRefusesBadCalls(t *testing.T) {
 	fails(t, 2, ".html or .gif", "view", replay, "--out", "game.png")
 	fails(t, 2, "--seed is for", "view", replay, "--seed", "3")
 	fails(t, 2, "no weights", "view", replay, "--policy", "random")
+	fails(t, 2, "only one seat", "view", "tiles", "human", "human")
+	fails(t, 2, "save the game there", "view", "tiles", "human", "random", "--out", "game.html")
+	fails(t, 2, "no weights", "view", "tiles", "human", "random", "--policy", "random")
+	fails(t, 2, "only in the browser", "eval", "tiles", "human", "random")
+	fails(t, 1, "at most 32", "view", "halite4", "random", "human")
 	fails(t, 1, "missing.json", "view", "missing.json")
 	fails(t, 1, "view_test.go", "view", "view_test.go")
 	fails(t, 1, "neither a dataset nor a run", "view", t.TempDir())
@@ -191,13 +196,17 @@ func TestAnExploitersScoreReachesTheRunsReport(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "run")
 	succeeds(t, trainSmall("--steps", "1", "--out", dir)...)
 	exploit := []string{"exploit", "tyckiting", dir, "--steps", "1", "--set", "ppo.games=1", "--games", "2", "--out"}
-	succeeds(t, append(exploit, t.TempDir())...)
+	exploiter := t.TempDir()
+	succeeds(t, append(exploit, exploiter)...)
+	if own, err := report.Follow(exploiter).Report(); err != nil || own.Target != dir {
+		t.Errorf("the exploiter's report is %+v (%v), and should name %s", own, err, dir)
+	}
 	succeeds(t, append(exploit, t.TempDir(), "--set", "rules.maxCount=5")...)
 	run, err := report.Follow(dir).Report()
 	if err != nil {
 		t.Fatal(err)
 	}
-	if len(run.Exploits) != 1 || run.Exploits[0].Exploit.Games != 2 || float64(run.Exploits[0].Steps) != run.Steps {
+	if run.Target != "" || len(run.Exploits) != 1 || run.Exploits[0].Exploit.Games != 2 || float64(run.Exploits[0].Steps) != run.Steps {
 		t.Errorf("the run of %v steps has %+v", run.Steps, run.Exploits)
 	}
 }

@@ -52,6 +52,7 @@ type ServerResult struct {
 	Score  float64 // the first team's
 	Rounds int     // the id of the last
 	Log    string  // the file, if any
+	Record *env.Record
 }
 
 // client is an open connection.

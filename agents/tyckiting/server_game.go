@@ -22,6 +22,7 @@ type match struct {
 	teams    [2]*client
 	encoders [2]*wire.Encoder
 	log      *logFile // nil for none
+	record   *env.Record
 
 	open bool // round 0 has been told, so actions are awaited
 	due  bool // the round's time is up
@@ -41,6 +42,7 @@ func (s *server) begin(first, second *client) error {
 	g := &match{
 		seed: env.NthSeed(s.Seed, s.played), state: game.NewState(s.Rules),
 		teams: [2]*client{first, second}, roster: original.Roster{*first.team, *second.team},
+		record: &env.Record{Rules: s.Rules, Agents: []string{first.team.Name, second.team.Name}},
 	}
 	if err := g.setUp(s.Start); err != nil {
 		return err
@@ -82,7 +84,18 @@ func (g *match) setUp(start json.RawMessage) error {
 	if err != nil {
 		return err
 	}
+	g.record.Start = text
 	return g.state.Load(text)
+}
+
+// recordRound keeps the actions that counted, since a client may send any number.
+func (g *match) recordRound() error {
+	var lists [2]game.Orders
+	for _, action := range g.state.Actions() {
+		seat := 2 * action.Bot / len(g.state.Bots())
+		lists[seat] = append(lists[seat], action)
+	}
+	return g.record.AddTurn([]env.Orders{&lists[0], &lists[1]})
 }
 
 func (g *match) view(seat int) *game.View { return g.state.View(seat).(*game.View) }
@@ -100,6 +113,9 @@ func (s *server) playRound(ctx context.Context) error {
 	g := s.match
 	if g.open {
 		g.state.Step(s.collectOrders())
+		if err := g.recordRound(); err != nil {
+			return err
+		}
 	}
 	g.open, g.due = true, false
 	for seat, team := range g.teams {
@@ -175,7 +191,7 @@ func (s *server) publish(makeEntry func() json.RawMessage) {
 // finish writes the log first, so that it is there when a client hears "end".
 func (s *server) finish() (err error) {
 	g := s.match
-	result := ServerResult{Seed: g.seed, Teams: [2]string{g.roster[0].Name, g.roster[1].Name}, Score: g.state.Score(0), Rounds: g.state.Round()}
+	result := ServerResult{Seed: g.seed, Teams: [2]string{g.roster[0].Name, g.roster[1].Name}, Score: g.state.Score(0), Rounds: g.state.Round(), Record: g.record}
 	s.publish(g.state.LogEnd)
 	if g.log != nil {
 		result.Log, err = g.log.commit()

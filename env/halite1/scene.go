@@ -1,6 +1,7 @@
 package halite1
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/salvo/salvo/env/scene"
@@ -24,6 +25,7 @@ func (s *state) Scene(_ int, last *scene.Scene) *scene.Scene {
 			b.Production.layer("production", scene.Shade, max(slices.Max(b.Production), 1)),
 		},
 		Pieces: make([]scene.Piece, 0, len(b.Owner)-s.held[0].Territory),
+		Board:  fmt.Sprintf("%d × %d", b.Width, b.Height), Ending: s.ending(),
 	}
 	for _, held := range s.held[1 : s.rules.Players+1] {
 		now.Stats = append(now.Stats, []float64{float64(held.Territory), float64(held.Production), float64(held.Strength)})
@@ -37,6 +39,32 @@ func (s *state) Scene(_ int, last *scene.Scene) *scene.Scene {
 		now.Events = s.events(last, now)
 	}
 	return now
+}
+
+// ending follows rank.
+func (s *state) ending() string {
+	if !s.over || s.rules.Players == 1 {
+		return ""
+	}
+	var first, second int
+	for seat := range s.standings {
+		switch s.rank(seat) {
+		case 1:
+			first = seat
+		case 2:
+			second = seat
+		}
+	}
+	most, next := s.held[playerOf(first)].Territory, s.held[playerOf(second)].Territory
+	switch {
+	case s.standings[first].lastFrame > s.standings[second].lastFrame:
+		return fmt.Sprintf("{%d} is the last with any territory.", first)
+	case most > next:
+		return fmt.Sprintf("The turns ran out, and territory decides: %d sites to %d.", most, next)
+	case s.standings[first].integral > s.standings[second].integral:
+		return fmt.Sprintf("{%d} and {%d} end with %d sites each, and territory over the whole game decides.", first, second, most)
+	}
+	return fmt.Sprintf("{%d} and {%d} are level in every way, and the later seat wins.", first, second)
 }
 
 func (p Plane) layer(name string, style scene.LayerStyle, most uint8) scene.Layer {
@@ -54,7 +82,7 @@ func pieceAt(s *scene.Scene, site int) scene.Piece {
 func (s *state) events(last, now *scene.Scene) []scene.Event {
 	events := make([]scene.Event, 0, len(last.Events))
 	for site, direction := range s.directions {
-		if direction != Still && direction <= West {
+		if direction != Still && direction <= West && s.turn > 0 { // failures to start may end a game before any move
 			mover := pieceAt(last, site)
 			mover.Cell = now.Grid.Cell(s.board.Neighbour(site, direction))
 			events = append(events, mover.Event("move", mover.Amount))

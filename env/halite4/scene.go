@@ -1,6 +1,7 @@
 package halite4
 
 import (
+	"fmt"
 	"math"
 	"slices"
 
@@ -20,7 +21,7 @@ func (s *state) Scene(_ int, last *scene.Scene) *scene.Scene {
 	for pos, amount := range s.halite {
 		halite.Values[pos] = float32(math.Floor(amount))
 	}
-	now := &scene.Scene{Grid: scene.Grid{Width: s.rules.Size, Height: s.rules.Size, Wraps: true}, Layers: []scene.Layer{halite}}
+	now := &scene.Scene{Grid: scene.Grid{Width: s.rules.Size, Height: s.rules.Size, Wraps: true}, Layers: []scene.Layer{halite}, Ending: s.ending()}
 	for seat, player := range s.players {
 		cargo := 0.0
 		for _, ship := range player.Ships {
@@ -37,6 +38,26 @@ func (s *state) Scene(_ int, last *scene.Scene) *scene.Scene {
 		now.Events = s.events(last.Pieces, now.Pieces)
 	}
 	return now
+}
+
+// ending follows judge, which gives those who drop out a reward below 0.
+func (s *state) ending() string {
+	if !s.over || len(s.seats) == 1 {
+		return ""
+	}
+	var banks []float64
+	for _, seat := range s.seats {
+		if seat.reward >= 0 {
+			banks = append(banks, seat.reward)
+		}
+	}
+	switch slices.Sort(banks); len(banks) {
+	case 0:
+		return "Nobody is left, and whoever lasted longest without a fault ranks first."
+	case 1:
+		return "Every rival has failed, or has no ship and no way to build one."
+	}
+	return fmt.Sprintf("The turns ran out, and the bank decides: %.0f to %.0f.", math.Floor(banks[len(banks)-1]), math.Floor(banks[len(banks)-2]))
 }
 
 // number writes Kaggle's STEP-N as STEP*100000 + N.

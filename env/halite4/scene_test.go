@@ -25,3 +25,21 @@ func TestAShipThatIsSunkAsItSpawnsHasItsEvents(t *testing.T) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
+
+func TestTheLastSceneSaysWhy(t *testing.T) {
+	crash, convert := &env.Fault{Kind: env.FaultCrash}, &Orders{{Unit: newID(0, 1), Action: Convert}}
+	for want, orders := range map[string][]env.Orders{
+		"The turns ran out, and the bank decides: 5000 to 4500.":                  {convert, nil, crash, crash},
+		"Every rival has failed, or has no ship and no way to build one.":         {crash, nil, crash, crash},
+		"Nobody is left, and whoever lasted longest without a fault ranks first.": {crash, crash, crash, crash},
+	} {
+		rules := DefaultRules()
+		rules.EpisodeSteps = 2
+		s := newState(rules)
+		s.Reset(1)
+		before := s.Scene(scene.Truth, nil)
+		if s.Step(orders); before.Ending != "" || s.Scene(scene.Truth, before).Ending != want {
+			t.Errorf("got %q and then %q, want %q at the end", before.Ending, s.Scene(scene.Truth, before).Ending, want)
+		}
+	}
+}

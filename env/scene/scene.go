@@ -49,6 +49,8 @@ type Info struct {
 	// AimKinds lists up to three kinds of aim, which are drawn as ●, ▲ and □.
 	AimKinds []string `json:"aim_kinds,omitempty"`
 	Unit     string   `json:"unit"` // the game's word for one of those units
+
+	Controls Controls `json:"-"`
 }
 
 // Aim is a kind of order, and the cell at which it points.
@@ -69,6 +71,12 @@ type Scene struct {
 	Events []Event
 	Stats  [][]float64 // for each seat, a number for each of Info.Stats. Only the Truth needs them
 	Text   string      // shown in a font of fixed width
+
+	// Board names the map, in a game that has a few. Lists of games are compared by it.
+	Board string
+	// Ending says why a game that is over came out as it did, with names as in
+	// [Event.Text]. Only the Truth needs it.
+	Ending string
 }
 
 // Cell is a place in the game's own coordinates, with Y growing downwards.

@@ -3,7 +3,6 @@ package tiles
 import (
 	"fmt"
 
-	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/env/scene"
 )
 
@@ -12,17 +11,8 @@ func (s *State) SceneInfo() scene.Info {
 	return scene.Info{
 		Title: "Haunted Tiles", Pace: 1.5, Amount: "floor", Stats: []string{"monsters", "landings"},
 		Legend: "A tile's dots are its strength. Each landing takes one, and whoever takes the last falls through. A cross marks where a monster fell.",
-		Unit:   "monster", AimKinds: []string{"jump"}, Aim: aim,
+		Unit:   "monster", AimKinds: []string{"jump"}, Aim: aim, Controls: controls{},
 	}
-}
-
-func aim(given env.View, orders env.Orders, unit int) (scene.Aim, bool) {
-	view, move := given.(*View), None
-	team := &view.Teams[view.Side]
-	if orders, ok := orders.(*Orders); ok {
-		move = orders.assign(team)[unit]
-	}
-	return scene.Aim{Kind: "jump", Cell: team[unit].At.After(move).cell()}, !team[unit].Dead
 }
 
 func (c Coord) cell() scene.Cell { return scene.Cell{X: int(c.Col), Y: int(c.Row)} }
@@ -35,7 +25,7 @@ func (s *State) Scene(_ int, last *scene.Scene) *scene.Scene {
 			floor.Values = append(floor.Values, float32(strength))
 		}
 	}
-	now := &scene.Scene{Grid: scene.Grid{Width: Size, Height: Size}, Layers: []scene.Layer{floor}}
+	now := &scene.Scene{Grid: scene.Grid{Width: Size, Height: Size}, Layers: []scene.Layer{floor}, Board: s.Board(), Ending: s.ending()}
 	played := last != nil && s.tally != s.before // nobody jumps in a turn in which a script fails
 	for seat, team := range s.position.Teams {
 		now.Stats = append(now.Stats, []float64{float64(s.living[seat]), float64(s.landings[seat])})
@@ -54,6 +44,28 @@ func (s *State) Scene(_ int, last *scene.Scene) *scene.Scene {
 		}
 	}
 	return now
+}
+
+func (s *State) ending() string {
+	loser, failed := (1+s.homeLead())/2, s.tally == s.before
+	switch {
+	case s.verdict == undecided:
+		return ""
+	case s.verdict == void:
+		return "Neither side started."
+	case s.verdict != drawn && failed:
+		return fmt.Sprintf("{%d} gave no moves.", loser)
+	case s.verdict != drawn:
+		return fmt.Sprintf("The last monster of {%d} fell.", loser)
+	}
+	both := "The last monsters of both sides fell together"
+	if failed {
+		both = "Neither side gave moves"
+	}
+	if s.homeLead() == 0 {
+		return fmt.Sprintf("%s, after %d landings each.", both, s.landings[Home])
+	}
+	return fmt.Sprintf("%s, and landings decide: %d to %d.", both, s.landings[1-loser], s.landings[loser])
 }
 
 func jump(piece scene.Piece, from scene.Cell, monster Monster) []scene.Event {

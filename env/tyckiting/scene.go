@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/env/scene"
 )
 
@@ -16,20 +15,8 @@ func (s *State) SceneInfo() scene.Info {
 	return scene.Info{
 		Title: "Space Tyckiting", Turn: "round", Pace: 3, Amount: "hp", Stats: []string{"hit points", "bots"},
 		Legend: "A bot has its hit points above it, and sees the shaded cells around it. A dashed outline is a radar, a line ends in a blast, and a ring is an echo.",
-		Unit:   "bot", AimKinds: []string{"move", "cannon", "radar"}, Aim: aimOf,
+		Unit:   "bot", AimKinds: []string{"move", "cannon", "radar"}, Aim: aimOf, Controls: controls{s.rules},
 	}
-}
-
-func aimOf(view env.View, given env.Orders, unit int) (scene.Aim, bool) {
-	bot := view.(*View).Bots[unit]
-	if orders, ok := given.(*Orders); ok {
-		for _, order := range *orders {
-			if order.Bot == bot.ID {
-				return scene.Aim{Kind: order.Kind.String(), Cell: scene.Cell(order.Pos)}, bot.HP > 0
-			}
-		}
-	}
-	return scene.Aim{Kind: "wait", Cell: scene.Cell(bot.Pos)}, bot.HP > 0
 }
 
 // Scene implements [scene.State]. A team's is made of its view and its own
@@ -54,13 +41,29 @@ func (s *State) Scene(seat int, last *scene.Scene) *scene.Scene {
 	}
 	s.addBots(now, s.bots)
 	s.addEvents(now, last)
-	now.Stats = [][]float64{{0, 0}, {0, 0}}
+	now.Stats, now.Ending = [][]float64{{0, 0}, {0, 0}}, s.ending()
 	for _, bot := range s.bots {
 		if stats := now.Stats[s.seatOf(bot.ID)]; bot.HP > 0 {
 			stats[0], stats[1] = stats[0]+float64(bot.HP), stats[1]+1
 		}
 	}
 	return now
+}
+
+// ending follows judge.
+func (s *State) ending() string {
+	first, second := len(s.participants[0]) > 0, len(s.participants[1]) > 0
+	switch {
+	case !s.over:
+		return ""
+	case first != second:
+		return fmt.Sprintf("{%d} has no bots left.", 1-s.winner)
+	case !first:
+		return "Both teams were destroyed."
+	case s.winner == noWinner:
+		return fmt.Sprintf("The rounds ran out with %d hit points each.", s.participantsHP(0))
+	}
+	return fmt.Sprintf("The rounds ran out, and hit points decide: %d to %d.", s.participantsHP(s.winner), s.participantsHP(1-s.winner))
 }
 
 func asteroidAt(pos Hex) scene.Mark {

@@ -19,6 +19,7 @@ import (
 	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/env/envtest/toygame"
 	"github.com/salvo/salvo/env/scene"
+	"github.com/salvo/salvo/env/tiles"
 	"github.com/salvo/salvo/internal/peers"
 )
 
@@ -30,13 +31,37 @@ func init() {
 	agents.Register(agents.Bot{Game: toygame.Name, Name: markup, New: toygame.NewSharp})
 	text := toygame.Game()
 	text.Name, text.DefaultRules = "text", func() env.Rules { return &textRules{} }
-	env.Register(text, env.Encoding{Name: "unused"})
+	env.Register(text, env.Encoding{Name: "rows", New: func(_ env.Rules, options env.EncoderOptions) (env.Encoder, error) {
+		return toygame.Encoding().New(toygame.DefaultRules(), options)
+	}})
 	agents.Register(agents.Bot{Game: "text", Name: markup, New: func(env.Rules) (env.Player, error) { return toygame.NewSharp(toygame.DefaultRules()) }})
-	hunter, err := agents.Find("tyckiting", "hunter")
+	agents.Register(agents.Bot{Game: "tyckiting", Name: markup, New: must(agents.Find("tyckiting", "hunter")).NewPlayer})
+	agents.Register(agents.Bot{Game: tiles.Name, Name: "clumsy", New: func(rules env.Rules) (env.Player, error) {
+		player, err := must(agents.Find(tiles.Name, "spurious")).NewPlayer(rules)
+		hourglass := (&tiles.Rules{Board: "Hourglass"}).NewState()
+		hourglass.Reset(0)
+		return clumsy{player, hourglass.View(0).(*tiles.View).Position}, err
+	}})
+}
+
+func must[T any](value T, err error) T {
 	if err != nil {
 		panic(err)
 	}
-	agents.Register(agents.Bot{Game: "tyckiting", Name: markup, New: hunter.NewPlayer})
+	return value
+}
+
+// clumsy crashes in one position.
+type clumsy struct {
+	env.Player
+	fatal tiles.Position
+}
+
+func (c clumsy) Act(ctx context.Context, view env.View) (env.Orders, error) {
+	if view.(*tiles.View).Position == c.fatal {
+		return nil, &env.Fault{Kind: env.FaultCrash}
+	}
+	return c.Player.Act(ctx, view)
 }
 
 // The game "text" is the toy game, with scenes that have no board.
@@ -107,6 +132,8 @@ func fixtures(t *testing.T) map[string]string {
 		write(game, made[game+" replay"])
 	}
 	serve("folder", filepath.Dir(made["tiles replay"]))
+	write("unstarted", filepath.Join(filepath.Dir(made["tiles replay"]), "default-load-failure-one.json.gz"), "--policy", "champion")
+	write("halite4 onlooker", made["halite4 replay"], "--policy", "champion")
 	write("text", "text", markup, markup)
 	write("toy", toygame.Name, markup, markup)
 
@@ -119,14 +146,39 @@ func fixtures(t *testing.T) map[string]string {
 	write("two runs", made["run"], planes)
 	group := filepath.Join(dir, "group")
 	salvo(t, append([]string{"train", "tyckiting", "--seeds", "4,5", "--steps", "1500", "--out", group}, small...)...)
+	for _, path := range must(filepath.Glob(filepath.Join(group, "*", "metrics.jsonl"))) { // real scores would cost many games
+		score := `{"against": %q, "games": 50, "score": 0.62, "low": 0.5, "high": 0.7}`
+		scores := fmt.Sprintf(`, "scores": [`+score+","+score+","+score+"]}\n", "dummy", "mastermind", "hunter")
+		if err := os.WriteFile(path, []byte(strings.TrimSuffix(string(must(os.ReadFile(path))), "}\n")+scores), 0o666); err != nil {
+			t.Fatal(err)
+		}
+	}
 	write("group", group, planes)
 	serve("followed", made["run"])
+	exploiter := filepath.Join(dir, "exploiter")
+	salvo(t, "exploit", "tyckiting", made["run"], "--steps", "1", "--games", "2", "--out", exploiter, "--set", "ppo.shards=1", "--set", "ppo.games=4", "--set", "rules.maxCount=5")
+	write("exploiter", exploiter)
 
 	dataset := filepath.Join(dir, "dataset")
 	salvo(t, "record", "tyckiting", made["run"], markup, "--games", "14", "--set", "rules.maxCount=12", "--out", dataset)
 	serve("dataset", dataset)
 	write("dataset file", dataset)
 	write("onlooker", dataset, "--episode", "1", "--policy", made["run"])
+
+	clumsy, losses := filepath.Join(dir, "clumsy"), filepath.Join(dir, "losses")
+	salvo(t, "record", "tiles", "clumsy", "random", "--games", "40", "--out", clumsy, "--set", "rules.opening_moves=0")
+	serve("clumsy", clumsy)
+	salvo(t, "eval", "tiles", "clumsy", "random", "--games", "40", "--out", losses, "--losses-of", "clumsy", "--set", "rules.opening_moves=0")
+	serve("losses", losses)
+
+	made["saved"] = t.TempDir()
+	for _, device := range []string{"desktop", "phone"} {
+		serve("tyckiting on a "+device, "tyckiting", "human", "dummy", "--seed", "1", "--set", "rules.maxCount=10")
+		serve("tiles on a "+device, "tiles", "safe-random", "human", "--seed", "5")
+	}
+	serve("tyckiting by keys", "tyckiting", "human", "champion", "--seed", "1")
+	serve("toy to play", toygame.Name, "human", markup)
+	serve("text to play", "text", "human", markup)
 
 	made["tournament"] = filepath.Join(dir, "tournament.html")
 	made["result"] = salvo(t, "eval", "tyckiting", "dummy", markup, "mastermind", "--games", "18", "--json", "--html", made["tournament"])
@@ -138,14 +190,15 @@ func fixtures(t *testing.T) map[string]string {
 func TestPagesInChromium(t *testing.T) {
 	node := peers.Node(t, "../cmd/internal/viewer/testdata/browser/pages.js", "playwright-core")
 	chromium := peers.Program(t, "chromium", "chromium-browser", "google-chrome")
-	made, err := json.Marshal(fixtures(t))
-	if err != nil {
-		t.Fatal(err)
-	}
+	made := fixtures(t)
 	tests := exec.CommandContext(t.Context(), node[0], "--test-reporter=spec", node[1])
-	tests.Env = append(os.Environ(), "CHROMIUM="+chromium, "FIXTURES="+string(made))
+	tests.Env = append(os.Environ(), "CHROMIUM="+chromium, "FIXTURES="+string(must(json.Marshal(made))))
 	output, err := tests.CombinedOutput()
 	if t.Logf("%s", output); err != nil {
-		t.Error(err)
+		t.Fatal(err)
+	}
+	saved := must(filepath.Glob(filepath.Join(made["saved"], "*")))
+	if salvo(t, append([]string{"replay", "verify"}, saved...)...); len(saved) != 4 {
+		t.Errorf("two games on two devices saved %q", saved)
 	}
 }

@@ -43,24 +43,28 @@ func Dataset(dir string, reader *datasets.Reader, cast Cast) (*Site, error) {
 			index.Games, every = index.Games[:mostListed/2], 2*every
 		}
 		if index.Total%every == 0 {
-			index.Games = append(index.Games, listing{Number: info.Number, Agents: info.Agents, Scores: info.Scores, Updates: info.Updates, Turns: info.Turns})
+			entry := listing{Number: info.Number, Agents: info.Agents, Updates: info.Updates, Turns: info.Turns}
+			if !info.Truncated {
+				entry.Scores = info.Scores
+			}
+			index.Games = append(index.Games, entry)
 		}
 		index.Total++
 	}
 	if index.Total == 0 {
 		return nil, fmt.Errorf("%s has no episodes", dir)
 	}
-	return &Site{index: index, game: func(number int) (playback.Game, error) { return Episode(reader, number, cast) }}, nil
+	return listOf(index, cast, func(number int, cast Cast) (playback.Game, error) { return Episode(reader, number, cast) }), nil
 }
 
-// Replays shows a list of files, each of which is read when it is opened. A page
-// that is written to a file goes on without a bad one, and tells skipped.
+// Replays shows a list of files. A page that is written to a file goes on without
+// a bad one, and tells skipped.
 func Replays(title string, paths []string, cast Cast, skipped func(error)) *Site {
 	index := index{Kind: "list", Title: title, Total: len(paths)}
 	for number, path := range paths {
 		index.Games = append(index.Games, listing{Number: number, File: path})
 	}
-	return &Site{index: index, skipped: skipped, game: func(number int) (playback.Game, error) {
+	site := listOf(index, cast, func(number int, cast Cast) (playback.Game, error) {
 		if number >= len(paths) {
 			return playback.Game{}, errNoSuchGame
 		}
@@ -69,5 +73,7 @@ func Replays(title string, paths []string, cast Cast, skipped func(error)) *Site
 			return playback.Game{}, err
 		}
 		return cast(record)
-	}}
+	})
+	site.skipped = skipped
+	return site
 }

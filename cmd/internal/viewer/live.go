@@ -20,11 +20,18 @@ const (
 )
 
 // Live sends the turns of games in progress to the pages that are open, as
-// server-sent events. It never waits for one, and costs nothing while there is none.
+// server-sent events. It never waits for one, and draws nothing while there is none.
 type Live struct {
 	rules env.Rules
+	shelf shelf
 	lock  sync.Mutex
 	pages map[chan []byte]bool
+}
+
+// liveEvent has a turn, or else the finished games.
+type liveEvent struct {
+	Turn  *playback.Turn `json:"turn,omitempty"`
+	Games []listing      `json:"games,omitempty"`
 }
 
 // NewLive is for games under some rules.
@@ -32,8 +39,7 @@ func NewLive(rules env.Rules) *Live { return &Live{rules: rules, pages: map[chan
 
 // Handler serves the page, and its events at /live.
 func (l *Live) Handler() (http.Handler, error) {
-	info, _ := scene.InfoOf(l.rules)
-	page, err := (&Site{index: index{Kind: "live", Title: info.Title}}).Handler()
+	page, err := l.shelf.site("live", l.rules).Handler()
 	if err != nil {
 		return nil, err
 	}
@@ -50,14 +56,36 @@ func (l *Live) Show(names []string, state env.State, turn int) error {
 	if len(l.pages) == 0 {
 		return nil
 	}
-	document, err := playback.Live(l.rules, names, state, turn)
+	feed, err := playback.NewFeed(l.rules, names, scene.Truth, turn)
 	if err != nil {
 		return err
 	}
-	event, err := json.Marshal(map[string]any{"document": document, "blob": document.Blob, "over": state.Over()})
+	shown, err := feed.Next(state, nil)
 	if err != nil {
 		return err
 	}
+	event, err := json.Marshal(liveEvent{Turn: shown})
+	if err == nil {
+		l.send(event)
+	}
+	return err
+}
+
+// Keep takes a finished game, which any page can then open.
+func (l *Live) Keep(record *env.Record, scores []float64) {
+	l.lock.Lock()
+	defer l.lock.Unlock()
+	if l.shelf.keep(playback.Game{Record: record}, scores); len(l.pages) > 0 {
+		l.send(l.finishedGames())
+	}
+}
+
+func (l *Live) finishedGames() []byte {
+	event, _ := json.Marshal(liveEvent{Games: l.shelf.list()}) // scores are finite
+	return event
+}
+
+func (l *Live) send(event []byte) {
 	for page := range l.pages {
 		select {
 		case page <- event:
@@ -66,7 +94,6 @@ func (l *Live) Show(names []string, state env.State, turn int) error {
 			close(page)
 		}
 	}
-	return nil
 }
 
 func (l *Live) stream(w http.ResponseWriter, r *http.Request) {
@@ -75,6 +102,7 @@ func (l *Live) stream(w http.ResponseWriter, r *http.Request) {
 	full := len(l.pages) >= mostSpectators
 	if !full {
 		l.pages[events] = true
+		events <- l.finishedGames()
 	}
 	l.lock.Unlock()
 	if full {

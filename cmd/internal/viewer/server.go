@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"net"
 	"net/http"
 	"net/netip"
@@ -12,48 +13,93 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/salvo/salvo/cmd/internal/viewer/playback"
+	"github.com/salvo/salvo/env"
 )
 
-// Handler serves the page at / and its documents below /document/. No part of a
-// request is ever used as a path. It reads once what the page will first ask
-// for, so that bad input is an error here and not in the browser.
+// Handler serves the page at /, its documents below /document/ and files to keep below
+// /save/. No part of a request is ever used as a path. It reads once what the page will
+// first ask for, so that bad input is an error here and not in the browser.
 func (s *Site) Handler() (http.Handler, error) {
 	index := s.index
 	index.Served = true
 	page := bytes.NewBuffer(slices.Clone(shell()))
 	packed, err := s.packIndex(index)
 	if err == nil && index.Kind == "game" {
-		var game []byte
-		game, err = s.packGame(0)
-		writeDocument(page, "0", game)
+		var game playback.Game
+		var packed []byte
+		if game, err = s.find(0); err == nil {
+			packed, err = packGame(game)
+		}
+		writeDocument(page, "0", packed)
 	}
 	if err != nil {
 		return nil, err
 	}
-	if s.runs == nil {
+	if s.runs == nil && s.list == nil {
 		writeDocument(page, mainDocument, packed)
 	}
-	var oneAtATime sync.Mutex // a long game takes much memory to build
+	var lock sync.Mutex // a long game takes much memory to build
+	alone := func(build func() ([]byte, error)) ([]byte, error) {
+		lock.Lock()
+		defer lock.Unlock()
+		return build()
+	}
+	ofGame := func(contentType string, build func(playback.Game) ([]byte, error)) http.HandlerFunc {
+		return func(w http.ResponseWriter, r *http.Request) {
+			number, err := strconv.Atoi(r.PathValue("number"))
+			if err != nil || number < 0 {
+				http.NotFound(w, r)
+				return
+			}
+			body, err := alone(func() ([]byte, error) {
+				game, err := s.find(number)
+				if err != nil {
+					return nil, err
+				}
+				return build(game)
+			})
+			reply(w, contentType, body, err)
+		}
+	}
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) {
 		reply(w, "text/html; charset=utf-8", page.Bytes(), nil)
 	})
 	mux.HandleFunc("GET /document/"+mainDocument, func(w http.ResponseWriter, _ *http.Request) {
-		packed, err := s.packIndex(index)
+		packed, err := alone(func() ([]byte, error) {
+			if s.list != nil {
+				s.list(&index)
+			}
+			return s.packIndex(index)
+		})
 		reply(w, "application/gzip", packed, err)
 	})
-	mux.HandleFunc("GET /document/{number}", func(w http.ResponseWriter, r *http.Request) {
-		number, err := strconv.Atoi(r.PathValue("number"))
-		if err != nil || number < 0 {
-			http.NotFound(w, r)
-			return
-		}
-		oneAtATime.Lock()
-		defer oneAtATime.Unlock()
-		packed, err := s.packGame(number)
-		reply(w, "application/gzip", packed, err)
-	})
+	mux.HandleFunc("GET /document/{number}", ofGame("application/gzip", packGame))
+	mux.HandleFunc("GET /save/{number}/replay", ofGame("application/octet-stream", replayFile))
+	mux.HandleFunc("GET /save/{number}/page", ofGame("application/octet-stream", pageFile))
 	return mux, nil
+}
+
+// replayFile writes a game in its original engine's format.
+func replayFile(shown playback.Game) ([]byte, error) {
+	game, err := env.Lookup(shown.Record.Rules.Spec().Game)
+	if err != nil {
+		return nil, err
+	}
+	if game.Replays == nil {
+		return nil, fmt.Errorf("%s has no format for replays", game.Name)
+	}
+	var file bytes.Buffer
+	err = game.Replays.Write(&file, shown.Record)
+	return file.Bytes(), err
+}
+
+func pageFile(game playback.Game) ([]byte, error) {
+	var file bytes.Buffer
+	err := Single(game).WriteHTML(&file)
+	return file.Bytes(), err
 }
 
 func reply(w http.ResponseWriter, contentType string, body []byte, err error) {

@@ -33,6 +33,8 @@ type Site struct {
 	// game finds a game by its number. It is nil if there are none.
 	game    func(number int) (playback.Game, error)
 	skipped func(error) // nil if every game must open
+	// list, if not nil, brings a served page's games up to date.
+	list func(*index)
 }
 
 // index is the main document.
@@ -42,20 +44,11 @@ type index struct {
 	Served bool         `json:"served"`
 	Total  int          `json:"total"` // of the games, of which not all may be listed
 	Games  []listing    `json:"games"`
+	Unread int          `json:"unread,omitempty"` // how many of those are yet to be described in full
 	Result *eval.Result `json:"result,omitempty"`
 	report.Page
 
 	Verdict *Verdict `json:"verdict,omitempty"`
-}
-
-// listing describes a game that can be watched, as far as it is known without playing it.
-type listing struct {
-	Number  int       `json:"number"`
-	File    string    `json:"file,omitempty"`
-	Agents  []string  `json:"agents,omitempty"`
-	Scores  []float64 `json:"scores,omitempty"`
-	Updates []int     `json:"updates,omitempty"`
-	Turns   int       `json:"turns,omitempty"`
 }
 
 // Single shows one game.
@@ -85,19 +78,31 @@ func (s *Site) packIndex(index index) ([]byte, error) {
 	return pack(index, nil)
 }
 
-func (s *Site) packGame(number int) ([]byte, error) {
+func (s *Site) find(number int) (playback.Game, error) {
 	if s.game == nil {
-		return nil, errNoSuchGame
+		return playback.Game{}, errNoSuchGame
 	}
-	game, err := s.game(number)
-	if err != nil {
-		return nil, err
-	}
+	return s.game(number)
+}
+
+func packGame(game playback.Game) ([]byte, error) {
 	document, err := playback.Build(game)
 	if err != nil {
 		return nil, err
 	}
 	return pack(document, document.Blob)
+}
+
+// packListed also completes the game's listing.
+func (s *Site) packListed(entry *listing) ([]byte, error) {
+	game, err := s.find(entry.Number)
+	if err == nil {
+		err = entry.read(game)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return packGame(game)
 }
 
 // WriteHTML writes a page that needs no server. Of many games, it holds some
@@ -109,7 +114,7 @@ func (s *Site) WriteHTML(w io.Writer) error {
 		if page.Len() > mostBytesInFile {
 			break
 		}
-		packed, err := s.packGame(game.Number)
+		packed, err := s.packListed(&game)
 		if err != nil && s.skipped != nil {
 			s.skipped(err)
 			continue

@@ -1,5 +1,5 @@
 import uPlot from "uplot";
-import { brief, el, nameTag, refill } from "./dom.js";
+import { brief, clamp, el, grouped, nameTag, refill } from "./dom.js";
 import { readTheme } from "./pen.js";
 
 /**
@@ -32,7 +32,7 @@ const roundSplits = (chart, _, low, high) => {
   return DECADES.flatMap((decade) => digits.map((digit) => digit * decade)).filter((split) => split >= low && split <= high);
 };
 
-/** Lines over one x axis, with their values under the pointer, at the mark or at the end. */
+/** Lines over one x axis, with their values under the pointer, and below them those at the mark or at the end. */
 export class Chart {
   /** @param {ChartOptions} options */
   constructor(options) {
@@ -40,6 +40,7 @@ export class Chart {
     this.plot = el("div", options.tall ? "plot tall" : "plot");
     this.legend = Object.assign(el("div", "legend"), { hidden: options.legend === false });
     this.marker = el("div", "marker");
+    this.tip = el("div", "tip");
     this.element = el("div", "", this.plot, this.legend);
     /** @type {Curve[]} */
     this.curves = [];
@@ -74,10 +75,15 @@ export class Chart {
   /** @param {uPlot} chart */
   listen(chart) {
     const { pick } = this.options;
+    chart.over.append(this.tip);
     if (!pick) return void chart.over.addEventListener("dblclick", () => (this.zoomed = false));
     chart.over.append(this.marker);
     chart.over.style.cursor = "pointer";
-    chart.over.onpointerdown = chart.over.onpointermove = (event) => event.buttons && pick(Math.round(chart.posToVal(event.offsetX, "x")));
+    /** @param {MouseEvent} event */
+    const seek = (event) => pick(Math.round(chart.posToVal(event.offsetX, "x")));
+    // A finger that comes down may be about to scroll, so only its tap counts.
+    chart.over.onpointerdown = chart.over.onpointermove = (event) => void (event.buttons && event.pointerType !== "touch" && seek(event));
+    chart.over.onclick = seek;
   }
 
   /** @param {number} x */
@@ -90,16 +96,24 @@ export class Chart {
     const { chart, marked } = this;
     if (!chart) return;
     if (marked < Infinity) this.marker.style.left = `${Math.min(chart.valToPos(marked, "x"), chart.over.clientWidth)}px`;
-    if (this.legend.hidden) return;
-    const pointed = chart.cursor.idx == null ? undefined : chart.data[0][chart.cursor.idx];
-    const entries = this.curves.map(({ label, colour, x, y, band }) => {
-      const at = x.findLastIndex((place, i) => place <= (pointed ?? marked) && y[i] !== null);
-      /** @param {number} value */
-      const written = (value) => (this.options.shares ? value.toFixed(2) : brief(value));
-      const bounds = band && at >= 0 && pointed !== undefined && ` (${written(band[0][at])} to ${written(band[1][at])})`;
+    if (!this.legend.hidden) refill(this.legend, ...this.entries(marked, false));
+    const { idx, left = 0 } = chart.cursor;
+    this.tip.hidden = idx == null;
+    if (idx == null) return;
+    const [x, width] = [chart.data[0][idx], chart.over.clientWidth];
+    refill(this.tip, el("span", "muted", `${this.options.xName} ${grouped(x)}`), ...this.entries(x, true));
+    this.tip.style.left = `${clamp(left > width / 2 ? left - 10 - this.tip.offsetWidth : left + 10, -chart.over.offsetLeft, width - this.tip.offsetWidth)}px`;
+  }
+
+  /** Gives each curve's name, with its last value up to a place. @param {number} place @param {boolean} inFull */
+  entries(place, inFull) {
+    /** @param {number} value */
+    const written = (value) => (this.options.shares ? value.toFixed(2) : inFull && Math.abs(value) >= 100 ? grouped(Math.round(value)) : brief(value));
+    return this.curves.map(({ label, colour, x, y, band }) => {
+      const at = x.findLastIndex((own, i) => own <= place && y[i] !== null);
+      const bounds = band && at >= 0 && inFull && ` (${written(band[0][at])} to ${written(band[1][at])})`;
       return el("span", "", nameTag(colour, label), at >= 0 && el("b", "", written(y[at] ?? 0)), bounds);
     });
-    refill(this.legend, ...entries, pointed !== undefined && el("span", "muted", `${this.options.xName} ${brief(pointed)}`));
   }
 
   /** @returns {uPlot.Options} */
@@ -122,7 +136,7 @@ export class Chart {
     /** @type {uPlot.Range.Function} */
     const span = (_, low, high) => (shares ? [0, 1] : uPlot.rangeNum(fromZero ? Math.min(low ?? 0, 0) : (low ?? 0), high ?? 1, 0.1, true));
     return {
-      ...this.size(), series, bands, padding: [8, 12, 0, 0], legend: { show: false },
+      ...this.size(), series, bands, padding: [8, 18, 0, 0], legend: { show: false },
       scales: { x: { time: false, distr: logarithmic ? 3 : 1, range: (_, low, high) => (low === high ? [low / 2, 2 * high || 1] : [low, high]) }, y: { range: span } },
       axes: [{ ...axis, ...(logarithmic ? { splits: roundSplits, filter: (_, splits) => splits } : { incrs: WHOLE_STEPS }), size: 24, gap: 6, grid: { show: false } }, { ...axis, size: 48, space: 26, grid: { stroke: theme.line, width: 1 } }],
       cursor: { y: false, points: { show: false }, drag: { x: !pick } },

@@ -24,9 +24,14 @@ export function fromBase64(text) {
 /** @param {string} name */
 async function fetchDocument(name) {
   if (location.protocol === "file:") throw new Error("This file does not hold that game.");
-  const response = await fetch(`document/${name}`).catch(() => {
-    throw new Error("salvo view is no longer running.");
+  return (await fetchFromSalvo(`document/${name}`)).blob();
+}
+
+/** A refusal is thrown, with its status as the cause. @param {string} path @param {RequestInit} [request] */
+export async function fetchFromSalvo(path, request) {
+  const response = await fetch(path, request).catch(() => {
+    throw new Error("salvo is no longer running.");
   });
-  if (!response.ok) throw new Error(await response.text());
-  return response.blob();
+  if (!response.ok) throw new Error(await response.text(), { cause: response.status });
+  return response;
 }

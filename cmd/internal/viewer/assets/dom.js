@@ -59,6 +59,9 @@ export const note = (...children) => el("p", "note", ...children);
 /** @param {string} href @param {string} text */
 export const link = (href, text) => Object.assign(el("a", "", text), { href });
 
+/** @param {string} classes @param {Child} content @param {() => unknown} action */
+export const button = (classes, content, action) => Object.assign(el("button", classes, content), { onclick: () => void action() });
+
 /** @param {number} seat */
 export const seatColour = (seat) => (seat < 0 ? "var(--muted)" : `var(--seat${seat % 6})`);
 
@@ -90,11 +93,11 @@ export function table(classes, headings, rows) {
  * @param {(id: string) => void} choose
  */
 export function choices(options, choose) {
-  const buttons = options.map(({ id, label }) => Object.assign(el("button", "", label), { onclick: () => choose(id) }));
+  const buttons = options.map(({ id, label }) => button("", label, () => choose(id)));
   return {
     element: Object.assign(el("div", "choices", ...buttons), { hidden: options.length < 2 }),
     /** @param {string} id */
-    press: (id) => buttons.forEach((button, i) => (button.ariaPressed = String(options[i].id === id))),
+    press: (id) => buttons.forEach((own, i) => (own.ariaPressed = String(options[i].id === id))),
   };
 }
 

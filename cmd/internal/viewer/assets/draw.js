@@ -4,6 +4,7 @@ import { brief, clamp } from "./dom.js";
 import { between } from "./pen.js";
 import { sceneAt } from "./scenes.js";
 
+/** @typedef {import("./draft.js").Draft} Draft */
 /** @typedef {import("./grid.js").Grid} Grid */
 /** @typedef {import("./pen.js").Pen} Pen */
 /** @typedef {import("./types.js").Layer} Layer */
@@ -26,6 +27,7 @@ export function drawScene(pen, replay, cursor) {
   // A tile wears when the piece lands, not when it jumps.
   drawCells(pen, grid, phase < 1 && last.layers[0]?.style === "dots" ? last : now, cursor.view);
   for (const mark of now.marks) drawMark(pen, grid, mark, phase, now.pieces);
+  if (cursor.draft) drawReach(pen, grid, cursor.draft, cursor.seat);
   for (const option of cursor.options.flat()) drawOption(pen, grid, option, replay.info.aim_kinds?.indexOf(option.kind), cursor.seat);
   const [before, spots, lastSpots] = [new Map(last.pieces.map((piece) => [piece.id, piece])), spotsOf(grid, now), spotsOf(grid, last)];
   /** @param {Piece} piece */
@@ -41,6 +43,47 @@ export function drawScene(pen, replay, cursor) {
     const lost = (was.amount ?? 0) - (shown.amount ?? 0);
     if (shown.health && lost > 0) pen.text(`−${brief(lost)}`, { x: at.x + 1.1, y: at.y - 0.8 }, 1.4 * pieceRadius(grid), pen.theme.chalk);
   }
+  for (const [unit, options] of cursor.options.entries()) {
+    const taken = options.find((option) => option.taken);
+    if (taken) drawTarget(pen, grid, taken, unit, 1);
+  }
+  if (cursor.draft) drawDraft(pen, grid, cursor.draft, cursor.hovered);
+}
+
+/** Rings the cell that a unit's order points at, with the unit's number. @param {Pen} pen @param {Grid} grid @param {Point} cell @param {number} unit @param {number} opacity */
+function drawTarget(pen, grid, cell, unit, opacity) {
+  const [at, radius] = [inPicture(grid, grid.centre(cell)), grid.index(cell) < 0 ? 0.15 : grid.hex ? 0.68 : 0.45];
+  pen.circle(at, radius).stroke(pen.theme.chalk, 2 / pen.scale, opacity);
+  pen.text(String(unit + 1), { x: at.x + 0.72 * radius + 6 / pen.scale, y: at.y + 0.72 * radius + 5 / pen.scale }, 11 / pen.scale, pen.theme.chalk, opacity);
+}
+
+/** Tints the cells that the selected unit's order may point at. @param {Pen} pen @param {Grid} grid @param {Draft} draft @param {number} seat */
+function drawReach(pen, grid, { reach }, seat) {
+  if (reach) traceDisc(pen, grid, reach, reach.radius).fill(pen.colourOf(seat), reach.radius > 4 ? 0.1 : 0.3);
+}
+
+/** Draws the orders so far, and faintly the one that a click would give. @param {Pen} pen @param {Grid} grid @param {Draft} draft @param {Point | undefined} hovered */
+function drawDraft(pen, grid, draft, hovered) {
+  const { units, aims, selected } = draft;
+  /** @param {import("./types.js").Aim | null} aim @param {number} unit @param {number} opacity */
+  function drawAim(aim, unit, opacity) {
+    const [reach, from] = [aim && draft.reachOf(unit, aim), units[unit].at];
+    if (!aim || !reach?.radius) return;
+    if (reach.covers) traceDisc(pen, grid, aim, reach.covers).fill(pen.theme.chalk, 0.2 * opacity);
+    const [start, end] = [from ?? aim, aim].map((cell) => inPicture(grid, grid.centre(cell)));
+    const inset = Math.min(pieceRadius(grid) / Math.hypot(end.x - start.x, end.y - start.y), 0.5);
+    if (inset < 0.5) pen.line(between(start, end, inset), end).stroke(pen.theme.chalk, 1.5 / pen.scale, 0.8 * opacity, [4 / pen.scale, 4 / pen.scale]);
+    drawTarget(pen, grid, aim, unit, opacity);
+  }
+  aims.forEach((aim, unit) => drawAim(aim, unit, 1));
+  const [meaning, { at }] = [hovered && draft.meaningOf(hovered), units[selected]];
+  if (typeof meaning === "object") drawAim(meaning, selected, 0.45);
+  if (at) pen.square(grid.centre(at), grid.hex ? 1.7 : 0.96, grid.hex ? 0.4 : 0.1).stroke(pen.theme.chalk, 2.5 / pen.scale);
+}
+
+/** Keeps a place that is off the board in sight. @param {Grid} grid @param {Point} at */
+function inPicture({ extent: [width, height] }, { x, y }) {
+  return { x: clamp(x, 0.15 - width / 2, width / 2 - 0.15), y: clamp(y, 0.15 - height / 2, height / 2 - 0.15) };
 }
 
 /** @param {Grid} grid */
@@ -138,7 +181,6 @@ function drawOption(pen, grid, option, kind, seat) {
 
 /** Places pieces by their ids. Those in one cell are spread out, and those off the board stay in the picture. @param {Grid} grid @param {Scene} scene */
 function spotsOf(grid, { pieces }) {
-  const [width, height] = grid.extent;
   /** @type {Map<string, Piece[]>} */
   const crowds = new Map();
   for (const piece of pieces) {
@@ -147,7 +189,7 @@ function spotsOf(grid, { pieces }) {
   }
   return new Map([...crowds.values()].flatMap((crowd) => crowd.map((piece, i) => {
     const [{ x, y }, angle, apart] = [grid.centre(piece), (2 * Math.PI * i) / crowd.length, crowd.length > 1 ? 0.7 * pieceRadius(grid) : 0];
-    const spot = { x: clamp(x + apart * Math.cos(angle), 0.15 - width / 2, width / 2 - 0.15), y: clamp(y + apart * Math.sin(angle), 0.15 - height / 2, height / 2 - 0.15) };
+    const spot = inPicture(grid, { x: x + apart * Math.cos(angle), y: y + apart * Math.sin(angle) });
     return [piece.id, { ...spot, size: apart || grid.index(piece) < 0 ? 0.6 : 1 }];
   })));
 }

@@ -56,7 +56,7 @@ export class Grid {
     return this.hex ? { x: x + y / 2, y: y * HEX_ROW } : { x, y };
   }
 
-  /** Finds the cell at a place in the picture, if it is on the board. @param {Point} at */
+  /** Finds the cell at a place in the picture, which may be off the board. @param {Point} at */
   find(at) {
     const y = this.hex ? at.y / HEX_ROW : at.y;
     const x = this.hex ? at.x - y / 2 : at.x;
@@ -64,6 +64,6 @@ export class Grid {
     /** @param {Point} cell */
     const gap = (cell) => Math.hypot(this.centre(cell).x - at.x, this.centre(cell).y - at.y);
     const [cell] = [[0, 0], [1, 0], [-1, 0], [0, 1], [0, -1]].map(([dx, dy]) => ({ x: near.x + dx, y: near.y + dy })).sort((a, b) => gap(a) - gap(b));
-    return this.index(cell) >= 0 ? cell : undefined;
+    return cell;
   }
 }

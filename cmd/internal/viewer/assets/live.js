@@ -1,9 +1,10 @@
 // Follows the games of a server, which sends each turn as a document of one frame.
 
-import { fromBase64 } from "./documents.js";
 import { card, el, heading, refill } from "./dom.js";
+import { gameTable } from "./list.js";
+import { resultOf } from "./panels.js";
 import { replayPage } from "./replay.js";
-import { unpackReplay } from "./scenes.js";
+import { appendTurn, unpackTurn } from "./scenes.js";
 
 /** @typedef {import("./transport.js").Transport} Transport */
 /** @typedef {import("./types.js").Replay} Replay */
@@ -12,25 +13,24 @@ import { unpackReplay } from "./scenes.js";
 export function livePage(title, signal) {
   const status = el("span", "badge", "connecting");
   const stage = el("div", "stack", heading(title, status), card("Waiting for a game", el("p", "muted", "It appears here as soon as the teams have joined. Players connect to ", el("code", "", `ws://${location.host}`), ".")));
+  const finished = Object.assign(el("div"), { hidden: true });
   /** @type {{replay: Replay, transport: Transport, left: AbortController} | undefined} */
   let game;
-  let [over, following] = [true, 0];
+  let following = 0;
 
   /** @param {Replay} turn */
   function add(turn) {
-    if (game && !over && turn.first === game.replay.first + game.replay.frames.length) {
+    if (game && turn.first === game.replay.first + game.replay.frames.length) {
       catchUp(game.transport);
-      game.replay.frames.push(...turn.frames);
-      return game.replay.seats.forEach((own, seat) => {
-        own.score = turn.seats[seat].score;
-        own.curves.forEach((curve, stat) => curve.push(...turn.seats[seat].curves[stat]));
-      });
+      return appendTurn(game.replay, turn);
     }
     game?.left.abort();
     const left = new AbortController();
-    const page = replayPage(turn, AbortSignal.any([signal, left.signal]), status);
+    const page = replayPage(turn, AbortSignal.any([signal, left.signal]), { liveStatus: status });
     refill(stage, ...page.nodes);
     game = { replay: turn, left, transport: page.transport };
+    cancelAnimationFrame(following); // it was for the last game
+    following = 0;
   }
 
   /** Draws once for each frame of the screen, however fast the turns come, and leaves alone someone who has gone back. @param {Transport} transport */
@@ -46,14 +46,16 @@ export function livePage(title, signal) {
   const events = new EventSource("live");
   signal.addEventListener("abort", () => events.close());
   events.onopen = () => game || refill(status, "waiting");
-  events.onerror = () => (game && over) || refill(status, "the server has gone");
+  events.onerror = () => {
+    finished.hidden = true; // they can no longer be opened
+    if (!game || !resultOf(game.replay)) refill(status, "the server has gone");
+  };
   events.onmessage = ({ data }) => {
     const event = JSON.parse(data);
-    const turn = unpackReplay({ ...event.document, blob: fromBase64(event.blob ?? "") });
+    if (!event.turn) return void (refill(finished, event.games && card("Finished games", gameTable(event.games))).hidden = !event.games);
+    const turn = unpackTurn(event.turn);
     add(turn);
-    over = event.over;
-    const winner = turn.seats.find(({ score }) => score === 1);
-    refill(status, !over ? "● live" : winner ? `${winner.name} won` : "a tie");
+    refill(status, resultOf(turn) || "● live");
   };
-  return [stage];
+  return [stage, finished];
 }

@@ -1,7 +1,9 @@
+import { addressed, hashWith } from "./address.js";
 import { card, el, heading, link, refill } from "./dom.js";
 import { loadDocument } from "./documents.js";
 import { listPage } from "./list.js";
 import { livePage } from "./live.js";
+import { playButton, playPage } from "./play.js";
 import { replayPage } from "./replay.js";
 import { runsPage } from "./runs.js";
 import { unpackReplay } from "./scenes.js";
@@ -12,12 +14,15 @@ import { tournamentPage } from "./tournament.js";
 /** Shows the page that the address asks for, and again whenever that or the theme changes. */
 function start() {
   const main = /** @type {HTMLElement} */ (document.querySelector("main"));
-  const index = loadDocument("main");
+  /** @type {Index | undefined} */
+  let index;
   let shown = new AbortController();
   const show = async () => {
     shown.abort();
     const { signal } = (shown = new AbortController());
-    const page = await choosePage(index, signal).catch(problemPage);
+    // A server's main document changes. Once it has gone, the last one will do.
+    const loading = loadDocument("main").then((loaded) => (index = loaded), (error) => index ?? Promise.reject(error));
+    const page = await loading.then((loaded) => (signal.aborted ? [] : choosePage(loaded, signal))).catch(problemPage);
     if (!signal.aborted) refill(main, ...page);
   };
   addEventListener("hashchange", () => show().then(() => scrollTo(0, 0)));
@@ -26,20 +31,23 @@ function start() {
 }
 
 /**
- * @param {Promise<Index>} loading
+ * @param {Index} index
  * @param {AbortSignal} signal Fires when the page is left.
  * @returns {Promise<Node[]>}
  */
-async function choosePage(loading, signal) {
-  const index = await loading;
-  const game = new URLSearchParams(location.hash.slice(1)).get("game");
+async function choosePage(index, signal) {
+  /** @param {string} number */
+  const open = async (number) => replayPage(unpackReplay(await loadDocument(number)), signal, { servedAs: index.served ? number : undefined }).nodes;
   if (index.kind === "runs") return runsPage(index, signal);
+  if (index.kind === "game") return open("0");
+  const game = addressed().get("game") ?? "";
+  if (/^\d+$/.test(game)) {
+    const back = link(hashWith({ game: "", turn: "", view: "" }), { list: "← All games", tournament: "← Results", live: "← Live", play: "" }[index.kind]);
+    return [el("nav", "", index.kind === "play" ? await playButton() : back, el("span", "muted", ` · game ${game}`)), ...(await open(game).catch(problemPage))];
+  }
   if (index.kind === "live") return livePage(index.title ?? "", signal);
-  if (index.kind === "game") return replayPage(unpackReplay(await loadDocument("0")), signal).nodes;
-  if (game === null || !/^\d+$/.test(game)) return index.result ? tournamentPage(index, index.result) : listPage(index);
-  const back = el("nav", "", link("#", index.result ? "← Results" : "← All games"), el("span", "muted", ` · game ${game}`));
-  const page = await loadDocument(game).then((packed) => replayPage(unpackReplay(packed), signal).nodes, problemPage);
-  return [back, ...page];
+  if (index.kind === "play") return playPage(index, signal);
+  return index.result ? tournamentPage(index, index.result) : listPage(index, signal);
 }
 
 /** @param {Error} error */

@@ -1,5 +1,5 @@
 import { Chart } from "./chart.js";
-import { brief, card, choices, el, note, percent, refill, seatColour, styled, tint } from "./dom.js";
+import { brief, button, card, choices, el, note, percent, refill, seatColour, styled, tint } from "./dom.js";
 import { pixelOf, readTheme } from "./pen.js";
 import { seatOfView } from "./scenes.js";
 
@@ -24,41 +24,49 @@ export function networkPanels(replay, cursor, transport) {
   const values = new Chart({ xName: replay.info.turn, pick: (frame) => transport.seek(frame) });
   values.draw(traced.map(({ name, trace, seat }) => ({ label: name, colour: seat, x: trace.outputs.map((_, i) => i), y: trace.outputs.map((t) => t.value) })));
   const [intents, inputs, summary] = [el("div", "intent"), el("div", "stack"), el("summary")];
-  const onBoard = Object.assign(el("input"), { type: "checkbox", checked: true, onchange: () => transport.seek(cursor.frame) });
+  let onBoard = true;
+  const toggle = button("", "On the board", () => ((onBoard = !onBoard), transport.seek(cursor.frame)));
   const key = (replay.info.aim_kinds ?? []).slice(0, 3).map((kind, i) => `${"●▲□"[i]} ${kind}, `).join("");
-  const aims = watched.trace.outputs[0]?.options && [el("h3", "", `The next ${replay.info.turn}`), intents, key && el("label", "note", onBoard, ` On the board: ${key}larger if likelier`)];
+  const aims = watched.trace.outputs[0]?.options && [el("h3", "", `The next ${replay.info.turn}`), intents, key && el("div", "choices key", toggle, note(`${key}larger if likelier. A numbered ring marks the chosen order.`))];
   const observation = Object.assign(el("details", "card", summary, inputs), { ontoggle: show });
 
   function show() {
     const { trace, seat, name } = watched;
     const output = trace.outputs[cursor.frame];
+    const options = output?.silent ? undefined : output?.options;
     const hiddenByFog = ![-1, seat].includes(seatOfView(cursor.view));
-    Object.assign(cursor, { seat, options: (onBoard.checked && !hiddenByFog && output?.options) || [] });
+    Object.assign(cursor, { seat, options: (onBoard && !hiddenByFog && options) || [] });
     switcher.press(String(seat));
+    toggle.ariaPressed = String(onBoard);
     values.mark(cursor.frame);
-    refill(intents, ...(output?.options ?? []).flatMap((options, unit) => intentOf(replay.info, options, unit, seat, trace.complete)), !output && note("It has no more to decide."));
+    refill(intents, ...(options ?? []).flatMap((own, unit) => intentOf(replay.info, own, unit, seat, trace.complete)), !options && note(output ? "It gave no orders." : "It has no more to decide."));
     refill(summary, replay.policy_name ? `What ${replay.policy_name} sees in the seat of ${name}` : `What the network of ${name} sees`);
     if (observation.open) refill(inputs, ...inputsOf(replay, trace, cursor.frame, seat));
   }
-  const valueNote = note("The reward that it expects from here on, of which a win is usually 1.");
+  const valueNote = note(traced.some(({ trace }) => trace.by_unit)
+    ? "The mean over its units of the discounted reward that each expects to earn. It does not say who will win."
+    : "The discounted reward that it expects from here on. By default a win pays 1 and a loss −1, besides any shaping.");
   return { element: card(replay.policy_name ? `What ${replay.policy_name} makes of it` : "The network", switcher.element, el("h3", "", "Its value"), values.element, valueNote, ...(aims ?? [])), observation, show, follow };
 }
 
 /** @param {import("./types.js").Info} info @param {Option[]} options @param {number} unit @param {number} seat @param {boolean} complete */
 function intentOf(info, options, unit, seat, complete) {
   if (options.length === 0) return [];
+  const taken = options.find((option) => option.taken);
   const shares = [...new Set(options.map(({ kind }) => kind))].sort().map((kind) => {
     const share = options.reduce((sum, option) => sum + (option.kind === kind ? option.chance : 0), 0);
     const background = kind === info.aim_kinds?.[0] ? tint(seatColour(seat), 0.4) : tint("var(--chalk)", kind === info.aim_kinds?.[1] ? 0.28 : 0.1);
     const label = `${kind} ${percent(share)}`;
-    return Object.assign(styled(el("span", "", share > 0.2 && label), { flex: String(share), background }), { title: label });
+    return Object.assign(styled(el("span", kind === taken?.kind ? "chosen" : "", share > 0.2 && label), { flex: String(share), background }), { title: label });
   });
   const unlisted = 1 - options.reduce((sum, { chance }) => sum + chance, 0);
   if (unlisted > 0.02) shares.push(styled(el("span", "muted", unlisted > 0.3 && `spread thinly ${percent(unlisted)}`), { flex: String(unlisted), background: "var(--page)" }));
-  const taken = options.find((option) => option.taken);
-  const choice = taken ? `chose ${taken.kind} (${taken.x}, ${taken.y}), with a chance of ${percent(taken.chance)}` : "chose what this network would not";
+  const choice = taken ? `chose ${taken.kind} (${taken.x}, ${taken.y}), with a chance of ${percent(taken.chance)}${complete ? rankOf(options.indexOf(taken)) : ""}` : "chose what this network would not";
   return [el("b", "", `${info.unit} ${unit + 1}`), ...(complete ? [el("div", "shares", ...shares), note(choice)] : [el("span", "", choice)])];
 }
+
+/** @param {number} place From 0. */
+const rankOf = (place) => (place ? `; ${place} ${place === 1 ? "was" : "were"} likelier` : ", the likeliest");
 
 /** @param {Replay} replay @param {Trace} trace @param {number} frame @param {number} seat */
 function inputsOf(replay, { outputs, layout, encoding, symmetry }, frame, seat) {

@@ -1,5 +1,5 @@
 import { brief, card, counted, el, grouped, nameTag, note, table } from "./dom.js";
-import { bounds, crossTable, intervalBar, scoreText } from "./scores.js";
+import { bounds, crossTable, estimateCell, estimateHeading, scoreText } from "./scores.js";
 
 /** @typedef {import("./types.js").Run} Run */
 /** @typedef {import("./types.js").Score} Score */
@@ -29,9 +29,9 @@ export function statusBadge({ status }) {
 
 /** @param {Run} run */
 export function factsOf(run) {
-  const { game, steps, episodes, seconds } = run;
+  const { game, target, steps, episodes, seconds } = run;
   const time = seconds < 90 ? `${Math.round(seconds)} s` : seconds < 5400 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
-  return el("span", "muted", [game, `${brief(steps)} steps`, `${brief(episodes)} games`, time].filter(Boolean).join(" · "), " ", statusBadge(run));
+  return el("span", "muted", [game, target && `an exploiter of ${target}`, `${brief(steps)} steps`, `${brief(episodes)} games`, time].filter(Boolean).join(" · "), " ", statusBadge(run));
 }
 
 /** Says how strong a run is, whether it is improving, and what is wrong. @param {Run} run @param {number | null} colour The run's, if it is one of several. */
@@ -55,32 +55,31 @@ export const opponentOf = ({ against, met }) => against + (met ? " *" : "");
 /** @param {Score} score */
 export const basisOf = ({ final, steps }) => (final ? "final" : `estimate at ${brief(steps)} steps`);
 
-/** @param {Score[]} scores */
-export function footnotes(scores) {
+/** @param {Score[]} scores @param {string | undefined} target An exploiter's. */
+export function footnotes(scores, target) {
+  const met = target ? `* It was trained only to beat ${target}. 0.5 means that it found no weakness, and 1 that ${target} is easy to read.` : "* Met in training, so the score flatters.";
   return [
     scores.some(({ final }) => !final) && note("An estimate comes from a few games during training, and the policy may have changed since. ", el("code", "", "salvo eval"), " measures it as it is now."),
-    scores.length > 0 && note(scores.some(({ met }) => met) ? "* Met in training, so the score flatters." : "None of these opponents was met in training."),
+    scores.length > 0 && note(scores.some((score) => score.met) ? met : "None of these opponents was met in training."),
   ];
 }
 
 /** @param {Run} run */
-function strengthCard({ scores }) {
-  const [hardest] = scores;
-  if (!hardest) return card("How strong?", el("p", "answer muted", "Not rated"), el("p", "muted", "No score has been measured. ", el("code", "", "salvo eval"), " measures one."));
+function strengthCard({ scores, target }) {
+  const hardest = scores.find(({ against }) => against === target) ?? scores.at(0);
+  const title = target ? `How well does it exploit ${target}?` : "How strong?";
+  if (!hardest) return card(title, el("p", "answer muted", "Not rated"), el("p", "muted", "No score has been measured. ", el("code", "", "salvo eval"), " measures one."));
   const rows = scores.map((score) => [
     el("span", "name", opponentOf(score)),
-    el(score.final ? "b" : "span", "", scoreText(score.score)),
-    el("span", "muted", bounds(score)),
-    el("td", "roomy", intervalBar(score)),
-    el("span", "muted", grouped(score.games)),
-    el("span", "muted", basisOf(score)),
+    estimateCell(score, score.final),
+    el("td", "muted basis", grouped(score.games), note(basisOf(score))),
   ]);
   return card(
-    "How strong?",
+    title,
     el("p", "answer", scoreText(hardest.score), el("small", "", ` against ${opponentOf(hardest)}`)),
     el("p", "muted", `${hardest.final ? "The final score" : `Only a running estimate, at ${brief(hardest.steps)} steps`}: ${bounds(hardest)} in ${counted(hardest.games, "game")}.`),
-    table("scores", ["against", "score", "95% interval", el("th", "roomy"), "games", ""], rows),
-    ...footnotes(scores),
+    table("scores", ["against", estimateHeading(), "games"], rows),
+    ...footnotes(scores, target),
   );
 }
 
@@ -110,18 +109,17 @@ export function exploitCard(entries) {
   const rows = runs.flatMap(({ name, exploits = [], colour }) =>
     exploits.map(({ steps, exploit }) => [
       runs.length > 1 ? nameTag(colour, `${name} at ${brief(steps)} steps`) : el("span", "name", `at ${brief(steps)} steps`),
-      `${brief(exploit.steps)} steps`,
-      el("b", "", scoreText(exploit.score)),
-      el("span", "muted", bounds(exploit)),
+      el("td", "basis", `${brief(exploit.steps)} steps`),
+      estimateCell(exploit),
       el("span", "muted", grouped(exploit.games)),
-      el("td", "roomy", intervalBar(exploit)),
     ]),
   );
+  if (rows.length === 0 && runs.every(({ target }) => target)) return;
   const command = el("code", "", `salvo exploit ${runs[0].game || "GAME"} RUN`);
   return card(
     "Exploitability",
     note("The score of a policy that was trained only to beat this one. 0.5 means that it found no weakness, and 1 that this one is easy to read."),
-    rows.length ? table("exploits", ["policy", "exploiter", "score", "95% interval", "games", el("th", "roomy")], rows) : el("p", "muted", "Not measured yet. The result of ", command, " will appear here."),
+    rows.length ? table("exploits", ["policy", "exploiter", estimateHeading(), "games"], rows) : el("p", "muted", "Not measured yet. The result of ", command, " will appear here."),
   );
 }
 

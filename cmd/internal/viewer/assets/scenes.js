@@ -1,5 +1,6 @@
 // Reads the scenes of a game's document, and puts them into words.
 
+import { fromBase64 } from "./documents.js";
 import { grouped } from "./dom.js";
 import { Grid } from "./grid.js";
 
@@ -24,13 +25,26 @@ export function unpackReplay(document) {
   return document;
 }
 
+/** Reads a document of one frame, as a game in progress sends them. @param {any} turn */
+export const unpackTurn = (turn) => unpackReplay({ ...turn, blob: fromBase64(turn.blob ?? "") });
+
+/** @param {Replay} replay @param {Replay} turn The next. */
+export function appendTurn(replay, turn) {
+  replay.frames.push(...turn.frames);
+  for (const [seat, own] of replay.seats.entries()) {
+    const { score, fault, curves } = turn.seats[seat];
+    Object.assign(own, { score, fault });
+    own.curves.forEach((curve, stat) => curve.push(...curves[stat]));
+  }
+}
+
 /** Lists the ways to look at a game: all of it, one aspect of owned cells, or what a seat knows. @param {Replay} replay */
 export function viewsOf({ frames: [[truth, ...known]], seats }) {
   if (truth.plain) return [];
   const shades = truth.layers.filter(({ style }) => style === "shade").map(({ name }) => name);
   const aspects = (truth.owners ? ["owner", ...shades] : []).map((id) => ({ id, label: `Only ${id}` }));
-  const namesakes = new Set(seats.map(({ name }) => name)).size < seats.length;
-  const teams = known.map((_, seat) => ({ id: String(seat), label: `What ${namesakes ? `seat ${seat + 1}` : seats[seat].name} knows` }));
+  const namesakes = new Set(seats.map(({ name }) => shortened(name))).size < seats.length;
+  const teams = known.map((_, seat) => ({ id: String(seat), label: `What ${namesakes ? `seat ${seat + 1}` : shortened(seats[seat].name)} knows` }));
   return [teams.length ? { id: "truth", label: "The truth" } : { id: "all", label: "Everything" }, ...aspects, ...teams];
 }
 
@@ -43,8 +57,17 @@ export const sceneAt = (replay, { frame, view }, back = 0) => replay.frames[Math
 /** Tells whether a seat's pieces are diamonds, so that its name tag can be one too. @param {Replay} replay @param {number} seat */
 export const hasDiamonds = (replay, seat) => replay.frames[0][0].pieces.some((piece) => piece.seat === seat && piece.shape === "diamond");
 
-/** Puts the players' names into an event's text. @param {Replay} replay @param {string} text */
-export const withNames = (replay, text) => text.replace(/\{(\d+)\}/g, (whole, seat) => replay.seats[seat]?.name ?? whole);
+/** Keeps the end of a long name, which tells paths apart. @param {string | undefined} name */
+export const shortened = (name = "") => ([...name].length > 18 ? `…${[...name].slice(-14).join("")}` : name);
+
+/** Tells namesakes apart. @param {Replay} replay @param {number} seat */
+export function seatName({ seats }, seat) {
+  const name = seats[seat]?.name;
+  return seats.filter((other) => other.name === name).length > 1 ? `${name} (seat ${seat + 1})` : name;
+}
+
+/** Puts the players' names into an event's text. @param {string} text @param {(seat: number) => string | undefined} nameOf */
+export const withNames = (text, nameOf) => text.replace(/\{(\d+)\}/g, (whole, seat) => nameOf(Number(seat)) || whole);
 
 /** Says what is in a cell. @param {Replay} replay @param {Cursor} cursor @param {import("./types.js").Point} cell */
 export function describeCell(replay, cursor, cell) {
@@ -62,6 +85,6 @@ export function describeCell(replay, cursor, cell) {
     ...layers.map(({ name, values }) => `${name} ${grouped(values[index])}`),
     ...pieces.filter(here).map(about),
     ...named.filter((mark) => mark === named.find(({ name }) => name === mark.name)).map(({ name, age }) => (age ? `${name}, age ${age}` : name)),
-    ...cursor.options.flatMap((options, unit) => options.filter(here).map((o) => `${info.unit} ${unit + 1} ${o.kind} ${(100 * o.chance).toFixed(1)}%`)),
+    ...cursor.options.flatMap((options, unit) => options.filter(here).map((o) => `${info.unit} ${unit + 1} ${o.kind} ${(100 * o.chance).toFixed(1)}%${o.taken ? ", chosen" : ""}`)),
   ].join(" · ");
 }

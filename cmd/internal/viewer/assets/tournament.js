@@ -1,6 +1,6 @@
 import { card, counted, el, grouped, heading, note, table } from "./dom.js";
 import { gameTable } from "./list.js";
-import { bounds, crossTable, intervalBar, scoreText } from "./scores.js";
+import { bounds, crossTable, estimateCell, estimateHeading } from "./scores.js";
 
 /** @typedef {import("./types.js").Result} Result */
 
@@ -33,16 +33,11 @@ function standings(agents, rivalled) {
   const counts = rivalled ? ["games", "wins", "draws", "losses"] : ["games"];
   /** @param {number} elo */
   const signed = (elo) => (Math.round(elo) > 0 ? "+" : "") + Math.round(elo);
-  /** @param {"td" | "th"} tag @param {...import("./dom.js").Child} children */
-  const roomy = (tag, ...children) => el(tag, "roomy muted", ...children);
   const rows = agents.map((agent) => [
     el("b", "name", agent.name),
-    el("b", "", scoreText(agent.score)),
-    el("span", "muted", bounds(outwards(agent))),
-    roomy("td", intervalBar(agent)),
-    el("b", "", agent.rating && signed(agent.rating.elo)),
-    roomy("td", agent.rating && `${signed(agent.rating.low)} to ${signed(agent.rating.high)}`),
-    ...counts.map((count) => roomy("td", grouped(agent[count]))),
+    estimateCell({ score: agent.score, ...outwards(agent) }),
+    agent.rating && el("td", "", el("b", "", signed(agent.rating.elo)), " ", el("span", "muted bounds under", `${signed(agent.rating.low)} to ${signed(agent.rating.high)}`)),
+    ...counts.map((count) => el("td", "roomy muted", grouped(agent[count]))),
   ]);
-  return table("standings", ["agent", "score", "", roomy("th"), agents[0].rating && "rating", ...["", ...counts].map((name) => roomy("th", name))], rows);
+  return table("standings", ["agent", estimateHeading(), agents[0].rating && "rating", ...counts.map((name) => el("th", "roomy", name))], rows);
 }

@@ -22,13 +22,11 @@ function icon(name) {
 export class Transport {
   /**
    * @param {import("./types.js").Replay} replay
-   * @param {number} pace Turns a second at normal speed.
    * @param {(frame: number, phase: number) => void} show
    * @param {AbortSignal} signal
    */
-  constructor(replay, pace, show, signal) {
+  constructor(replay, show, signal) {
     this.replay = replay;
-    this.pace = pace;
     this.show = show;
     /** In frames; between two, the later one is on its way. */
     this.time = 0;
@@ -41,7 +39,6 @@ export class Transport {
     const back = Object.assign(labelled(el("button", "", icon("back")), "Step back"), { onclick: () => this.seek(this.frame - 1) });
     const forward = Object.assign(labelled(el("button", "", icon("forward")), "Step forward"), { onclick: () => this.seek(this.frame + 1) });
     this.element = el("div", "row transport", back, this.toggle, forward, this.speed, this.slider, this.clock);
-    addEventListener("keydown", (event) => this.press(event), { signal });
     signal.addEventListener("abort", () => cancelAnimationFrame(this.request));
   }
 
@@ -59,6 +56,12 @@ export class Transport {
     this.setPlaying(false);
   }
 
+  /** @param {number} frame */
+  playFrom(frame) {
+    this.time = frame;
+    this.setPlaying(true);
+  }
+
   /** @param {boolean} playing */
   setPlaying(playing) {
     cancelAnimationFrame(this.request);
@@ -71,7 +74,7 @@ export class Transport {
   /** @param {number} before @param {number} now In milliseconds. */
   tick(before, now) {
     const seconds = Math.min(now - before, 250) / 1000; // a hidden tab has no frames, and should miss none
-    this.time += seconds * this.pace * Number(this.speed.value);
+    this.time += seconds * this.replay.info.pace * Number(this.speed.value);
     if (this.time >= this.last) return this.seek(this.last);
     this.request = requestAnimationFrame((next) => this.tick(now, next));
     this.update();
@@ -85,26 +88,19 @@ export class Transport {
     this.show(this.frame, still ? 1 : Math.min((1 + this.time - this.frame) / MOVING, 1));
   }
 
-  /** @param {KeyboardEvent} event */
-  press(event) {
-    const stride = event.shiftKey ? 10 : 1;
+  /** Gives what the keys should do. @returns {Record<string, (event: KeyboardEvent) => unknown>} */
+  keys() {
     /** @param {number} change */
-    const shiftSpeed = (change) => (this.speed.selectedIndex = clamp(this.speed.selectedIndex + change, 0, SPEEDS.length - 1));
-    /** @type {Record<string, (() => unknown) | undefined>} */
-    const keys = {
-      " ": () => this.setPlaying(!this.request),
-      ArrowLeft: () => this.seek(this.frame - stride),
-      ArrowRight: () => this.seek(this.frame + stride),
+    const shiftSpeed = (change) => () => (this.speed.selectedIndex = clamp(this.speed.selectedIndex + change, 0, SPEEDS.length - 1));
+    return {
+      " ": ({ repeat }) => repeat || this.setPlaying(!this.request),
+      ArrowLeft: ({ shiftKey }) => this.seek(this.frame - (shiftKey ? 10 : 1)),
+      ArrowRight: ({ shiftKey }) => this.seek(this.frame + (shiftKey ? 10 : 1)),
       Home: () => this.seek(0),
       End: () => this.seek(this.last),
-      "+": () => shiftSpeed(1),
-      "=": () => shiftSpeed(1),
-      "-": () => shiftSpeed(-1),
+      "+": shiftSpeed(1),
+      "=": shiftSpeed(1),
+      "-": shiftSpeed(-1),
     };
-    const action = keys[event.key];
-    const togglesBox = event.key === " " && event.target instanceof HTMLInputElement && event.target.type === "checkbox";
-    if (!action || togglesBox || event.ctrlKey || event.metaKey || event.altKey) return;
-    event.preventDefault();
-    action();
   }
 }

@@ -21,6 +21,7 @@ type frame struct {
 	Pieces    []scene.Piece `json:"pieces,omitempty"`
 	Events    []scene.Event `json:"events,omitempty"`
 	Text      string        `json:"text,omitempty"`
+	Ending    string        `json:"ending,omitempty"`
 
 	Plain *plain `json:"plain,omitempty"`
 }
@@ -40,7 +41,7 @@ type view struct {
 }
 
 func (v *view) encode(s *scene.Scene, blob *[]byte) *frame {
-	f := &frame{Grid: s.Grid, Text: s.Text}
+	f := &frame{Grid: s.Grid, Text: s.Text, Ending: s.Ending}
 	if len(s.Owners) > 0 {
 		f.Owners, *blob = new(len(*blob)), append(*blob, s.Owners...)
 	}
@@ -89,14 +90,18 @@ const mostPlainBytes = 64 << 20
 
 // plain is a seat's share of a turn, as JSON text.
 type plain struct {
+	Seat   int    `json:"seat"`
 	View   string `json:"view"`
 	Orders string `json:"orders"`
 }
 
-// plainFrames shows a game without scenes, with a frame for each seat.
+// plainFrames shows a game without scenes, with a frame for each seat that may be seen.
 func (b *builder) plainFrames(state env.State, orders []env.Orders) (frames []*frame) {
 	for seat := 0; len(b.views) == 0 && seat < len(b.Seats); seat++ {
-		own := &plain{}
+		if b.only != scene.Truth && b.only != seat {
+			continue
+		}
+		own := &plain{Seat: seat}
 		if b.textBytes < mostPlainBytes {
 			own.View = asText(state.View(seat))
 			b.textBytes += len(own.View)

@@ -41,6 +41,8 @@ type Document struct {
 	// Frames has a scene for each view: the truth, and then what each seat knows if that is less.
 	Frames [][]*frame `json:"frames"`
 	First  int        `json:"first"` // the turn of frame 0
+	// Extension is that of the original engine's replays, if the game can be written as one.
+	Extension string `json:"extension,omitempty"`
 	// Blob holds bulky numbers, to which the rest refers by offset.
 	Blob []byte `json:"-"`
 }
@@ -63,49 +65,52 @@ type fault struct {
 // Build plays a record again, and keeps every frame.
 func Build(game Game) (*Document, error) {
 	record := game.Record
-	b, err := newBuilder(record.Rules, game.Names(), true)
+	viewpoints, spec := []int{scene.Truth}, record.Rules.Spec()
+	for seat := 0; spec.Hidden && seat < spec.Seats; seat++ {
+		viewpoints = append(viewpoints, seat)
+	}
+	b, err := newBuilder(record.Rules, game.Names(), viewpoints...)
 	if err != nil {
 		return nil, err
 	}
 	if b.PolicyName = game.PolicyName; len(record.Start) == 0 {
 		b.Seed = strconv.FormatUint(record.Seed, 10)
 	}
-	if _, err := record.Replay(b.add); err != nil {
+	end, err := record.Replay(b.add)
+	if err != nil {
 		return nil, err
+	}
+	if registered, _ := env.Lookup(spec.Game); registered.Replays != nil && end.Over() { // the builder has found it
+		b.Extension = registered.Replays.Extension
 	}
 	return &b.Document, b.addTraces(game)
 }
 
-// Live makes a document of the truth in one turn of a game that is being played.
-func Live(rules env.Rules, names []string, state env.State, turn int) (*Document, error) {
-	b, err := newBuilder(rules, names, false)
-	if err != nil {
-		return nil, err
-	}
-	b.First = turn
-	return &b.Document, b.add(state, nil)
-}
-
 type builder struct {
 	Document
+	only  int     // the seat whose knowledge alone may be shown, or scene.Truth
 	views []*view // none for a game without scenes
 	// terms, if not nil, are summed in place of the stats that a game does not give.
 	terms     []float32
 	textBytes int
 }
 
-func newBuilder(rules env.Rules, names []string, withSeats bool) (*builder, error) {
+// newBuilder makes a scene of each turn for each viewpoint. Unless the first is
+// scene.Truth, it leaves out all that its seat may not know.
+func newBuilder(rules env.Rules, names []string, viewpoints ...int) (*builder, error) {
 	game, err := env.Lookup(rules.Spec().Game)
 	if err != nil {
 		return nil, err
 	}
 	info, hasScenes := scene.InfoOf(rules)
-	b := &builder{Document: Document{Info: info}}
-	for seat := scene.Truth; hasScenes && seat < len(names) && (seat == scene.Truth || withSeats && rules.Spec().Hidden); seat++ {
-		follower, _ := scene.Follow(rules, seat)
+	b := &builder{Document: Document{Info: info}, only: viewpoints[0]}
+	for i := 0; hasScenes && i < len(viewpoints); i++ {
+		follower, _ := scene.Follow(rules, viewpoints[i])
 		b.views = append(b.views, &view{Follower: follower})
 	}
-	if len(info.Stats) == 0 {
+	if b.only != scene.Truth {
+		b.Info.Stats = []string{}
+	} else if len(info.Stats) == 0 {
 		b.terms = make([]float32, len(game.Terms))
 		for _, term := range game.Terms {
 			b.Info.Stats = append(b.Info.Stats, term.Name)
@@ -127,6 +132,14 @@ func (b *builder) add(state env.State, orders []env.Orders) error {
 		}
 		frames = append(frames, v.encode(s, &b.Blob))
 	}
+	if b.only == scene.Truth {
+		b.addStandings(state, orders)
+	}
+	b.Frames = append(b.Frames, frames)
+	return nil
+}
+
+func (b *builder) addStandings(state env.State, orders []env.Orders) {
 	for seat := range b.Seats {
 		own := &b.Seats[seat]
 		for i, stat := range b.stats(state, seat) {
@@ -141,8 +154,6 @@ func (b *builder) add(state env.State, orders []env.Orders) error {
 			b.Seats[seat].Fault = &fault{Frame: len(b.Frames), Kind: failed.Kind}
 		}
 	}
-	b.Frames = append(b.Frames, frames)
-	return nil
 }
 
 func (b *builder) stats(state env.State, seat int) []float64 {

@@ -27,6 +27,8 @@ type Trace struct {
 	// Complete is false if the weights were not at hand, so that only the chances
 	// of the actions that were taken are known.
 	Complete bool `json:"complete"`
+	// ByUnit marks an encoding that tells what each unit earns, so that a value is a unit's and not the seat's.
+	ByUnit bool `json:"by_unit,omitempty"`
 	// Outputs[t] is about the turn that follows frame t.
 	Outputs []Output `json:"outputs"`
 }
@@ -36,6 +38,7 @@ type Output struct {
 	Value   *float64   `json:"value"`             // nil if it is not known
 	Options [][]Option `json:"options,omitempty"` // by unit, the likeliest first
 	Input   *Input     `json:"input,omitempty"`
+	Silent  bool       `json:"silent,omitempty"` // the seat gave no orders
 }
 
 // Option is something that a unit might do, perhaps through several actions.
@@ -54,10 +57,13 @@ type Input struct {
 	Scalars []float64    `json:"scalars,omitempty"`
 }
 
+// AimFunc is as [scene.Info.Aim].
+type AimFunc = func(view env.View, orders env.Orders, unit int) (scene.Aim, bool)
+
 // tracer follows one seat with an encoder, as its player did.
 type tracer struct {
 	*Trace
-	info    scene.Info
+	aim     AimFunc
 	blob    *[]byte
 	encoder env.Encoder
 	memory  []float32
@@ -72,7 +78,7 @@ func (d *Document) addTraces(game Game) error {
 	for seat := range d.Seats {
 		t, err := newTracer(game, seat)
 		if t != nil && err == nil {
-			t.info, t.blob, d.Seats[seat].Trace = d.Info, &d.Blob, t.Trace
+			t.aim, t.blob, d.Seats[seat].Trace = d.Info.Aim, &d.Blob, t.Trace
 			err = t.follow(game.Record, seat)
 		}
 		if err != nil {
@@ -85,6 +91,7 @@ func (d *Document) addTraces(game Game) error {
 // newTracer returns nil for a seat that has no network.
 func newTracer(game Game, seat int) (*tracer, error) {
 	record, trace := game.Record, &Trace{Outputs: []Output{}}
+	decided := slices.IndexFunc(record.Turns, func(moves []env.Move) bool { return moves[seat].Decision != nil })
 	var weights *policy.Policy
 	decided := slices.IndexFunc(record.Turns, func(moves []env.Move) bool { return moves[seat].Decision != nil })
 	switch {
@@ -106,6 +113,7 @@ func newTracer(game Game, seat int) (*tracer, error) {
 		return nil, err
 	}
 	t.Layout = t.encoder.Layout()
+	_, t.ByUnit = env.EncoderAs[env.Creditor](t.encoder)
 	t.obs, t.actions = env.NewBuffers(t.Layout, 0, 1), make([]int32, t.Layout.Units)
 	t.chances, t.every = make([]float32, len(t.obs.Mask)), 1+len(record.Turns)*t.Layout.Features()/mostObserved
 	if weights != nil {
@@ -147,14 +155,14 @@ func (t *tracer) step(view env.View, given env.Orders, decision *env.Decision) e
 	if err != nil {
 		return err
 	}
-	output := Output{}
+	output := Output{Silent: given == nil}
 	if !math.IsNaN(float64(value)) {
 		output.Value = new(rounded(value))
 	}
 	if len(t.Outputs)%t.every == 0 {
 		output.Input = t.input()
 	}
-	if t.info.Aim != nil {
+	if t.aim != nil {
 		for unit := range t.Layout.Units {
 			output.Options = append(output.Options, t.options(view, given, unit))
 		}
@@ -190,18 +198,18 @@ func (t *tracer) options(view env.View, given env.Orders, unit int) []Option {
 			trial[other] = int32(slices.Index(t.obs.Mask[other*t.Layout.Actions:], true))
 		}
 	}
-	taken, _ := t.info.Aim(view, given, unit)
+	taken, _ := t.aim(view, given, unit)
 	options := []Option{}
 	for action, chance := range t.chances[unit*t.Layout.Actions:][:t.Layout.Actions] {
 		if chance < leastChance && int32(action) != t.actions[unit] || chance == 0 || !t.obs.Mask[unit*t.Layout.Actions+action] {
 			continue
 		}
 		trial[unit] = int32(action)
-		aim, ok := t.info.Aim(view, t.encoder.Orders(trial), unit)
+		aim, ok := t.aim(view, t.encoder.Orders(trial), unit)
 		if at := slices.IndexFunc(options, func(o Option) bool { return o.Aim == aim }); at >= 0 {
 			options[at].Chance += rounded(chance)
 		} else if ok {
-			options = append(options, Option{Aim: aim, Chance: rounded(chance), Taken: aim == taken})
+			options = append(options, Option{Aim: aim, Chance: rounded(chance), Taken: given != nil && aim == taken})
 		}
 	}
 	slices.SortStableFunc(options, func(a, b Option) int { return cmp.Compare(b.Chance, a.Chance) })

@@ -4,6 +4,7 @@ package report
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -21,6 +22,8 @@ type Report struct {
 	Game   string `json:"game"`
 	Status status `json:"status"`
 	progress
+	// Target is the agent that an exploiter attacks, and empty for any other run.
+	Target string `json:"target,omitempty"`
 
 	// Scores has the newest against each opponent: the final ones first, and then the lowest.
 	Scores []score `json:"scores"`
@@ -119,5 +122,9 @@ func (r *Report) readLeague() (err error) {
 func (r *Report) readConfig() (err error) {
 	r.Settings, err = runfolder.ReadSettings(r.Name)
 	r.Game = r.Settings["game"]
+	var opponents []string
+	if json.Unmarshal([]byte(r.Settings["league.opponents"]), &opponents) == nil && len(opponents) == 1 && r.Settings["league.share"] == "1" {
+		r.Target = opponents[0]
+	}
 	return err
 }

@@ -1,5 +1,6 @@
 // One browser for all tests. Each fails on a console error, a request to anywhere
 // but its own server, a page wider than a phone, or a name that became markup.
+// With SCREENSHOTS=FOLDER, each also leaves pictures in both themes and both sizes.
 const assert = require("node:assert/strict");
 const { readFileSync } = require("node:fs");
 const { after, before, test } = require("node:test");
@@ -8,35 +9,79 @@ const { gunzipSync } = require("node:zlib");
 const { chromium } = require("playwright-core");
 
 const made = JSON.parse(process.env.FIXTURES);
+const SIZES = { desktop: { width: 1100, height: 700 }, phone: { width: 360, height: 700 } };
+const pages = {};
 let browser, page, complaints, address;
 
 before(async () => {
-  browser = await chromium.launch({ executablePath: process.env.CHROMIUM, args: ["--disable-gpu", "--disable-quic"] });
-  page = await browser.newPage({ colorScheme: "light" });
+  browser = await chromium.launch({ executablePath: process.env.CHROMIUM, args: ["--disable-gpu", "--disable-quic", "--renderer-process-limit=1", "--disable-site-isolation-trials"] });
+});
+after(() => browser.close());
+
+async function newPage(device) {
+  const page = await browser.newPage({ hasTouch: device === "phone", permissions: ["clipboard-read", "clipboard-write"] });
   page.on("console", (message) => ["error", "warning"].includes(message.type()) && complaints.push(message.text()));
   page.on("pageerror", (error) => complaints.push(error.stack));
   const watch = (url) => url.replace(/^ws/, "http").startsWith(address) || url.startsWith("data:") || complaints.push(`asked for ${url}`);
   page.on("request", (request) => watch(request.url()));
   page.on("websocket", (socket) => watch(socket.url()));
-});
-after(() => browser.close());
+  return page;
+}
 
-function pageTest(title, fixture, check) {
+// A phone has a touch screen as well as its size.
+function pageTest(title, fixture, check, device = "desktop") {
   test(title, async () => {
     const [name, hash = ""] = fixture.split("#");
+    page = pages[device] ??= await newPage(device);
     await page.goto("about:blank");
     complaints = [];
     address = made[name].startsWith("http") ? made[name] : pathToFileURL(made[name]).href;
-    await page.setViewportSize({ width: 1100, height: 700 });
+    await page.emulateMedia({ colorScheme: "light", reducedMotion: "no-preference" });
+    await page.setViewportSize(SIZES[device]);
     await page.goto(`${address}#${hash}`);
     await page.waitForSelector("h1");
     await check(page);
-    await page.setViewportSize({ width: 360, height: 700 });
-    await page.waitForFunction(() => document.documentElement.scrollWidth <= innerWidth);
+    await toPhoneSize();
     assert.doesNotMatch(await page.innerText("main"), /undefined|NaN|\[object/);
     assert.doesNotMatch(await page.innerHTML("main"), /(^|>)[^<]*<\/script><b>/);
     assert.deepEqual(complaints, []);
+    await screenshots(title);
   });
+}
+
+async function toPhoneSize() {
+  await page.setViewportSize(SIZES.phone);
+  await page.waitForFunction(() => document.documentElement.scrollWidth <= innerWidth);
+}
+
+// Waits until the page has been made anew.
+async function setTheme(colorScheme) {
+  const old = await page.$("h1");
+  await page.emulateMedia({ colorScheme });
+  await old.waitForElementState("hidden");
+}
+
+async function screenshots(name) {
+  if (!process.env.SCREENSHOTS) return;
+  const [size, dark] = [page.viewportSize(), await page.evaluate(() => matchMedia("(prefers-color-scheme: dark)").matches)];
+  const themes = dark ? ["dark", "light"] : ["light", "dark"];
+  for (const [i, theme] of themes.entries()) {
+    for (const device of Object.keys(SIZES)) {
+      await page.setViewportSize(SIZES[device]);
+      await page.evaluate(() => scrollTo(0, 0));
+      await page.waitForTimeout(100);
+      await page.screenshot({ path: `${process.env.SCREENSHOTS}/${name.replace(/\W+/g, "-")}-${device}-${theme}.png`, fullPage: true });
+    }
+    await setTheme(themes[1 - i]);
+  }
+  await page.setViewportSize(size);
+}
+
+// Fails unless all that a selector finds can be seen across the page, and with "down" also without scrolling.
+async function assertInSight(selector, down = false) {
+  const boxes = await page.$$eval(selector, (all) => all.map((element) => ({ ...element.getBoundingClientRect().toJSON(), edge: element.closest(".card").getBoundingClientRect().right, clipped: element.scrollHeight > element.clientHeight + 1 })));
+  assert.ok(boxes.length > 0, `there is no ${selector}`);
+  for (const { width, right, edge, bottom, clipped } of boxes) assert.ok(width > 0 && right <= edge && (!down || (!clipped && bottom <= page.viewportSize().height)), `${selector} is out of sight`);
 }
 
 const replayOf = (game) => JSON.parse(gunzipSync(readFileSync(made[`${game} replay`])));
@@ -62,4 +107,8 @@ async function look([width, height], x, y, wholePixels = false) {
 
 const seatColour = (seat) => page.evaluate((seat) => getComputedStyle(document.body).getPropertyValue(`--seat${seat}`).trim() + "ff", seat);
 
-module.exports = { cells, look, made, measure, pageTest, replayOf, seatColour };
+const turnOf = async () => Number(/\d+/.exec(await page.textContent(".clock")));
+
+const MARKUP = "</script><b>";
+
+module.exports = { MARKUP, assertInSight, cells, look, made, measure, pageTest, replayOf, screenshots, seatColour, setTheme, toPhoneSize, turnOf };
