@@ -17,7 +17,8 @@ import (
 type trainingDisplay struct {
 	w         io.Writer
 	live      bool
-	status    int // the width of the status line on show
+	several   bool // runs share it
+	status    int  // the width of the status line on show
 	drawnAt   time.Time
 	printedAt time.Time
 }
@@ -31,7 +32,13 @@ func (d *trainingDisplay) update(u train.Update) error {
 	for _, s := range u.Scores {
 		line += fmt.Sprintf("  %s %.2f [%.2f, %.2f]", s.Against, s.Score, s.Low, s.High)
 	}
-	d.show(line, len(u.Scores) > 0)
+	if e := u.Exploit; e != nil {
+		line += fmt.Sprintf("  its own exploiter scores %.2f [%.2f, %.2f]", e.Score, e.Low, e.High)
+	}
+	if d.several {
+		line = filepath.Base(u.Dir) + " " + line
+	}
+	d.show(line, len(u.Scores) > 0 || u.Exploit != nil)
 	return nil
 }
 
@@ -85,7 +92,9 @@ func wholeSeconds(seconds float64) time.Duration {
 func printRun(out io.Writer, result *train.Result) {
 	fmt.Fprintf(out, "Saved %s after %s steps and %v (%s).\n",
 		filepath.Join(result.Dir, agents.RunPolicy), shortCount(float64(result.Steps)), wholeSeconds(result.Seconds), result.Stop)
-	printScores(out, result.Scores)
+	if printScores(out, result.Scores); result.Ladder != nil {
+		printLadder(out, result.Ladder)
+	}
 }
 
 func printScores(out io.Writer, scores []train.Score) {

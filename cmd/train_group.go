@@ -2,6 +2,7 @@ package cmd
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -42,10 +43,14 @@ func (l *seedList) Type() string   { return "LIST" }
 // trainGroup starts a group with the settings or, if they are nil, resumes one.
 func (f *trainFlags) trainGroup(c *cobra.Command, settings *train.Settings, options train.Options, display *trainingDisplay) (err error) {
 	out := c.OutOrStdout()
-	results := []*train.Result{}
+	results, places := []*train.Result{}, map[string]int{}
+	display.several = true
 	group := train.GroupOptions{
 		Options: options, Seeds: f.seeds,
-		OnStart: func(p train.GroupProgress) { display.println(fmt.Sprintf("Run %d of %d: %s", p.Run, p.Runs, p.Dir)) },
+		OnStart: func(p train.GroupProgress) {
+			places[p.Dir] = p.Run
+			display.println(fmt.Sprintf("Run %d of %d: %s", p.Run, p.Runs, p.Dir))
+		},
 		OnStop: func(result *train.Result) {
 			if display.close(); f.asJSON {
 				results = append(results, result)
@@ -64,6 +69,7 @@ func (f *trainFlags) trainGroup(c *cobra.Command, settings *train.Settings, opti
 		return err
 	}
 	if f.asJSON {
+		slices.SortFunc(results, func(a, b *train.Result) int { return places[a.Dir] - places[b.Dir] })
 		return printJSON(out, results)
 	}
 	if quoted := quoteForShell(options.Dir); stop == train.Interrupted {

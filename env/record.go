@@ -45,8 +45,8 @@ type Outline struct {
 
 // Begin puts a state made from the record's rules at the record's start.
 func (r *Record) Begin(state State) error {
-	if spec := r.Rules.Spec(); spec.Unrepeatable {
-		return fmt.Errorf("%s does not repeat from its seed, so its games cannot be replayed: draw all its chance from the seed that reset is given", spec.Game)
+	if r.Rules != nil && r.Rules.Spec().Unrepeatable {
+		return fmt.Errorf("%s does not repeat from its seed, so its games cannot be replayed: draw all its chance from the seed that reset is given", r.Rules.Spec().Game)
 	}
 	if len(r.Start) == 0 {
 		state.Reset(r.Seed)

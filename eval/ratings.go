@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 
@@ -33,16 +34,34 @@ const (
 	priorSeeds = 0.5
 )
 
-// BradleyTerry fits ratings on the Elo scale, which average 0, to the points that each
-// of two or more agents took from each other: points[agent][rival]. Each agent is also
-// given half a win and half a loss, so that all ratings are finite.
-func BradleyTerry(points [][]float64) []float64 {
+// Leads fits ratings to the points that agents took from each other in independent games:
+// points[agent][rival]. The result gives one's lead over another, whose interval comes from the
+// curvature of the likelihood. Each agent also gets half a win and half a loss among those that
+// it has met, so that all leads are finite.
+func Leads(points [][]float64) func(agent, other int) Rating {
+	const unmet = 1e-4 // ties all agents together, however loosely
 	model := newBradleyTerry(len(points))
 	for agent, row := range points {
-		copy(model.points[agent], row)
-		floats.AddConst(priorSeeds/float64(len(points)-1), model.points[agent])
+		var met []int
+		for rival := range row {
+			if model.points[agent][rival] += row[rival] + unmet; row[rival]+points[rival][agent] > 0 {
+				met = append(met, rival)
+			}
+		}
+		for _, rival := range met {
+			model.points[agent][rival] += priorSeeds / 2 / float64(len(met))
+			model.points[rival][agent] += priorSeeds / 2 / float64(len(met))
+		}
 	}
-	return toElo(model.fit(make([]float64, len(points))), nil)
+	strengths := model.fit(make([]float64, len(points)))
+	var covariance mat.Dense
+	model.differentiate(strengths)
+	_ = covariance.Inverse(model.curvature) // it reports a large condition number, and the intervals are then wide
+	return func(agent, other int) Rating {
+		variance := covariance.At(agent, agent) + covariance.At(other, other) - 2*covariance.At(agent, other)
+		lead, reach := eloPerLogit*(strengths[agent]-strengths[other]), eloPerLogit*distuv.UnitNormal.Quantile(1-miss/2)*math.Sqrt(max(variance, 0))
+		return Rating{lead, lead - reach, lead + reach}
+	}
 }
 
 type pairing struct{ agent, rival int }

@@ -252,8 +252,8 @@ func TestBradleyTerryFindsTheStrengthsBehindPoints(t *testing.T) {
 			points[a] = append(points[a], 1e4*byElo(elo)(a, b))
 		}
 	}
-	if got := BradleyTerry(points); !floats.EqualApprox(got, elo, 0.01) {
-		t.Errorf("got %v, want %v", got, elo)
+	if lead := Leads(points); !floats.EqualApprox([]float64{lead(1, 0).Elo, lead(2, 0).Elo}, []float64{250, 350}, 0.01) || lead(2, 1).Low < 90 {
+		t.Errorf("the leads are %v, %v and %v", lead(1, 0), lead(2, 0), lead(2, 1))
 	}
 }
 

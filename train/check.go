@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"strings"
 
+	"github.com/salvo/salvo/agents"
 	"github.com/salvo/salvo/agents/policy"
 	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/internal/rng"
@@ -21,6 +22,11 @@ func (s *Settings) Check() error {
 	}
 	if _, err := s.findAgents(); err != nil {
 		return err
+	}
+	for _, name := range s.Progress.Marks {
+		if _, err := agents.Find(s.game(), name); err != nil {
+			return fmt.Errorf("progress.marks: %w", err)
+		}
 	}
 	_, err := s.plan()
 	return err

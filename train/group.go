@@ -1,12 +1,17 @@
 package train
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
+	"runtime"
 	"slices"
+	"sync"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/salvo/salvo/agents/policy"
 	"github.com/salvo/salvo/internal/runfolder"
@@ -28,7 +33,8 @@ type GroupOptions struct {
 	Options
 	// Seeds has one for each run. A resume adds those that the group lacks.
 	Seeds []uint64
-	// OnStart and OnStop are called around each run. They take turns, each on all workers.
+	// OnStart and OnStop are called around each run. Runs go side by side if there are cores
+	// for it, and otherwise take turns. No two callbacks overlap.
 	OnStart func(GroupProgress)
 	OnStop  func(*Result)
 }
@@ -155,22 +161,62 @@ func (g *group) train(ctx context.Context, options GroupOptions) (stop Stop, err
 	if err := g.Write(options.Dir); err != nil {
 		return "", err
 	}
-	for place, seed := range g.Seeds {
-		if ctx.Err() != nil {
-			return Interrupted, nil
-		}
-		if options.OnStart != nil {
-			options.OnStart(GroupProgress{runOf(options.Dir, seed), place + 1, len(g.Seeds)})
-		}
-		result, err := g.trainOne(ctx, seed, options.Options)
-		if err != nil {
-			return "", fmt.Errorf("seed %d of %s: %w", seed, options.Dir, err)
-		}
-		if stop = result.Stop; options.OnStop != nil {
-			options.OnStop(result)
-		}
+	lanes := g.lanes(options.Options)
+	each, stops := options.Options, make([]Stop, len(g.Seeds))
+	each.Workers = cmp.Or(options.Workers, runtime.GOMAXPROCS(0)) / lanes
+	var calling sync.Mutex
+	each.OnUpdate = func(u Update) (err error) {
+		callAlone(&calling, func(u Update) { err = options.OnUpdate(u) }, u, options.OnUpdate != nil)
+		return err
 	}
-	return stop, nil
+	each.OnWarning = func(message string) { callAlone(&calling, options.OnWarning, message, options.OnWarning != nil) }
+	runs, failing := errgroup.WithContext(ctx)
+	runs.SetLimit(lanes)
+	for place, seed := range g.Seeds {
+		runs.Go(func() error {
+			if stops[place] = Interrupted; failing.Err() != nil {
+				return nil
+			}
+			callAlone(&calling, options.OnStart, GroupProgress{runOf(options.Dir, seed), place + 1, len(g.Seeds)}, options.OnStart != nil)
+			result, err := g.trainOne(failing, seed, each)
+			if err != nil {
+				return fmt.Errorf("seed %d of %s: %w", seed, options.Dir, err)
+			}
+			stops[place] = result.Stop
+			callAlone(&calling, options.OnStop, result, options.OnStop != nil)
+			return nil
+		})
+	}
+	if err := runs.Wait(); err != nil {
+		return "", err
+	}
+	if slices.Contains(stops, Interrupted) {
+		return Interrupted, nil
+	}
+	return stops[len(stops)-1], nil
+}
+
+// callAlone calls a callback, if there is one, while no other is called.
+func callAlone[T any](calling *sync.Mutex, callback func(T), argument T, given bool) {
+	calling.Lock()
+	defer calling.Unlock()
+	if given {
+		callback(argument)
+	}
+}
+
+// lanes is the number of runs to train side by side: as many as leave each a core for each of its
+// first shards, and fit in memory.
+func (g *group) lanes(options Options) int {
+	plan, err := g.settings.plan()
+	if err != nil || options.Cluster != nil {
+		return 1
+	}
+	lanes := min(cmp.Or(options.Workers, runtime.GOMAXPROCS(0))/plan.PPO.Shards, len(g.Seeds))
+	for lanes > 1 && plan.checkMemory(lanes*plan.MostShards()) != nil {
+		lanes--
+	}
+	return max(lanes, 1)
 }
 
 // trainOne resumes even a run that is at its goal, as a kill may have come

@@ -81,3 +81,24 @@ func TestAResumeGivesAGroupNoMoreTimeUnlessAsked(t *testing.T) {
 		t.Errorf("the run had %v updates; error %v", updates, err)
 	}
 }
+
+func TestAGroupsRunsGoSideBySideWhenThereAreCoresForIt(t *testing.T) {
+	for workers, want := range map[int]int{5: 1, 6: 2} {
+		running, most := 0, 0
+		options := GroupOptions{Options: Options{Dir: t.TempDir(), Steps: 2000, Workers: workers}, Seeds: []uint64{1, 2, 3}}
+		options.OnStart = func(GroupProgress) { running, most = running+1, max(most, running+1) }
+		options.OnStop = func(*Result) { running-- }
+		if stop, err := StartGroup(t.Context(), tiny(t), options); err != nil || stop != StepsReached || most != want {
+			t.Errorf("%d workers had up to %d runs at once, and gave %q, %v", workers, most, stop, err)
+		}
+	}
+}
+
+func TestAResumedRunKeepsItsLadder(t *testing.T) {
+	dir := t.TempDir()
+	first := mustStart(t, tiny(t, "progress.share=0.01", "league.every=1", "progress.marks=sharp"), Options{Dir: dir, Steps: 12_000}).Ladder
+	second := mustResume(t, Options{Dir: dir, Steps: 21_000}).Ladder
+	if len(second.Rungs) != 4 || len(second.Marks) != 2 || second.Zero != "sharp" || second.Rungs[0].Games < first.Rungs[0].Games || len(second.Attacks) <= len(first.Attacks) {
+		t.Errorf("the ladder was %+v, and then %+v", first, second)
+	}
+}

@@ -205,7 +205,7 @@ func (r *imitationRun) finish(ctx context.Context, stop Stop) (*Imitation, error
 	} else if !errors.Is(err, ctx.Err()) {
 		return nil, err
 	}
-	last.Scores = newScorer(r.settings.base, r.options.Workers).final(ctx, r.Policy, r.earlier+r.clock.now())
+	last.Scores = newScorer(r.settings.base, r.options.Workers, func(context.Context, time.Duration) {}).final(ctx, r.Policy, r.earlier+r.clock.now())
 	result.Scores, result.Seconds = append([]Score{}, last.Scores...), r.seconds()
 	if r.Updates > r.Skip { // or it had finished before
 		err = r.report(last)

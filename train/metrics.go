@@ -21,6 +21,8 @@ type Update struct {
 	StepsPerSecond float32 `json:"steps_per_second"`
 	// Left is the time until the run should stop, or 0 if it has no limit.
 	Left time.Duration `json:"-"`
+	// Dir is the run's folder, which tells apart the runs of a group.
+	Dir string `json:"-"`
 
 	LearningRate  float32 `json:"learning_rate"`
 	EntropyWeight float32 `json:"entropy_weight"`

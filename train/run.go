@@ -4,10 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"time"
 
 	"github.com/salvo/salvo/datasets"
 	"github.com/salvo/salvo/internal/runfolder"
+	"github.com/salvo/salvo/train/internal/ladder"
 	"github.com/salvo/salvo/train/internal/remote"
 	"github.com/salvo/salvo/train/internal/store"
 )
@@ -21,6 +23,7 @@ type run struct {
 	log          *store.Log
 	trajectories *store.Trajectories
 	scorer       *scorer
+	ladder       *ladder.Ladder // nil if the run has none
 
 	clock   *awakeClock
 	began   position // in this process
@@ -55,7 +58,9 @@ func (r *run) train(ctx context.Context) (*Result, error) {
 	if stop := r.stop(ctx); !r.options.inGroup && (stop == StepsReached || stop == TimeUp) {
 		r.warnf("the run is at its goal already, with %d steps: give it more time, or a higher total", r.Steps)
 	}
-	r.scorer = newScorer(r.settings, r.workers)
+	r.scorer = newScorer(r.settings, r.workers, r.climb)
+	r.openLadder()
+	r.noteIdleCores()
 
 	var stop Stop
 	var callbackErr error
@@ -83,10 +88,15 @@ func (r *run) train(ctx context.Context) (*Result, error) {
 		return nil, callbackErr
 	}
 	best := r.best()
+	r.addRung(best)
 	scores := r.scorer.final(ctx, best, r.Elapsed-r.earlier)
 	result := &Result{
 		Version: resultVersion, Dir: r.options.Dir, Stop: stop, Policy: best, Updates: r.Update, Steps: r.Steps, Episodes: r.Episodes,
 		Seconds: r.Elapsed.Round(time.Millisecond).Seconds(), Scores: append([]Score{}, scores...),
+	}
+	if r.ladder != nil {
+		result.Ladder = new(r.ladder.Ladder)
+		result.Ladder.Matches = nil
 	}
 	if r.folder != nil {
 		if err := r.folder.WriteJSON(r.folder.Path(runfolder.Result), result); err != nil {
@@ -94,6 +104,18 @@ func (r *run) train(ctx context.Context) (*Result, error) {
 		}
 	}
 	return result, nil
+}
+
+// noteIdleCores is for a machine that has more cores than a batch has shards.
+func (r *run) noteIdleCores() {
+	shards, most := r.plan.ShardsAt(r.Update), r.plan.MostShards()
+	switch idle := min(r.workers, runtime.GOMAXPROCS(0)) - shards; {
+	case idle <= 0 || r.options.Cluster != nil:
+	case most > shards:
+		r.warnf("%d of %d cores stand idle for now: a batch has %d shards, which double every %d updates up to %d", idle, idle+shards, shards, r.plan.PPO.GrowthUpdates, most)
+	default:
+		r.warnf("%d of %d cores stand idle, since a batch has %d shards: a new run with a higher ppo.max_shards, or more --seeds, would use them", idle, idle+shards, shards)
+	}
 }
 
 func (r *run) stop(ctx context.Context) Stop {
@@ -134,6 +156,10 @@ func (r *run) update(ctx context.Context) (Update, error) {
 		if err := r.folder.WritePolicy(r.learner.Average, runfolder.Snapshots, runfolder.SnapshotName(r.Steps)); err != nil {
 			return report, err
 		}
+		r.addRung(r.learner.Average)
+	}
+	if report.Exploit != nil && r.ladder != nil {
+		r.ladder.AddAttack(runfolder.Attack{Steps: r.league.Attack.From, Seconds: report.Seconds, Exploit: *report.Exploit})
 	}
 	if r.clock.now()-r.savedAt >= r.settings.CheckpointEvery {
 		return report, r.save()
@@ -157,6 +183,7 @@ func (r *run) stamp(report *Update) {
 	spent := r.clock.now()
 	r.Elapsed = r.earlier + spent
 	rate := float64(r.Steps-r.began.Steps) / max(spent.Seconds(), 1e-9)
+	report.Dir = r.options.Dir
 	report.Seconds, report.StepsPerSecond = r.Elapsed.Round(time.Millisecond).Seconds(), float32(rate)
 	if r.Goal.Steps > 0 && rate > 0 {
 		report.Left = time.Duration(min(float64(max(r.Goal.Steps-r.Steps, 0))/rate, 1e9) * float64(time.Second))

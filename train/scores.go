@@ -18,6 +18,7 @@ import (
 type scorer struct {
 	settings *Settings
 	workers  int
+	climb    func(ctx context.Context, budget time.Duration) // plays on the ladder
 	bots     []agents.Bot
 	costs    []time.Duration // of one game against each bot, as last measured
 	random   rng.Stream
@@ -25,9 +26,9 @@ type scorer struct {
 	debt     time.Duration // by which earlier ratings overran
 }
 
-func newScorer(s *Settings, workers int) *scorer {
+func newScorer(s *Settings, workers int, climb func(context.Context, time.Duration)) *scorer {
 	bots := agents.Bots(s.game())
-	return &scorer{settings: s, workers: workers, bots: bots, costs: make([]time.Duration, len(bots)), random: rng.New(s.Seed, scoreStream)}
+	return &scorer{settings: s, workers: workers, climb: climb, bots: bots, costs: make([]time.Duration, len(bots)), random: rng.New(s.Seed, scoreStream)}
 }
 
 // due rates the policy if it is time. The gaps grow with the run, and with them
@@ -40,7 +41,8 @@ func (s *scorer) due(ctx context.Context, rated *policy.Policy, now time.Duratio
 		return nil
 	}
 	began := time.Now()
-	scores := s.rate(ctx, rated, budget)
+	scores := s.rate(ctx, rated, budget/2)
+	s.climb(ctx, budget-time.Since(began))
 	took := min(time.Since(began), 5*budget) // any more was sleep
 	s.last, s.debt = now+took, max(took-budget, 0)
 	return scores
@@ -53,7 +55,9 @@ func (s *scorer) final(ctx context.Context, rated *policy.Policy, trained time.D
 		return nil
 	}
 	budget := time.Duration(s.settings.Progress.Share * float64(trained) / 2)
-	return s.rate(ctx, rated, min(max(budget, shortest), longest))
+	budget = min(max(budget, shortest), longest)
+	s.climb(ctx, budget)
+	return s.rate(ctx, rated, budget)
 }
 
 // rate leaves out a bot against which the budget does not allow a game in every seat.

@@ -65,8 +65,9 @@ type TrajectorySettings struct {
 // ProgressSettings steer the games that rate the policy while it trains. Nothing
 // is learned from them.
 type ProgressSettings struct {
-	Share float64 `json:"share" help:"Share of the time spent playing the scripted bots for a score; 0 for none" range:"0..0.9"`
-	Games int     `json:"games" help:"Most games behind one such score" range:"1..1e6"`
+	Share float64  `json:"share" help:"Share of the time spent playing for scores and ratings; 0 for none" range:"0..0.9"`
+	Games int      `json:"games" help:"Most games behind one such score" range:"1..1e6"`
+	Marks []string `json:"marks" help:"Agents to rate the snapshots against, besides the bots and the champion"`
 }
 
 func defaultSettings(game *env.Game, encoding string) *Settings {

@@ -74,6 +74,8 @@ type Result struct {
 	Seconds  float64        `json:"seconds"` // in the whole run
 	// Scores rate Policy against the scripted bots, as far as there was time.
 	Scores []Score `json:"scores"`
+	// Ladder is nil for a run with no folder or no rivals, and under progress.share=0.
+	Ladder *Ladder `json:"ladder,omitempty"`
 }
 
 // Start begins a run. It refuses a folder that holds anything. If the context

@@ -240,7 +240,7 @@ func TestExploitBeatsAFrozenPolicy(t *testing.T) {
 }
 
 func TestTheFinalScoresSayWhoWasMet(t *testing.T) {
-	scorer := newScorer(tiny(t, "progress.games=20"), 1)
+	scorer := newScorer(tiny(t, "progress.games=20"), 1, func(context.Context, time.Duration) {})
 	scores := scorer.rate(t.Context(), mustStart(t, tiny(t), Options{Steps: 1}).Policy, time.Hour)
 	if len(scores) != 2 || !scores[0].Met || scores[1].Met || scores[1].Against != "sharp" || scores[1].Score > 0.2 {
 		t.Errorf("got %+v", scores)

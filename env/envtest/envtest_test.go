@@ -55,7 +55,7 @@ func TestEachFlawIsCaught(t *testing.T) {
 		"overlong":         "random play: " + turn + ".*past Spec.MaxTurns",
 		"revival":          "random play: " + seat + ".*active again",
 		"active at end":    "random play: " + seat + ".*the game is over",
-		"never over":       "random play: " + turn + "the game is not over",
+		"never over":       "random play: " + turn + ".*past Spec.MaxTurns",
 		"large score":      "random play: " + seat + "the score is",
 		"all win":          "random play: " + turn + "the scores sum to 3",
 		"fickle score":     "random play: " + seat + ".*paid once",

@@ -31,7 +31,7 @@ func (r *referee) inspect() {
 	switch {
 	case state.Over():
 		r.inspectResult()
-	case !slices.Contains(r.env.Buffers().Acting, true):
+	case slices.Contains(r.paid, false) && !slices.Contains(r.env.Buffers().Acting, true):
 		failf("the game is not over, but no seat is to move")
 	case r.env.Turn() >= r.spec.MaxTurns:
 		failf("the game goes on past Spec.MaxTurns")

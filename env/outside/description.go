@@ -63,8 +63,8 @@ func (d *description) check() error {
 		return fmt.Errorf(`"protocol" is %d, and this salvo speaks %d`, d.Protocol, protocolVersion)
 	case !isName.MatchString(d.Name):
 		return fmt.Errorf(`"name" is %.80q, and must be up to 64 letters, digits, dots, dashes and underscores`, d.Name)
-	case len(d.ActionNames) > 0 && len(d.ActionNames) != d.Actions:
-		return fmt.Errorf(`"action_names" has %d names for %d actions`, len(d.ActionNames), d.Actions)
+	case len(d.ActionNames) > 0 && (len(d.ActionNames) != d.Actions || len(slices.Compact(slices.Sorted(slices.Values(d.ActionNames)))) != d.Actions):
+		return fmt.Errorf(`"action_names" needs a different name for each of %d actions`, d.Actions)
 	}
 	rules := d.rules(nil)
 	_, err := parseShape(rules.Shape)

@@ -13,12 +13,28 @@ import (
 
 // SceneInfo implements [scene.State].
 func (s *state) SceneInfo() scene.Info {
-	return scene.Info{Stats: []string{"rewards"}, Unit: "player", Aim: func(_ env.View, orders env.Orders, _ int) (scene.Aim, bool) {
+	return scene.Info{Stats: []string{"rewards"}, Unit: "player", Controls: controls{s.rules.game}, Aim: func(_ env.View, orders env.Orders, _ int) (scene.Aim, bool) {
 		if action, given := orders.(*Action); given {
 			return scene.Aim{Kind: s.rules.game.actionName(int(*action))}, true
 		}
 		return scene.Aim{}, false
 	}}
+}
+
+// controls offer a person the legal actions by name.
+type controls struct{ game *game }
+
+func (c controls) Units(view env.View) []scene.Unit {
+	unit := scene.Unit{Name: "your action"}
+	for _, action := range view.(*View).legal() {
+		unit.Reaches = append(unit.Reaches, scene.Reach{Aim: scene.Aim{Kind: c.game.actionName(action)}})
+	}
+	return []scene.Unit{unit}
+}
+
+func (c controls) Orders(view env.View, aims []scene.Aim) env.Orders {
+	legal := view.(*View).legal()
+	return new(Action(legal[max(slices.IndexFunc(legal, func(action int) bool { return c.game.actionName(action) == aims[0].Kind }), 0)]))
 }
 
 func (g *game) actionName(action int) string {

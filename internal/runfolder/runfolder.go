@@ -17,6 +17,7 @@ const (
 	Config       = "config.toml"
 	Metrics      = "metrics.jsonl"
 	LeagueFile   = "league.json"
+	LadderFile   = "ladder.json"
 	Notes        = "notes.jsonl"
 	Imitation    = "imitation.json"
 	Result       = "result.json" // train.Result, as the run last stopped

@@ -8,6 +8,7 @@ import { readTheme } from "./pen.js";
  * @property {number} colour A seat's.
  * @property {number[]} x Rising.
  * @property {(number | null)[]} y
+ * @property {boolean} [dashed]
  * @property {[number[], number[]]} [band] Its lower and upper bounds.
  */
 
@@ -29,7 +30,7 @@ const WHOLE_STEPS = DECADES.flatMap((decade) => [decade, 2 * decade, 5 * decade]
 const roundSplits = (chart, _, low, high) => {
   const perDecade = chart.width / Math.log10(high / low);
   const digits = perDecade > 1200 ? [1, 1.5, 2, 3, 4, 5, 6, 7, 8, 9] : perDecade > 150 ? [1, 2, 5] : [1];
-  return DECADES.flatMap((decade) => digits.map((digit) => digit * decade)).filter((split) => split >= low && split <= high);
+  return [0.001, 0.01, 0.1, ...DECADES].flatMap((decade) => digits.map((digit) => digit * decade)).filter((split) => split >= low && split <= high);
 };
 
 /** Lines over one x axis, with their values under the pointer, and below them those at the mark or at the end. */
@@ -101,7 +102,7 @@ export class Chart {
     this.tip.hidden = idx == null;
     if (idx == null) return;
     const [x, width] = [chart.data[0][idx], chart.over.clientWidth];
-    refill(this.tip, el("span", "muted", `${this.options.xName} ${grouped(x)}`), ...this.entries(x, true));
+    refill(this.tip, el("span", "muted", `${this.options.xName} ${Number.isInteger(x) ? grouped(x) : brief(x)}`), ...this.entries(x, true));
     this.tip.style.left = `${clamp(left > width / 2 ? left - 10 - this.tip.offsetWidth : left + 10, -chart.over.offsetLeft, width - this.tip.offsetWidth)}px`;
   }
 
@@ -123,9 +124,9 @@ export class Chart {
     const series = [{}];
     /** @type {uPlot.Band[]} */
     const bands = [];
-    for (const [i, { colour, band }] of this.curves.entries()) {
+    for (const [i, { colour, band, dashed }] of this.curves.entries()) {
       const stroke = theme.seats[colour % 6];
-      series.push({ stroke, width: band ? 2 : 1.5, spanGaps: true, points: { size: 5, fill: stroke, show: (u) => u.data[0].length < (band ? 60 : 2) } });
+      series.push({ stroke, width: band ? 2 : 1.5, dash: dashed ? [6, 5] : [], spanGaps: true, points: { size: 5, fill: stroke, show: (u) => u.data[0].length < (band ? 60 : 2) } });
       if (!band) continue;
       // A band over one point has no area, so rings mark its ends.
       series.push(...band.map(() => ({ stroke: "transparent", spanGaps: true, points: { size: 5, stroke, show: () => this.curves[i].x.length === 1 } })));

@@ -3,6 +3,7 @@ import { loadDocument } from "./documents.js";
 import { brief, card, el, heading, note, refill } from "./dom.js";
 import { exploitCard, factsOf, leagueCard, settingsTable, summaryOf } from "./runs_cards.js";
 import { bandCurve, entriesOf, groupCard } from "./runs_groups.js";
+import { attackCharts, ladderCharts } from "./runs_ladder.js";
 
 /** @typedef {import("./types.js").Run} Run */
 /** @typedef {import("./chart.js").Curve} Curve */
@@ -31,6 +32,8 @@ export function runsPage(index, signal) {
     rebuilt((entries) => [headingOf(entries, index.served)]),
     { element: problems, show: () => showProblems(index.problems ?? []) },
     rebuilt((entries) => entries.map((entry) => (entry.group ? groupCard(entry) : summaryOf(entry.run, entries.length > 1 ? entry.colour : null)))),
+    charts("cards wide", { xName: "at minute", tall: true, logarithmic: true }, ladderCharts),
+    charts("cards wide", { xName: "at minute", shares: true, logarithmic: true }, attackCharts),
     charts("cards wide", { shares: true, tall: true, logarithmic: true }, scoreCharts),
     rebuilt((entries) => entries.map(({ run, group, colour }) => !group && leagueCard(run, entries.length > 1 ? colour : null)), ({ league }) => league),
     rebuilt((entries) => [exploitCard(entries)], ({ exploits }) => exploits),

@@ -119,7 +119,7 @@ export function exploitCard(entries) {
   return card(
     "Exploitability",
     note("The score of a policy that was trained only to beat this one. 0.5 means that it found no weakness, and 1 that this one is easy to read."),
-    rows.length ? table("exploits", ["policy", "exploiter", estimateHeading(), "games"], rows) : el("p", "muted", "Not measured yet. The result of ", command, " will appear here."),
+    rows.length ? table("exploits", ["policy", "exploiter", estimateHeading(), "games"], rows) : el("p", "muted", "No separate search yet. The result of ", command, " will appear here."),
   );
 }
 

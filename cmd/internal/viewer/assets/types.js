@@ -91,10 +91,12 @@
  * @property {Record<string, (number | null)[] | undefined>} [curves]
  * @property {number} averaged
  * @property {{rows: LeagueRow[] | null}} league
+ * @property {{zero: string, rungs: Rung[] | null, marks: Rung[] | null, attacks: {steps: number, seconds: number, exploit: Estimate & {steps: number}}[] | null}} ladder
  * @property {{steps: number, exploit: Estimate & {steps: number}}[]} [exploits]
  * @property {Record<string, string>} [settings]
  */
 
+/** @typedef {{name: string, steps: number, seconds: number, games: number, elo: number, low: number, high: number}} Rung */
 /** @typedef {{steps: number[], mean: number[], low: number[], high: number[]}} Band */
 /** @typedef {{name: string, runs: number[], scores: Record<string, Band | undefined>, curves: Record<string, Band | undefined>}} Group */
 

@@ -2,6 +2,7 @@
 package playback
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"strconv"
@@ -127,7 +128,7 @@ func (b *builder) add(state env.State, orders []env.Orders) error {
 	frames := b.plainFrames(state, orders)
 	for _, v := range b.views {
 		s, err := v.Next(state)
-		if err != nil {
+		if err = cmp.Or(err, env.Err(state)); err != nil {
 			return fmt.Errorf("turn %d: %w", len(b.Frames), err)
 		}
 		frames = append(frames, v.encode(s, &b.Blob))

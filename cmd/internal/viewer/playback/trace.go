@@ -91,7 +91,6 @@ func (d *Document) addTraces(game Game) error {
 // newTracer returns nil for a seat that has no network.
 func newTracer(game Game, seat int) (*tracer, error) {
 	record, trace := game.Record, &Trace{Outputs: []Output{}}
-	decided := slices.IndexFunc(record.Turns, func(moves []env.Move) bool { return moves[seat].Decision != nil })
 	var weights *policy.Policy
 	decided := slices.IndexFunc(record.Turns, func(moves []env.Move) bool { return moves[seat].Decision != nil })
 	switch {

@@ -36,6 +36,7 @@ type Report struct {
 	Curves   map[string][]*float64 `json:"curves,omitempty"`
 	Averaged int                   `json:"averaged"` // updates in a point of a curve
 	League   runfolder.League      `json:"league"`
+	Ladder   runfolder.Ladder      `json:"ladder"`
 	Exploits []runfolder.Note      `json:"exploits,omitempty"`
 	Settings map[string]string     `json:"settings,omitempty"`
 
@@ -72,7 +73,7 @@ func (run *Run) Report() (*Report, error) {
 		return nil, fmt.Errorf("%s has no line with an update's metrics", path)
 	}
 	r := &Report{Name: run.dir, progress: m.last().progress, History: slices.Clone(m.scores), Curves: m.curves(), Averaged: 1 << m.doublings}
-	for _, read := range []func() error{r.readNotes, r.readLeague, r.readConfig, r.readResult, r.readLock} {
+	for _, read := range []func() error{r.readNotes, r.readLeague, r.readLadder, r.readConfig, r.readResult, r.readLock} {
 		if err := read(); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			r.Warnings = append(r.Warnings, err.Error())
 		}
@@ -116,6 +117,12 @@ func (r *Report) readNotes() error {
 
 func (r *Report) readLeague() (err error) {
 	r.League, err = runfolder.ReadLeague(r.Name)
+	return err
+}
+
+func (r *Report) readLadder() (err error) {
+	r.Ladder, err = runfolder.ReadLadder(r.Name)
+	r.Ladder.Matches = nil
 	return err
 }
 

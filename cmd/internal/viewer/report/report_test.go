@@ -114,11 +114,10 @@ func TestTheTrendAgainstTheHardestBot(t *testing.T) {
 	}
 }
 
-func TestTheLeagueShowsGainsThatBotsCannot(t *testing.T) {
+func TestTheLadderShowsGainsThatBotsCannot(t *testing.T) {
 	dir := write(t, t.TempDir(), runfolder.Metrics, lines(1, 100, scored(100, func(int) float64 { return 0.6 })))
-	write(t, dir, runfolder.LeagueFile, `{"version":1,"best":"learner","rows":[{"name":"learner","results":[
-		{"against":"self@1000","games":500,"score":1},{"against":"self@50000","games":200,"score":0.6},{"against":"hard","games":50,"score":0}]}]}`)
-	if trend := mustReport(t, Follow(dir)).Trend; trend.Verdict != improving || !strings.Contains(trend.Evidence, "0.60 in 200 games") {
+	write(t, dir, runfolder.LadderFile, `{"version":1,"verdict":"improving","outlook":"It gained +70 Elo."}`)
+	if trend := mustReport(t, Follow(dir)).Trend; trend.Verdict != improving || !strings.Contains(trend.Evidence, "+70 Elo") {
 		t.Errorf("got %+v", trend)
 	}
 }

@@ -1,11 +1,10 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
-	"strings"
 )
 
 // trend says whether a run is still improving, and on what grounds.
@@ -22,8 +21,6 @@ const (
 	unknown   = "unknown"
 	imitating = "imitating" // it learns from a dataset, and not by play
 )
-
-const learnerName = "learner"
 
 // pool adds up games.
 type pool struct{ games, points float64 }
@@ -52,20 +49,20 @@ func judge(gain, variance float64) string {
 	return unknown
 }
 
-// trend prefers the league, where a run can go on improving after it has come
+// trend prefers the ladder, where a run can go on improving after it has come
 // to beat every bot.
 func (r *Report) trend() trend {
 	if r.lastOf("imitation_loss") != nil && r.lastOf("policy_loss") == nil {
 		return trend{imitating, r.accuracy()}
 	}
-	league, bots := r.leagueTrend(), r.botTrend()
+	ladder, bots := trend{cmp.Or(r.Ladder.Verdict, unknown), r.Ladder.Outlook}, r.botTrend()
 	switch {
-	case league.Verdict != unknown:
-		return league
-	case bots.Verdict != unknown || league.Evidence == "":
+	case ladder.Verdict != unknown:
+		return ladder
+	case bots.Verdict != unknown || ladder.Evidence == "":
 		return bots
 	}
-	return league
+	return ladder
 }
 
 // accuracy describes an imitation's.
@@ -88,39 +85,6 @@ func (r *Report) lastOf(key string) *float64 {
 		}
 	}
 	return nil
-}
-
-// leagueTrend compares the policies of the last tenth of the run with those
-// from 30% to 80% of the way through it.
-func (r *Report) leagueTrend() trend {
-	var games pool
-	for _, row := range r.League.Rows {
-		if row.Name != learnerName && stepsOfSelf(row.Name) < 0.9*r.Steps {
-			continue
-		}
-		for _, result := range row.Results {
-			if steps := stepsOfSelf(result.Against); steps >= 0.3*r.Steps && steps <= 0.8*r.Steps {
-				games.add(result.Games, result.Score)
-			}
-		}
-	}
-	if games.games < 1 {
-		return trend{Verdict: unknown}
-	}
-	return trend{
-		judge(games.score()-0.5, games.variance()),
-		fmt.Sprintf("It now scores %.2f in %.0f games against its selves from the middle of the run.", games.score(), games.games),
-	}
-}
-
-// stepsOfSelf is -1 for a member of the league that is no past self.
-func stepsOfSelf(name string) float64 {
-	if count, isSelf := strings.CutPrefix(name, "self@"); isSelf {
-		if steps, err := strconv.ParseUint(count, 10, 64); err == nil {
-			return float64(steps)
-		}
-	}
-	return -1
 }
 
 // botTrend compares the last third of the run with the third before, against the hardest bot.

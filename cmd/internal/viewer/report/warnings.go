@@ -17,7 +17,7 @@ func (r *Report) diagnose(m *metrics) {
 	}
 	warn(m.damaged > 0, "Lines of %s that are damaged or out of order, and left out: %d.", runfolder.Metrics, m.damaged)
 	warn(m.skipped > 0, "Gradients that were NaN or infinite, and skipped: %d.", m.skipped)
-	warn(r.League.Best != "" && r.League.Best != learnerName, "A past self, %s, is stronger than the learner, and is the run's policy.", r.League.Best)
+	warn(r.League.Best != "" && r.League.Best != "learner", "A past self, %s, is stronger than the learner, and is the run's policy.", r.League.Best)
 	for _, latest := range r.Scores {
 		peak := r.peak(latest.Against)
 		warn(latest.High < peak.Low, "The score against %s has fallen from %.2f to %.2f.", latest.Against, peak.Score.Score, latest.Score.Score)

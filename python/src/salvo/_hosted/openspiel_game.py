@@ -2,6 +2,7 @@
 
 import difflib
 import importlib
+import textwrap
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -134,12 +135,16 @@ class Game:
             masks[start + action] = 1
 
     def text(self, seat: int) -> str:
-        kind = self.table.kind
+        """Also words the actions of a seat that is to move, since their names depend on the position."""
+        kind, state, choices = self.table.kind, self.state, ""
+        if self.mover >= 0 and seat in (-1, self.mover):
+            named = [f"{action}: {state.action_to_string(self.mover, action)}" for action in state.legal_actions()]
+            choices = "\n\n" + textwrap.fill("Actions " + ", ".join(named), 60)
         if seat < 0:
-            return str(self.state)
+            return str(state).rstrip() + choices
         if kind.provides_information_state_string:
-            return str(self.state.information_state_string(seat))
-        return str(self.state.observation_string(seat)) if kind.provides_observation_string else ""
+            return str(state.information_state_string(seat)) + choices
+        return str(state.observation_string(seat)) + choices if kind.provides_observation_string else ""
 
 
 def main(name: str) -> None:

@@ -1,5 +1,5 @@
 const assert = require("node:assert/strict");
-const { appendFileSync, readFileSync } = require("node:fs");
+const { appendFileSync, readFileSync, writeFileSync } = require("node:fs");
 const { MARKUP, assertInSight, cells, made, measure, pageTest, screenshots, toPhoneSize } = require("./harness.js");
 
 const sum = (numbers) => numbers.reduce((a, b) => a + b, 0);
@@ -44,10 +44,20 @@ pageTest("a run is followed as it trains", "followed", async (page) => {
   assert.ok((await page.textContent(".cross")).includes(MARKUP));
   const scores = [{ against: MARKUP, games: 50, score: 0.62, low: 0.5, high: 0.7 }];
   appendFileSync(`${made.run}/notes.jsonl`, [{ warning: MARKUP }, { exploit: { steps: 9, games: 2000, score: 0.81, low: 0.8, high: 0.9 } }].map((n) => JSON.stringify({ version: 1, steps: 5, ...n }) + "\n").join(""));
+  const rung = (name, seconds, elo) => ({ name, seconds, steps: 1e5 * seconds, games: 99, elo, low: elo - 30, high: elo + 30 });
+  writeFileSync(`${made.run}/ladder.json`, JSON.stringify({
+    version: 1, zero: "champion", verdict: "improving", outlook: "More time should pay.",
+    rungs: [rung("a", 2, -700), rung("b", 60, -90), rung("c", 3600, 120)], marks: [rung(MARKUP, 0, -400), rung("champion", 0, 0)],
+    attacks: [60, 3600].map((seconds, i) => ({ steps: 1e5 * seconds, seconds, exploit: { steps: 9, games: 500, score: 0.7 - i / 10, low: 0.5, high: 0.8 } })),
+  }));
   appendFileSync(`${made.run}/metrics.jsonl`, JSON.stringify({ ...last, steps: 5e6, entropy: 1.25, scores }) + "\n");
   await page.getByText(`0.620 against ${MARKUP}`).waitFor();
   assert.deepEqual([await legend("Entropy"), await legend("Score against")], ["1.25", "0.62"]);
   assert.equal(await page.textContent(".alert li"), MARKUP);
+  const ratings = page.locator(".card", { has: page.getByRole("heading", { name: "Strength against time" }) }).locator(".legend > span");
+  assert.deepEqual((await ratings.allTextContents()).map((text) => text.replace("−", "-")), ["this run120", "champion0", `${MARKUP}-400`]);
+  assert.equal(await legend("Exploitability against time"), "0.60");
+  await page.getByText("More time should pay.").waitFor();
   assert.equal((await cells(".exploits"))[0][2], "0.810 0.800 to 0.900");
   await page.locator(".card", { hasText: "Score against each bot" }).locator(".u-over").hover();
   assert.match(await page.textContent(".tip:visible"), /at step 5,000,000.*0\.62 \(0\.50 to 0\.70\)/);
