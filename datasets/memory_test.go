@@ -44,13 +44,14 @@ func collected(t *testing.T) memory.Allocator {
 	return w
 }
 
-func count(episodes func(func(*Episode, error) bool), most int) (seen int, err error) {
+func readUpTo(episodes func(func(*Episode, error) bool), most int) (err error) {
+	seen := 0
 	for _, err = range episodes {
 		if seen++; seen == most {
 			break
 		}
 	}
-	return seen, err
+	return err
 }
 
 // damage spoils the start of a file's first batch or page.
@@ -77,9 +78,9 @@ func TestArrowGetsItsMemoryBack(t *testing.T) {
 	}
 	same := func(err error) error { return err }
 	uses := map[string]func(*testing.T, *Reader) error{
-		"read": func(_ *testing.T, r *Reader) error { _, err := count(r.Episodes(), 0); return err },
+		"read": func(_ *testing.T, r *Reader) error { return readUpTo(r.Episodes(), 0) },
 		"select": func(_ *testing.T, r *Reader) error {
-			_, err := count(r.Select(Selection{NoObservations: true}), 0)
+			err := readUpTo(r.Select(Selection{NoObservations: true}), 0)
 			return err
 		},
 		"look up":      func(_ *testing.T, r *Reader) error { _, err := r.Episode(3); return err },
@@ -87,7 +88,7 @@ func TestArrowGetsItsMemoryBack(t *testing.T) {
 		"convert":      func(t *testing.T, r *Reader) error { return convert(t, r, same) },
 		"observations": func(t *testing.T, r *Reader) error { return r.WriteObservations(t.Context(), io.Discard, []int{0, 3}) },
 		"stop early": func(t *testing.T, r *Reader) error {
-			_, _ = count(r.Episodes(), 1)
+			_ = readUpTo(r.Episodes(), 1)
 			_, _ = r.Verify(1, func(error) error { return stop }), convert(t, r, func(error) error { return stop })
 			_, err := r.Episode(3)
 			return err

@@ -18,8 +18,8 @@ type given struct{ Argument, Folder string }
 
 var remembers atomic.Bool
 
-// Remember, if it is on, keeps the commands that are given to [env.Open] in the user's
-// configuration folder. A run or a dataset can then be played without naming its game again.
+// Remember turns on or off the keeping of the commands that are given to [env.Open], in the
+// user's configuration folder. A run or a dataset can then be played without naming its game again.
 func Remember(on bool) { remembers.Store(on) }
 
 // notesOf is the folder that has a file for each place in which a game has been named.

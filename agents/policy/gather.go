@@ -93,7 +93,7 @@ func (n *Network) gatherSeat(seat int, obs env.Observation) error {
 // gatherForValue gives a value to a position in which no unit has a choice. It comes
 // from the units whose rows show anything, or else from unit 0.
 func (n *Network) gatherForValue(seat int, obs env.Observation) {
-	before, width := len(n.graph.Units), n.plan.features()
+	before, width := len(n.graph.Units), n.features()
 	for unit := 0; n.layout.Form == env.Rows && unit < n.layout.Units; unit++ {
 		if slices.ContainsFunc(obs.Features[unit*width:][:width], func(feature float32) bool { return feature != 0 }) {
 			n.gatherUnit(nn.Unit{Seat: seat, Index: unit}, obs)
@@ -113,7 +113,7 @@ func (n *Network) gatherUnit(unit nn.Unit, obs env.Observation) {
 	}
 	copy(legal[n.firstCol(unit):], obs.Mask[unit.Index*actions:][:actions])
 	if n.layout.Form == env.Rows {
-		input, width := n.observed.Row(row), n.plan.features()
+		input, width := n.observed.Row(row), n.features()
 		copy(input, obs.Features[unit.Index*width:][:width])
 		copy(input[width:], obs.Scalars) // if the plan repeats them
 	}

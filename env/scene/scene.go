@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	// Truth, in place of a seat, asks for a scene with nothing hidden.
+	// Truth takes the place of a seat to ask for a scene with nothing hidden.
 	Truth = -1
 	// None stands for no seat, or no piece.
 	None = -1

@@ -159,8 +159,9 @@ func (e *chaseEncoder) weighTiles() bool {
 
 func (e *chaseEncoder) retile(random rng.Stream) {
 	const span = 6 // in tiles, which reaches past the edge of any field that is tiled
-	radar, turned, origin := e.rules.Radar, symmetries[random.IntN(len(symmetries))], Hex{}
-	for origin = (Hex{radar + 1, 0}); origin.Len() > radar; {
+	radar, turned := e.rules.Radar, symmetries[random.IntN(len(symmetries))]
+	origin := Hex{radar + 1, 0}
+	for origin.Len() > radar {
 		origin = Hex{random.IntN(2*radar+1) - radar, random.IntN(2*radar+1) - radar}
 	}
 	e.tiles = e.tiles[:0]

@@ -148,12 +148,12 @@ func (t *chaser) pin(q *quarry, f *fix) {
 // open starts a quarry that may be anywhere. When there is no room it replaces the last that has
 // no news, if that is worth less.
 func (t *chaser) open(f *fix) *quarry {
-	real := float32(1)
+	chance := float32(1)
 	if f.ground == suspect {
-		real = (t.unlocated() + 0.2) / (t.unlocated() + 0.2 + float32(t.rules.Asteroids))
+		chance = (t.unlocated() + 0.2) / (t.unlocated() + 0.2 + float32(t.rules.Asteroids))
 	}
 	for i := len(t.quarries) - 1; i >= 0 && len(t.spare) == 0; i-- {
-		if old := t.quarries[i]; old.fixAge > 0 && old.hits == 0 && old.real*old.mass() <= real || old.real < 1 && real == 1 {
+		if old := t.quarries[i]; old.fixAge > 0 && old.hits == 0 && old.real*old.mass() <= chance || old.real < 1 && chance == 1 {
 			t.drop(func(q *quarry) bool { return q == old })
 		}
 	}
@@ -162,7 +162,7 @@ func (t *chaser) open(f *fix) *quarry {
 	}
 	q := t.spare[len(t.spare)-1]
 	t.spare, t.quarries = t.spare[:len(t.spare)-1], append(t.quarries, q)
-	*q = quarry{enemy: unknownEnemy, anchor: f.cell, outside: 1, likely: q.likely[:0], fix: f.cell, fixAge: longAgo, alertAge: longAgo, real: real}
+	*q = quarry{enemy: unknownEnemy, anchor: f.cell, outside: 1, likely: q.likely[:0], fix: f.cell, fixAge: longAgo, alertAge: longAgo, real: chance}
 	q.now, q.next = &q.grids[0], &q.grids[1]
 	return q
 }

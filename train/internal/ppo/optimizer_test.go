@@ -31,7 +31,7 @@ func TestMuonAgreesWithASingularValueDecomposition(t *testing.T) {
 		for i, x := range values {
 			x /= mat.Norm(plain, 2)
 			for range rounds {
-				x = muonA*x + muonB*math.Pow(x, 3) + muonC*math.Pow(x, 5)
+				x = muonA*x + muonB*x*x*x + muonC*math.Pow(x, 5)
 			}
 			values[i] = -x * adamsUsualLength * math.Sqrt(float64(max(rows, cols)))
 		}
@@ -53,7 +53,7 @@ func TestMuonAgreesWithASingularValueDecomposition(t *testing.T) {
 
 func TestTheTotalIgnoresHowPartsAreSharedOut(t *testing.T) {
 	random := rng.New(1)
-	job := func(_ *Worker, part int, gradient []float32) error {
+	job := func(_ *Worker, part int, gradient []float32) error { //nolint:unparam // it has the type of any job
 		own := rng.New(uint64(part))
 		for i := range gradient {
 			gradient[i] = kernels.Exp(8 * own.Float32())

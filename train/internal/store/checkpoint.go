@@ -44,7 +44,7 @@ type Checkpoint struct {
 
 // WriteCheckpoint replaces a checkpoint file.
 func (f *Folder) WriteCheckpoint(path string, c *Checkpoint) error {
-	file, err := f.FS.Create(path)
+	file, err := f.Create(path)
 	if err != nil {
 		return err
 	}
