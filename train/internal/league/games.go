@@ -41,8 +41,7 @@ type game struct {
 
 	playing bool
 	Seating
-	opponent *Member // nil in self-play
-	quirk    quirk
+	opponent *Member      // nil in self-play
 	faulted  bool         // its first fault has been reported
 	players  []env.Player // the opponent's, unless it is a network
 	teachers []env.Player
@@ -54,7 +53,6 @@ type Seating struct {
 	Began       int // the update
 	Recorded    bool
 	Taught      bool
-	Quirk       uint64 // the seed of the opponent's, or 0
 }
 
 // Round is what the shards are told about the games of an update.
@@ -170,13 +168,6 @@ func (s *Games) Prepare(w *ppo.Worker, choices policy.Choices) error {
 	}
 	s.opponents = s.opponents[:0]
 	for _, g := range s.games {
-		for seat := 0; g.playing && g.Quirk != 0 && seat < s.seats; seat++ {
-			if seat != g.LearnerSeat && s.buffers.Acting[g.firstRow+seat] {
-				g.quirk.distort(s.buffers.Observation(g.firstRow + seat))
-			}
-		}
-	}
-	for _, g := range s.games {
 		if !g.playing || g.opponent == nil || g.opponent.Network == nil || slices.Contains(s.opponents, g.opponent) {
 			continue
 		}
@@ -199,9 +190,6 @@ func (s *Games) start(g *game) error {
 		return nil
 	}
 	at := Seating{LearnerSeat: s.random.IntN(s.seats), Began: s.round.Update, Recorded: s.round.RecordAll || s.toRecord > 0, Taught: s.round.Taught}
-	if share := s.setup.League.Quirks; share > 0 && opponent != nil && opponent == s.snapshot && !s.round.League.Attack.UnderWay && s.random.Float64() < share {
-		at.Quirk = s.random.Uint64()
-	}
 	s.toRecord = max(s.toRecord-1, 0)
 	if err := s.seat(g, opponent, at); err != nil {
 		return err
@@ -245,9 +233,7 @@ func (s *Games) outsideGames() (count int) {
 
 func (s *Games) seat(g *game, opponent *Member, at Seating) (err error) {
 	g.opponent, g.Seating, g.playing, g.faulted = opponent, at, true, false
-	if g.env.SetRecording(at.Recorded); at.Quirk != 0 {
-		g.quirk.draw(&s.buffers.Layout, at.Quirk, float32(s.setup.League.Quirk))
-	}
+	g.env.SetRecording(at.Recorded)
 	for seat := range s.seats {
 		var player, teacher env.Player
 		switch owner := g.owner(seat); {
@@ -316,7 +302,7 @@ func (s *Games) noteFault(g *game) {
 
 func (g *game) outcome() Outcome {
 	outcome := Outcome{Opponent: idOf(g.opponent), Turns: g.env.Turn()}
-	if state := g.env.State(); !state.Active(g.LearnerSeat) && g.Quirk == 0 {
+	if state := g.env.State(); !state.Active(g.LearnerSeat) {
 		outcome.Rated, outcome.Score = true, state.Score(g.LearnerSeat)
 	}
 	return outcome

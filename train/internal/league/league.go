@@ -24,8 +24,6 @@ type Settings struct {
 	Opponents []string `json:"opponents" help:"Agents to train against, by any name that 'salvo eval' takes"`
 	Share     float64  `json:"share" help:"Share of games against those agents, if there are any" range:"0..1"`
 	Past      float64  `json:"past" help:"Share of the other games against snapshots of the learner" range:"0..1"`
-	Quirks    float64  `json:"quirks" help:"Share of those in which the snapshot is given habits to punish" range:"0..1"`
-	Quirk     float64  `json:"quirk" help:"" range:"0..10"`
 	Size      int      `json:"size" help:"Most snapshots to keep" range:"2..256"`
 	Every     int      `json:"every" help:"Fewest updates between snapshots; the gap grows with the run" range:"1..1e9"`
 	Exploit   float64  `json:"exploit" help:"Share of the run's steps in which exploiters are trained against its policy; they then join the snapshots" range:"0..0.9"`

@@ -34,7 +34,7 @@ func (l *Learner) loss(now Schedule, rollout RolloutStats) Loss {
 	}
 	return Loss{
 		Policy: mean, Value: mean * float32(l.PPO.Value) / (unit * unit), Clip: float32(l.PPO.Clip),
-		Entropy: mean * now.Entropy, Imitation: mean * now.Imitation, Anchor: mean * (now.AnchorWeight + float32(now.Magnet*perChoice)),
+		Entropy: mean * now.Entropy, Imitation: mean * now.Imitation, Anchor: mean * (now.AnchorWeight + float32(float32(l.PPO.Magnet)*perChoice)),
 		Baseline: float32(rollout.Credited.mean()), PerSpread: float32(1 / spread),
 	}
 }

@@ -29,8 +29,7 @@ type Settings struct {
 	LearningRate float64 `json:"learning_rate" help:"The step size at the start" range:"0..1"`
 	RateDecay    float64 `json:"rate_decay" help:"Power by which the learning rate decays" range:"0..2"`
 	Exploration  float64 `json:"exploration" help:"Worth of a nat of entropy in every choice of an episode at the start, over the size of its rewards" range:"0..100"`
-	Magnet       float64 `json:"magnet" help:"" range:"0..100"`
-	MagnetDecay  float64 `json:"magnet_decay" help:"" range:"0..100"`
+	Magnet       float64 `json:"magnet" help:"Cost of a nat of divergence from the moving average, on the scale of exploration; it damps the cycles of self-play" range:"0..100"`
 	Entropy      float64 `json:"entropy" help:"A weight of each unit's entropy against standardised advantages, in place of exploration; -1 for none" range:"-1..10"`
 	EntropyDecay float64 `json:"entropy_decay" help:"Power by which exploration, or that weight, decays" range:"0..2"`
 	ShapingDecay float64 `json:"shaping_decay" help:"Power by which every reward term but the result decays" range:"0..2"`
@@ -82,7 +81,7 @@ type Schedule struct {
 	// ImitationOnly is set while the policy only imitates its teacher, and learns values.
 	ImitationOnly bool
 
-	Rate, Exploration, Magnet, Entropy, Imitation, AnchorWeight, Shaping, Average float32
+	Rate, Exploration, Entropy, Imitation, AnchorWeight, Shaping, Average float32
 }
 
 // Schedule is that of the update after so many.
@@ -91,7 +90,7 @@ func (c *Config) Schedule(updates int) Schedule {
 	since := max(updates-imitating, 0)
 	decayed := func(start, power float64) float32 { return float32(s.decayed(start, power, since)) }
 	now := Schedule{
-		Rate: decayed(s.LearningRate, s.RateDecay), Entropy: decayed(s.Entropy, s.EntropyDecay), Exploration: decayed(s.Exploration, s.EntropyDecay), Magnet: decayed(s.Magnet, s.MagnetDecay),
+		Rate: decayed(s.LearningRate, s.RateDecay), Entropy: decayed(s.Entropy, s.EntropyDecay), Exploration: decayed(s.Exploration, s.EntropyDecay),
 		AnchorWeight: decayed(c.Anchor.Weight, c.Anchor.Decay), Shaping: decayed(1, s.ShapingDecay),
 		Average: float32(1 / (1 + s.AverageStart + float64(s.Average*float64(since)))),
 	}
