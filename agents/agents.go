@@ -25,7 +25,8 @@ type Agent struct {
 	// Batched marks one whose players are [env.Eager], and cost little each.
 	Batched bool
 
-	argument string // what follows an outside program's prefix
+	argument string         // what follows an outside program's prefix
+	guide    *policy.Policy // of a search
 }
 
 // MayChange reports whether games among some agents depend on a program of the user's.

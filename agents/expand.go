@@ -29,11 +29,11 @@ func Expand(game string, names []string) ([]string, error) {
 }
 
 // IsRegistered reports whether [Find] takes a name for that of a bot, the
-// champion or an outside program, and so not for a path.
+// champion, a search or an outside program, and so not for a path.
 func IsRegistered(game, name string) bool {
 	_, isBot := botOf(game, name)
 	_, isProgram := schemeOf(game, name)
-	return isBot || isProgram || name == Champion && HasChampion(game)
+	return isBot || isProgram || strings.HasPrefix(name, SearchPrefix) || name == Champion && HasChampion(game)
 }
 
 func pathsFor(game, name string) ([]string, error) {

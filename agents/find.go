@@ -24,7 +24,7 @@ const RunPolicy = runfolder.Policy
 
 // Find looks up an agent for a game. The name is that of a bot, "champion",
 // PREFIX:ARGUMENT for an outside program, or the path of a policy file or run
-// folder. Names come before paths: write ./hunter for a folder called hunter.
+// folder; search: may stand before a policy. Names come before paths: write ./hunter for a folder called hunter.
 // A bot or an outside program may be followed by values: see [Name].
 func Find(game, name string) (Agent, error) {
 	if _, err := env.Lookup(game); err != nil {
@@ -39,6 +39,9 @@ func Find(game, name string) (Agent, error) {
 	}
 	if file := championFile(game); file != nil && name == Champion {
 		return findChampion(game, file)
+	}
+	if strings.HasPrefix(name, SearchPrefix) {
+		return findSearcher(game, name, parsed)
 	}
 	if scheme, found := schemeOf(game, name); found {
 		return findProgram(scheme, name, parsed)

@@ -19,7 +19,7 @@ import (
 // does not hold, since salvo cannot see all that a program depends on.
 func (a Agent) Fingerprint() (string, error) {
 	digest := sha256.New()
-	if p := a.Policy; p != nil {
+	if p := a.Network(); p != nil {
 		fmt.Fprintln(digest, p.Encoding, p.Symmetry, p.Temperature)
 		err := binary.Write(digest, binary.LittleEndian, p.Weights)
 		return fmt.Sprintf("%x", digest.Sum(nil)), err

@@ -116,6 +116,9 @@ func splitName(game, name string) (parsed Name, values string) {
 	if bot, found := botOf(game, name); found {
 		return Name{Bare: bot.Name, Parameters: slices.Clone(bot.parameters)}, name[len(bot.Name):]
 	}
+	if strings.HasPrefix(name, SearchPrefix) {
+		return splitSearcherName(name)
+	}
 	if _, found := schemeOf(game, name); !found {
 		return Name{Bare: name}, ""
 	}

@@ -18,8 +18,8 @@ func Pack(game string, all []Agent) (packed []Packed, programs []string, err err
 	for _, agent := range all {
 		sent := Packed{Name: agent.Name}
 		switch {
-		case agent.Policy != nil:
-			if sent.Policy, err = agent.Policy.Encode(); err != nil {
+		case agent.Network() != nil:
+			if sent.Policy, err = agent.Network().Encode(); err != nil {
 				return nil, nil, fmt.Errorf("%s: %w", agent.Name, err)
 			}
 		case agent.Outside:
@@ -51,7 +51,7 @@ func unpack(game string, sent Packed, allowed []string) (Agent, error) {
 		if err != nil {
 			return Agent{}, fmt.Errorf("%s: %w", sent.Name, err)
 		}
-		return FromPolicy(sent.Name, p), nil
+		return WithNetwork(sent.Name, p)
 	}
 	if !isBot(game, sent.Name) && !slices.Contains(allowed, sent.Name) {
 		return Agent{}, fmt.Errorf("it has no %s bot %q, and runs an outside program only if started with --allow and that very name", game, sent.Name)

@@ -18,7 +18,7 @@ const VariantsNote = "vary.rules"
 // Check says whether the agent can play under these rules. The warning is empty unless
 // it is a policy that never trained under them, as its own rules or as a variant.
 func (a Agent) Check(rules env.Rules) (warning string, err error) {
-	if a.Policy == nil {
+	if a.Policy = a.Network(); a.Policy == nil {
 		return "", nil
 	}
 	if warning, err = a.Policy.Check(rules); warning == "" {

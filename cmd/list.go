@@ -119,6 +119,9 @@ func listGame(w io.Writer, game *env.Game, rules env.Rules, showParameters func(
 		met := strings.Join(append([]string{"itself"}, champion.Policy.Opponents...), ", ")
 		fmt.Fprintf(w, "  agent\t%s\tthe built-in policy, trained against %s\n", champion.Name, met)
 	}
+	if _, searchable := game.DefaultRules().NewState().(env.Searchable); searchable {
+		fmt.Fprintf(w, "  agent\t%sPOLICY\tthat policy, looking ahead in play; add :positions=N for another budget\n", agents.SearchPrefix)
+	}
 	for _, scheme := range agents.Schemes(game.Name) {
 		fmt.Fprintf(w, "  agent\t%s:%s\t%s\n", scheme.Prefix, scheme.Argument, scheme.About)
 	}

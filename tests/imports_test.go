@@ -16,7 +16,7 @@ var layers = map[string]int{
 }
 
 // These serve any game, and so may depend on none.
-var generic = []string{"env", "env/envtest", "env/scene", "agents", "agents/policy", "agents/jsonl", "eval", "datasets", "train", "tune", "compare"}
+var generic = []string{"env", "env/envtest", "env/scene", "agents", "agents/policy", "agents/jsonl", "agents/search", "eval", "datasets", "train", "tune", "compare"}
 
 func dependencies(t *testing.T) map[string][]string {
 	t.Helper()

@@ -76,7 +76,7 @@ func (t *trainer) checkpoint(run runState) (file *store.Checkpoint, err error) {
 	}
 	c.Learner, c.Average, c.Anchor = c.keep(t.learner.Policy), c.keep(t.learner.Average), c.keep(t.learner.Anchor)
 	if teacher := t.plan.TeacherAgent; teacher != nil {
-		c.Teacher = c.keep(teacher.Policy)
+		c.Teacher = c.keep(teacher.Network())
 	}
 	c.Named, c.Past, c.Retired = c.saveMembers(t.league.Named), c.saveMembers(t.league.Past), c.saveMembers(t.league.Retired)
 	c.Shards, err = t.shards.Save()
@@ -85,7 +85,7 @@ func (t *trainer) checkpoint(run runState) (file *store.Checkpoint, err error) {
 
 func (c *checkpoint) saveMembers(members []*league.Member) (saved []savedMember) {
 	for _, m := range members {
-		saved = append(saved, savedMember{State: m.MemberState, Policy: c.keep(cmp.Or(m.Network, m.Agent.Policy)), Average: c.keep(m.Average)})
+		saved = append(saved, savedMember{State: m.MemberState, Policy: c.keep(cmp.Or(m.Network, m.Agent.Network())), Average: c.keep(m.Average)})
 	}
 	return saved
 }
@@ -169,13 +169,17 @@ func (c *checkpoint) settings() (s *Settings, named namedAgents, err error) {
 	named.opponents = make([]agents.Agent, len(c.Named))
 	for i, m := range c.Named {
 		if p := c.policy(m.Policy); p != nil {
-			named.opponents[i] = agents.FromPolicy(m.State.Name, p)
-		} else if named.opponents[i], err = agents.Find(c.Game, m.State.Name); err != nil {
+			named.opponents[i], err = agents.WithNetwork(m.State.Name, p)
+		} else {
+			named.opponents[i], err = agents.Find(c.Game, m.State.Name)
+		}
+		if err != nil {
 			return nil, named, fmt.Errorf("league.opponents: %w", err)
 		}
 	}
 	if p := c.policy(c.Teacher); p != nil {
-		named.teacher = new(agents.FromPolicy(s.Teacher.Agent, p))
+		named.teacher = new(agents.Agent)
+		*named.teacher, err = agents.WithNetwork(s.Teacher.Agent, p)
 	} else {
 		named.teacher, err = s.findTeacher()
 	}

@@ -25,7 +25,7 @@ type player struct {
 // NewPlayer returns a player that samples the policy's actions. It is an
 // [env.Decider], and reads p.Weights in place.
 func (p *Policy) NewPlayer(rules env.Rules) (env.Player, error) {
-	encoder, err := p.newEncoder(rules)
+	encoder, err := p.NewEncoder(rules)
 	if err != nil {
 		return nil, err
 	}

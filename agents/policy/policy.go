@@ -65,7 +65,7 @@ func New(config env.Config, arch Architecture, seed uint64) (*Policy, error) {
 // Check says whether the policy can play under these rules. The warning is
 // empty unless they differ, clocks aside, from all that it was trained under.
 func (p *Policy) Check(rules env.Rules) (warning string, err error) {
-	encoder, err := p.newEncoder(rules)
+	encoder, err := p.NewEncoder(rules)
 	if err != nil {
 		return "", err
 	}
@@ -119,7 +119,8 @@ func (p *Policy) config(rules env.Rules) env.Config {
 	return env.Config{Rules: rules, Encoding: p.Encoding, Symmetry: p.Symmetry}
 }
 
-func (p *Policy) newEncoder(rules env.Rules) (env.Encoder, error) {
+// NewEncoder makes one seat's encoder, as the policy was trained with.
+func (p *Policy) NewEncoder(rules env.Rules) (env.Encoder, error) {
 	if rules != nil && p.Rules != nil && rules.Spec().Game != p.Rules.Spec().Game {
 		return nil, fmt.Errorf("the policy is for %s, not for %s", p.Rules.Spec().Game, rules.Spec().Game)
 	}
@@ -132,7 +133,7 @@ func (p *Policy) newEncoder(rules env.Rules) (env.Encoder, error) {
 
 // plan lays out the network for the rules that it was trained under.
 func (p *Policy) plan() (*plan, error) {
-	encoder, err := p.newEncoder(p.Rules)
+	encoder, err := p.NewEncoder(p.Rules)
 	if err != nil {
 		return nil, err
 	}

@@ -67,7 +67,7 @@ func (p *Policy) planToExport(rules env.Rules) (*plan, error) {
 	if _, err := p.Check(rules); err != nil {
 		return nil, err
 	}
-	encoder, err := p.newEncoder(rules)
+	encoder, err := p.NewEncoder(rules)
 	if err != nil {
 		return nil, err
 	}

@@ -54,7 +54,7 @@ func (e *encoder) Reset(seed uint64) {
 
 func (e *encoder) Observe(view env.View, obs env.Observation) {
 	v := view.(*View)
-	e.lead += e.landings(v, v.Side) - e.landings(v, v.Side.Other())
+	e.lead += v.landingsSince(&e.teams, v.Side) - v.landingsSince(&e.teams, v.Side.Other())
 	e.teams, e.side = v.Teams, v.Side
 	if e.symmetric {
 		e.symmetry = symmetry.Symmetry(e.random.IntN(int(symmetry.Count)))
@@ -72,11 +72,11 @@ func (e *encoder) Observe(view env.View, obs env.Observation) {
 	}
 }
 
-// landings counts a side's landings since the last view.
-func (e *encoder) landings(v *View, side Side) int {
+// landingsSince counts a side's landings since the teams of the last view.
+func (v *View) landingsSince(before *[2][TeamSize]Monster, side Side) int {
 	count := 0
 	for i, m := range v.Teams[side] {
-		if !e.teams[side][i].Dead && m.At.OnBoard() {
+		if !before[side][i].Dead && m.At.OnBoard() {
 			count++
 		}
 	}
