@@ -2,6 +2,7 @@ package tests
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -60,6 +61,18 @@ func bring(t *testing.T, name string) {
 			peers.Program(t, "python3")
 		}
 		write(t, name[strings.LastIndexAny(name, ": ")+1:], idleBots[name])
+	case name == "py:examples/game/nim.py":
+		if err := os.MkdirAll("examples/game", 0o777); err != nil {
+			t.Fatal(err)
+		}
+		write(t, "examples/game/nim.py", read(t, peers.Python(t, "game/nim.py", "pettingzoo")[1]))
+	case strings.HasPrefix(name, "openspiel:"):
+		peers.Python(t, "", "pyspiel")
+	case name == "exec:./tictactoe":
+		source := peers.Python(t, "game/tictactoe.c")[1]
+		if said, err := exec.Command(peers.Program(t, "cc"), "-o", "tictactoe", source).CombinedOutput(); err != nil {
+			t.Fatalf("%v\n%s", err, said)
+		}
 	case strings.HasPrefix(name, "runs/halite1"):
 		runSmall(t, []string{"train", "halite1", "--out", name})
 	case strings.HasPrefix(name, "runs/"):

@@ -62,6 +62,7 @@ func TestEveryCommandInTheManualRuns(t *testing.T) {
 		total += len(commands)
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			t.Chdir(t.TempDir())
+			t.Setenv("XDG_CONFIG_HOME", t.TempDir()) // where salvo notes outside games
 			for _, words := range commands {
 				t.Log("salvo", strings.Join(words, " "))
 				runSmall(t, bringFiles(t, words))
@@ -111,7 +112,7 @@ func runSmall(t *testing.T, words []string) {
 		}
 	case command == "tune":
 		words = append(words, "--generations", "1", "--population", "4", "--games", "1", "--check-games", "1")
-	case command == "eval" && !has("--games"), command == "compare":
+	case command == "eval" && !has("--games"), command == "compare", has("--max-size"):
 		words = append(words, "--games", "6")
 	}
 	if short := shortGames[words[min(1, len(words)-1)]]; slices.Contains([]string{"eval", "tune", "record"}, words[0]) && short != "" {
