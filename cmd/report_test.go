@@ -143,7 +143,7 @@ func TestAGroupsPageSaysWhatWasPrintedWhileItGainsSeeds(t *testing.T) {
 	showsResult(t, shownAt(t, address).Runs[0], first[0].Steps, first[0].Scores)
 
 	var seen []string
-	_, err := train.ResumeGroup(t.Context(), train.GroupOptions{Seeds: []uint64{2, 3}, Options: train.Options{Dir: dir, OnUpdate: func(train.Update) error {
+	_, err := train.ResumeGroup(t.Context(), train.GroupOptions{Seeds: []uint64{2, 3}, Options: train.Options{Dir: dir, Workers: 1, OnUpdate: func(train.Update) error {
 		var statuses []string
 		for _, run := range shownAt(t, address).Runs {
 			statuses = append(statuses, run.Status)
