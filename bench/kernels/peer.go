@@ -7,7 +7,7 @@ import (
 	"io"
 	"os/exec"
 
-	"github.com/salvo/salvo/bench/internal/torch"
+	"github.com/salvo/salvo/bench/internal/rival"
 )
 
 //go:embed peer.py
@@ -21,7 +21,7 @@ type peer struct {
 }
 
 func startPeer(python string) (*peer, error) {
-	command := torch.Command(python, script)
+	command := rival.Command(python, script)
 	requests, err := command.StdinPipe()
 	if err != nil {
 		return nil, err

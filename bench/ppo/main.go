@@ -1,9 +1,9 @@
 // Command ppo times default Space Tyckiting training, games and files included,
-// against a PyTorch PPO of the same size whose games cost nothing.
+// against PPOs of the same size in PyTorch and JAX, whose games cost nothing.
 //
 //	go run ./bench/ppo [-python python3] [-steps 2000000] [-profile FILE] [key=value ...]
 //
-// With SALVO_KERNELS=avx2, it holds PyTorch to AVX2 as well.
+// With SALVO_KERNELS=avx2, it holds them to AVX2 as well.
 package main
 
 import (
@@ -18,7 +18,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/salvo/salvo/bench/internal/torch"
+	"github.com/salvo/salvo/bench/internal/rival"
 	_ "github.com/salvo/salvo/builtin"
 	"github.com/salvo/salvo/internal/cputime"
 	"github.com/salvo/salvo/internal/kernels"
@@ -26,10 +26,13 @@ import (
 )
 
 //go:embed torch_ppo.py
-var script string
+var torchScript string
+
+//go:embed jax_ppo.py
+var jaxScript string
 
 func main() {
-	python := flag.String("python", "python3", "a Python that has torch")
+	python := flag.String("python", "python3", "a Python that has torch, jax and optax")
 	steps := flag.Int("steps", 2_000_000, "length of each of salvo's runs")
 	profile := flag.String("profile", "", "write a CPU profile of the run on one worker to this file")
 	flag.Parse()
@@ -48,18 +51,22 @@ func compare(python string, steps int, profile string, set []string) error {
 	if err != nil {
 		return err
 	}
-	theirs, err := timeTorch(python, one.weights)
-	if err != nil {
-		return err
+	fmt.Printf("%d weights, %s kernels\n", one.weights, kernels.Name())
+	theirs := 0.0
+	for _, peer := range [][2]string{{"PyTorch", torchScript}, {"JAX", jaxScript}} {
+		steps, err := timePeer(python, peer[1], one.weights)
+		if err != nil {
+			return err
+		}
+		fmt.Printf("%-17s %7.0f steps per CPU second\n", peer[0], steps)
+		theirs = max(theirs, steps)
 	}
 	two, err := timeSalvo(settings, steps, 2)
 	if err != nil {
 		return err
 	}
-	fmt.Printf("%d weights, %s kernels\n", one.weights, kernels.Name())
-	fmt.Printf("PyTorch           %7.0f steps per CPU second\n", theirs)
-	fmt.Printf("salvo, 1 worker   %7.0f steps per CPU second, %.2f times PyTorch\n", one.perCPUSecond, one.perCPUSecond/theirs)
-	fmt.Printf("salvo, 2 workers  %7.0f steps per CPU second, %.2f times PyTorch\n", two.perCPUSecond, two.perCPUSecond/theirs)
+	fmt.Printf("salvo, 1 worker   %7.0f steps per CPU second, %.2f times the faster peer\n", one.perCPUSecond, one.perCPUSecond/theirs)
+	fmt.Printf("salvo, 2 workers  %7.0f steps per CPU second, %.2f times the faster peer\n", two.perCPUSecond, two.perCPUSecond/theirs)
 	fmt.Printf("                  %7.0f steps per second, %.2f times 1 worker\n", two.perSecond, two.perSecond/one.perSecond)
 	return nil
 }
@@ -100,10 +107,10 @@ func profiled(path string, run func() (pace, error)) (pace, error) {
 	return run()
 }
 
-func timeTorch(python string, weights int) (float64, error) {
-	out, err := torch.Command(python, script, strconv.Itoa(weights)).Output()
+func timePeer(python, script string, weights int) (float64, error) {
+	out, err := rival.Command(python, script, strconv.Itoa(weights)).Output()
 	if err != nil {
-		return 0, fmt.Errorf("%s: %w: it needs `pip install torch`; name another Python with -python", python, err)
+		return 0, fmt.Errorf("%s: %w: it needs `pip install torch jax optax`; name another Python with -python", python, err)
 	}
 	return strconv.ParseFloat(strings.TrimSpace(string(out)), 64)
 }

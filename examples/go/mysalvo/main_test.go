@@ -201,7 +201,7 @@ func tableOf(t *testing.T, name, column string) (rows int64, sum float64) {
 		t.Fatal(err)
 	}
 	defer func() { _, _ = requests.Close(), c.Wait() }()
-	must(fmt.Fprintf(requests, `{"version": 1, "serve": "table", "options": {"path": "data", "game": "goofspiel", "table": %q, "episodes": [0]}}`, name))
+	must(fmt.Fprintf(requests, `{"version": 2, "serve": "table", "options": {"path": "data", "game": "goofspiel", "table": %q, "episodes": [0]}}`+"\n", name))
 	for reader := must(ipc.NewReader(replies)); reader.Next(); rows += reader.Record().NumRows() {
 		for _, value := range reader.Record().Column(reader.Schema().FieldIndices(column)[0]).(*array.Float64).Float64Values() {
 			sum += value

@@ -1,5 +1,5 @@
-// Package torch starts the PyTorch side of a benchmark.
-package torch
+// Package rival starts the PyTorch or JAX side of a benchmark.
+package rival
 
 import (
 	"os"
@@ -13,7 +13,8 @@ func Command(python, script string, args ...string) *exec.Cmd {
 	command := exec.Command(python, append([]string{"-c", script}, args...)...)
 	command.Stderr, command.Env = os.Stderr, os.Environ()
 	if kernels.Name() == "avx2" {
-		command.Env = append(command.Env, "ATEN_CPU_CAPABILITY=avx2", "MKL_ENABLE_INSTRUCTIONS=AVX2", "ONEDNN_MAX_CPU_ISA=AVX2")
+		command.Env = append(command.Env, "ATEN_CPU_CAPABILITY=avx2", "MKL_ENABLE_INSTRUCTIONS=AVX2", "ONEDNN_MAX_CPU_ISA=AVX2",
+			"XLA_FLAGS=--xla_cpu_max_isa=AVX2")
 	}
 	return command
 }
