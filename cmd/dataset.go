@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/salvo/salvo/datasets"
+	"github.com/salvo/salvo/env"
 )
 
 func init() { commands = append(commands, newDatasetCommand) }
@@ -47,6 +48,9 @@ func verifyDataset(c *cobra.Command, path string, workers int) error {
 	if err != nil {
 		return err
 	}
+	if err := checkProgram(summary); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
 	bar, differing := newProgressBar(c.ErrOrStderr(), summary.Episodes, "games"), 0
 	err = reader.Verify(workers, func(difference error) error {
 		if difference != nil {
@@ -66,6 +70,22 @@ func verifyDataset(c *cobra.Command, path string, workers int) error {
 	}
 	_, err = fmt.Fprintf(c.OutOrStdout(), "ok: the replay matches all %d rows of %s.\n", summary.Rows, countOfGames(summary.Episodes))
 	return err
+}
+
+// checkProgram keeps an outside game that cannot start from passing for a replay that differs.
+func checkProgram(summary *datasets.Summary) error {
+	if !env.InFamily(summary.Game) {
+		return nil
+	}
+	game, err := env.Lookup(summary.Game)
+	if err != nil {
+		return err
+	}
+	rules, err := game.ParseRules(summary.Rules[0].Rules)
+	if err != nil {
+		return err
+	}
+	return env.CheckPlayable(rules)
 }
 
 // openEpisodes opens a dataset that must not be empty.

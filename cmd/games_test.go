@@ -142,6 +142,14 @@ func TestTheCExampleIsLearnedAndNoFileCanStartIt(t *testing.T) {
 	if got := salvo(t, "train", "--init", "shared.safetensors"); !strings.Contains(got.stderr, "salvo runs none that a file") || fileExists("bad") {
 		t.Error(got)
 	}
+
+	succeeds(t, "record", "exec:./game", "random", "random", "--games", "2", "--out", "data")
+	succeeds(t, "dataset", "verify", "data")
+	if err := os.Remove("game"); err != nil {
+		t.Fatal(err)
+	}
+	succeeds(t, "dataset", "info", "data")
+	fails(t, 1, "data: exec:tictactoe cannot be played", "dataset", "verify", "data")
 }
 
 func TestOpenSpielGamesOfEachKindArePlayed(t *testing.T) {
