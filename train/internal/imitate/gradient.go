@@ -44,7 +44,7 @@ func (l *learner) learn(batch []*example, rate float64, c *Config) (policy.Stats
 	if err != nil {
 		return stats, err
 	}
-	if _, finite := l.Adam.Step(l.Policy.Weights, gradient, c.MaxGradient, rate); !finite {
+	if _, finite := l.Adam.Step(l.pool, l.Policy.Weights, gradient, c.MaxGradient, rate); !finite {
 		return stats, errors.New("the gradient is not finite: lower imitate.learning_rate, or look for huge numbers in the dataset")
 	}
 	return stats, nil

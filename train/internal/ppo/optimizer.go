@@ -29,7 +29,7 @@ func NewOptimizer(size int, matrices ...policy.Block) Optimizer {
 
 // Step moves the weights down a gradient, clipped to maxNorm, and returns its norm before
 // that. A gradient that is not finite changes nothing.
-func (o *Optimizer) Step(weights, gradient []float32, maxNorm, rate float64) (norm float64, finite bool) {
+func (o *Optimizer) Step(pool *Pool, weights, gradient []float32, maxNorm, rate float64) (norm float64, finite bool) {
 	const epsilon = 1e-6
 	if norm = math.Sqrt(kernels.SumSquares(gradient)); !isFinite(norm) {
 		return norm, false
@@ -43,12 +43,14 @@ func (o *Optimizer) Step(weights, gradient []float32, maxNorm, rate float64) (no
 		})
 		done = end
 	}
-	for i := range o.muon {
-		m := &o.muon[i]
+	for _, m := range o.muon {
 		adamUpTo(m.Offset, rate)
 		adamUpTo(m.Offset+m.Rows*m.Stride, 0) // for the mean alone
-		m.step(weights[m.Offset:done], o.Mean[m.Offset:done], rate)
 	}
 	adamUpTo(len(weights), rate)
+	pool.loops.Do(len(o.muon), func(_, i int) {
+		m := &o.muon[i]
+		m.step(weights[m.Offset:][:m.Rows*m.Stride], o.Mean[m.Offset:][:m.Rows*m.Stride], rate)
+	})
 	return norm, true
 }

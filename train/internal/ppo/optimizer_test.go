@@ -38,7 +38,7 @@ func TestMuonAgreesWithASingularValueDecomposition(t *testing.T) {
 		want.Product(&u, mat.NewDiagDense(len(values), values), v.T())
 
 		weights, o := make([]float32, len(gradient)), NewOptimizer(len(gradient), policy.Block{Offset: stride, Rows: rows, Cols: cols, Stride: stride})
-		o.Step(weights, gradient, 1, 1)
+		o.Step(NewPool(2), weights, gradient, 1, 1)
 		for i, got := range weights {
 			var expected float64
 			if row, col := i/stride-1, i%stride; row >= 0 && row < rows && col < cols {

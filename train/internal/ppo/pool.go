@@ -150,6 +150,9 @@ type Local struct {
 	Shards []*Shard
 }
 
+// Cores implements [Shards].
+func (l *Local) Cores() *Pool { return l.Pool }
+
 // Rollout implements [Shards].
 func (l *Local) Rollout(round *Round) (sum RolloutStats, err error) {
 	parts := make([]RolloutStats, len(l.Shards))

@@ -46,6 +46,8 @@ type Shards interface {
 	// Gradient is that of one minibatch of the last rollout, at the policy's present
 	// weights. Minibatches are numbered on through the epochs.
 	Gradient(round *Round, minibatch int, loss Loss) ([]float32, policy.Stats, error)
+	// Cores are this machine's, which the optimiser shares.
+	Cores() *Pool
 }
 
 // Round is what the shards are told about an update.
@@ -97,7 +99,7 @@ func (l *Learner) Update(shards Shards) (stats Stats, err error) {
 		if err != nil {
 			return stats, err
 		}
-		if norm, finite := l.step(gradient, round.Rate); finite {
+		if norm, finite := l.step(shards.Cores(), gradient, round.Rate); finite {
 			stats.Loss.Add(sums)
 			stats.Norms, stats.Taken, l.skippedInARow = stats.Norms+norm, stats.Taken+1, 0
 		} else if err := l.skip(&stats); err != nil {
@@ -114,12 +116,12 @@ func (l *Learner) Update(shards Shards) (stats Stats, err error) {
 
 // step shows the optimiser the values in a unit of their own size. It is a power of 2, so
 // that going there and back changes no bit.
-func (l *Learner) step(gradient []float32, rate float32) (norm float64, finite bool) {
+func (l *Learner) step(pool *Pool, gradient []float32, rate float32) (norm float64, finite bool) {
 	unit := l.Scale.valueUnit()
 	scaleBlocks(gradient, l.values, unit)
 	scaleBlocks(l.Policy.Weights, l.values, 1/unit)
 	defer scaleBlocks(l.Policy.Weights, l.values, unit)
-	return l.Optimizer.Step(l.Policy.Weights, gradient, l.PPO.MaxGradient, float64(rate))
+	return l.Optimizer.Step(pool, l.Policy.Weights, gradient, l.PPO.MaxGradient, float64(rate))
 }
 
 func (l *Learner) round() *Round {

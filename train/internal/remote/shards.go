@@ -269,3 +269,6 @@ func (s *Shards) check(shard int, p *played) error {
 	}
 	return errors.Join(p.Results.Check(s.setup, s.round, shard), p.State.Check(s.setup, s.round.Update, s.round.League))
 }
+
+// Cores implements [ppo.Shards].
+func (s *Shards) Cores() *ppo.Pool { return s.pool }
