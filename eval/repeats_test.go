@@ -262,3 +262,25 @@ func TestSPRTKeepsItsErrorRatesWhenGamesRepeat(t *testing.T) {
 		}
 	}
 }
+
+func TestAMeanReturnWeighsStartsAsTheyOccur(t *testing.T) {
+	earnings := func(starts ...string) *Return {
+		options := Options{Rules: &pickRules{2}, Agents: []agents.Agent{{}, {}}, Games: 400}
+		counted := newTally(options)
+		for index := range options.Games {
+			_, seated := options.schedule().game(index)
+			game := Game{Index: index, Start: starts[index/2%len(starts)], Orders: "same"}
+			for _, agent := range seated {
+				game.Seats = append(game.Seats, Seat{Agent: agent, Score: 0.5, Return: new(float64(len(game.Start)))})
+			}
+			counted.add(game)
+		}
+		return counted.result().Agents[0].Return
+	}
+	if got := earnings("a", "a", "a", "rarer"); math.Abs(got.Mean-2) > 1e-9 || got.Low > 1 || got.High < 5 {
+		t.Errorf("two different games give %+v", got)
+	}
+	if got := earnings("a"); got != nil {
+		t.Errorf("one game, repeated, gives %+v", got)
+	}
+}

@@ -13,34 +13,25 @@ type Return struct {
 	High float64 `json:"high"`
 }
 
-// returns takes the games of a seed as one sample. Seeds must arrive one after another.
-type returns struct {
-	seed      int
-	open, all moments
-}
-
-func (r *returns) add(seed int, earned float64) {
-	if seed != r.seed {
-		r.close()
+// returnOf is the mean over an agent's seats, if the game has rewards of its own.
+func (g Game) returnOf(agent int) (earned float64, found bool) {
+	var seats moments
+	for _, seat := range g.Seats {
+		if seat.Agent == agent && seat.Return != nil {
+			seats.add(*seat.Return, 1)
+		}
 	}
-	r.seed = seed
-	r.open.add(earned, 1)
+	return seats.mean(), seats.weight > 0
 }
 
-func (r *returns) close() {
-	if r.open.weight > 0 {
-		r.all.add(r.open.mean(), 1)
-	}
-	r.open = moments{}
-}
-
-// estimate is nil without two seeds.
-func (r *returns) estimate() *Return {
-	r.close()
-	mean, seeds := r.all.mean(), r.all.weight
-	if seeds < 2 {
+// asReturn ends a series whose values have no bounds. It is nil without two different seeds.
+func (s *series) asReturn() *Return {
+	s.closeSeed()
+	seeds, scatter := s.effective()
+	if s.all.weight == 0 || seeds <= 1 {
 		return nil
 	}
-	reach := distuv.StudentsT{Sigma: math.Sqrt(r.all.scatter() / (seeds - 1) / seeds), Nu: seeds - 1}.Quantile(1 - miss/2)
+	mean := s.all.mean()
+	reach := distuv.StudentsT{Sigma: math.Sqrt(scatter / (seeds - 1) / seeds), Nu: max(seeds-1, 1)}.Quantile(1 - miss/2)
 	return &Return{mean, mean - reach, mean + reach}
 }

@@ -25,7 +25,7 @@ type agentTally struct {
 	result  AgentResult // the parts that need no statistics
 	overall record
 	bySeat  []record
-	returns returns
+	returns series
 	turns   int // in all its games
 	games   int
 	played  bool // it has given orders
@@ -58,6 +58,7 @@ func newTally(options Options) *tally {
 		repeats := t.schedule.repeatsOf(i)
 		t.agents = append(t.agents, agentTally{
 			result: AgentResult{Name: agent.Name}, overall: newRecord(seats * repeats), bySeat: slices.Repeat([]record{newRecord(repeats)}, seats),
+			returns: series{gamesPerSeed: seats * repeats},
 		})
 	}
 	if seats > 1 {
@@ -86,13 +87,13 @@ func (t *tally) add(game Game) {
 		agent.bySeat[seat].add(seed, game.soleRival(own.Agent), game.outcomeAt(seat), copied)
 		agent.played = agent.played || !own.NoOrders
 		agent.result.Slowest = max(agent.result.Slowest, own.Slowest)
-		if own.Return != nil && copied == (repeat{}) {
-			agent.returns.add(seed, *own.Return)
-		}
 	}
 	for index := range game.agents() {
 		agent, got := &t.agents[index], game.outcomeOf(index)
 		agent.overall.add(seed, game.soleRival(index), got, copied)
+		if earned, found := game.returnOf(index); found {
+			agent.returns.add(seed, noGroup, earned, copied)
+		}
 		if agent.result.firstLoss == nil && got.place == loss {
 			agent.result.firstLoss = game.summary()
 		}
@@ -158,7 +159,7 @@ func (t *tally) result() *Result {
 	}
 	for i := range t.agents {
 		agent := &t.agents[i]
-		agent.result.Standing, agent.result.Return = agent.overall.standing(), agent.returns.estimate()
+		agent.result.Standing, agent.result.Return = agent.overall.standing(), agent.returns.asReturn()
 		agent.result.MeanTurns = float64(agent.turns) / float64(max(agent.result.Games, 1))
 		for seat := range agent.bySeat {
 			agent.result.BySeat = append(agent.result.BySeat, agent.bySeat[seat].standing())
