@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/salvo/salvo/agents/internal/host"
 	"github.com/salvo/salvo/agents/policy"
 	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/internal/printable"
@@ -144,8 +145,8 @@ func findProgram(scheme Scheme, name string, parsed Name) (Agent, error) {
 		return Agent{}, fmt.Errorf("agent %q: %w", name, err)
 	}
 	if scheme.Batched {
-		file, _, _ := strings.Cut(argument, ".py:")
-		return Agent{Name: name, NewPlayer: newPlayer, Outside: true, Batched: true, argument: file + ".py"}, nil
+		module := argument[:max(strings.LastIndexByte(argument, ':'), 0)]
+		return Agent{Name: name, NewPlayer: newPlayer, Outside: true, Batched: true, argument: host.ModulePath("", module)}, nil
 	}
 	return Agent{Name: name, NewPlayer: onlyFor(scheme.Game, name, (&program{name: name, start: newPlayer}).newPlayer), Outside: true, argument: argument}, nil
 }

@@ -10,7 +10,9 @@ import (
 )
 
 func init() {
-	agents.RegisterScheme(agents.Scheme{Game: "halite1", Prefix: "any", Open: func(string) (func(env.Rules) (env.Player, error), error) { return nil, nil }})
+	open := func(string) (func(env.Rules) (env.Player, error), error) { return nil, nil }
+	agents.RegisterScheme(agents.Scheme{Game: "halite1", Prefix: "any", Open: open})
+	agents.RegisterScheme(agents.Scheme{Game: "halite1", Prefix: "batched", Open: open, Batched: true})
 }
 
 func fingerprint(t *testing.T, agent agents.Agent) string {
@@ -53,6 +55,18 @@ func TestAProgramsFingerprintFollowsItsCodeAndNotItsLogs(t *testing.T) {
 		}
 		if write(t, "bot/lib/brain.py", "new"); fingerprint(t, agent) == before {
 			t.Errorf("%s: new code did not change it", argument)
+		}
+	}
+}
+
+func TestAModelsFingerprintFollowsItsFileOrModule(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for _, module := range []string{"lab/model.py", "lab.model", "lab"} {
+		write(t, "lab/model.py", "old")
+		agent := find(t, "halite1", "batched:"+module+":net.act")
+		before := fingerprint(t, agent)
+		if write(t, "lab/model.py", "new"); fingerprint(t, agent) == before {
+			t.Errorf("%s: new code did not change it", module)
 		}
 	}
 }

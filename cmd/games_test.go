@@ -166,3 +166,21 @@ func TestOpenSpielGamesOfEachKindArePlayed(t *testing.T) {
 	fails(t, 1, "Did you mean kuhn_poker?", "train", "openspiel:kuhn_pokr")
 	fails(t, 1, "mean field game", "train", "openspiel:mfg_garnet")
 }
+
+func TestAGroupsGameStaysAsItWas(t *testing.T) {
+	source, _ := filepath.Abs("../examples/game/tictactoe.c")
+	compiler := peers.Program(t, "cc")
+	forgetGames(t)
+	build := func(level string) {
+		if said, err := exec.Command(compiler, level, "-o", "game", source).CombinedOutput(); err != nil {
+			t.Fatalf("%v\n%s", err, said)
+		}
+	}
+	group := append([]string{"train", "exec:./game", "--steps", "1", "--seeds", "1"}, quickly...)
+	build("-O0")
+	succeeds(t, append(group, "--out", "old")...)
+	build("-O1")
+	fails(t, 1, "the game exec:tictactoe has changed", "train", "--resume", "old", "--seeds", "2")
+	succeeds(t, append(group, "--out", "new")...)
+	mentionsAll(t, succeeds(t, "compare", "old", "new", "--games", "2"), "fingerprints", "same version of exec:tictactoe")
+}

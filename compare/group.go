@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/salvo/salvo/agents"
+	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/internal/runfolder"
 )
 
@@ -166,18 +167,22 @@ func readRun(dir string) (run Run, values map[string]string, err error) {
 	return run, values, nil
 }
 
-// unverified lists the agents in a run's settings that the settings do not pin down:
-// outside programs, which can change unseen, and policy files without a fingerprint.
+// unverified lists what a run's settings name but do not pin down:
+// outside programs and games, which can change unseen, and policy files without a fingerprint.
 func unverified(values map[string]string) (names []string) {
 	if values["league.share"] != "0" {
 		_ = json.Unmarshal([]byte(values["league.opponents"]), &names) // none without the key
 	}
 	game := values["game"]
-	return slices.DeleteFunc(append(names, values["teacher.agent"]), func(name string) bool {
+	names = slices.DeleteFunc(append(names, values["teacher.agent"]), func(name string) bool {
 		isBot := slices.ContainsFunc(agents.Bots(game), func(b agents.Bot) bool { return b.Name == agents.BareName(game, name) })
 		isProgram := slices.ContainsFunc(agents.Schemes(game), func(s agents.Scheme) bool { return strings.HasPrefix(name, s.Prefix+":") })
 		return name == "" || name == agents.Champion || isBot || !isProgram && strings.Contains(values["fingerprints"], strings.TrimSuffix(strconv.Quote(name+": "), `"`))
 	})
+	if env.InFamily(game) {
+		names = append(names, game)
+	}
+	return names
 }
 
 func differences(a, b map[string]string) []Setting {

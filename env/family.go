@@ -16,6 +16,8 @@ type Family struct {
 	Open func(ctx context.Context, argument string) (name string, err error)
 	// Declare registers a game by that name alone, unless it is registered, and starts nothing.
 	Declare func(name string) error
+	// Files, if not nil, lists those of a game's program that can be found on this machine.
+	Files func(name string) []string
 }
 
 // RegisterFamily adds a kind of game.
@@ -36,6 +38,14 @@ func Families() []Family {
 func InFamily(name string) bool {
 	_, found := familyOf(name)
 	return found
+}
+
+// FilesOf is [Family.Files] for any game.
+func FilesOf(name string) []string {
+	if family, _ := familyOf(name); family.Files != nil {
+		return family.Files(name)
+	}
+	return nil
 }
 
 func familyOf(name string) (Family, bool) {

@@ -52,29 +52,37 @@ func (s *Settings) findTeacher() (*agents.Agent, error) {
 	return &teacher, nil
 }
 
-// takeFingerprints sets those of the agents and of any policy to start from. It describes
-// each that differs from the one which the settings had for its name.
+// takeFingerprints sets those of the agents, of any policy to start from and of a game's program.
+// It describes each that differs from the one which the settings had for its name.
 func (s *Settings) takeFingerprints(named namedAgents, start *policy.Policy) (changed []string, err error) {
 	const digits = 16
 	all, before := named.all(), s.Fingerprints
 	if s.Fingerprints = nil; start != nil {
 		all = append(slices.Clone(all), agents.FromPolicy("init "+s.Init, start))
 	}
+	note := func(name, digest string) {
+		if digest == "" {
+			return
+		}
+		label := strings.TrimSpace(name) + ": "
+		now := label + digest[:digits]
+		if slices.ContainsFunc(before, func(old string) bool { return strings.HasPrefix(old, label) && len(old) == len(now) && old != now }) {
+			changed = append(changed, fmt.Sprintf("%s has changed since these settings were written", name))
+		}
+		s.Fingerprints = append(s.Fingerprints, now)
+	}
 	for _, agent := range all {
 		digest, err := agent.Fingerprint()
 		if err != nil {
 			return nil, err
 		}
-		if digest == "" {
-			continue
-		}
-		name := strings.TrimSpace(agent.Name) + ": "
-		now := name + digest[:digits]
-		if slices.ContainsFunc(before, func(old string) bool { return strings.HasPrefix(old, name) && len(old) == len(now) && old != now }) {
-			changed = append(changed, fmt.Sprintf("%s has changed since these settings were written", agent.Name))
-		}
-		s.Fingerprints = append(s.Fingerprints, now)
+		note(agent.Name, digest)
 	}
+	digest, err := agents.GameFingerprint(s.game())
+	if err != nil {
+		return nil, err
+	}
+	note("the game "+s.game(), digest)
 	return changed, nil
 }
 

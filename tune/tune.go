@@ -36,7 +36,7 @@ type search struct {
 	space           *space
 	rivals          []agents.Agent
 	folder          *folder
-	hasProgram      bool // the agent or a rival is an outside program
+	hasProgram      bool // the agent, a rival or the game is an outside program
 	played, earlier int  // games of the search so far: see Result
 }
 
@@ -89,7 +89,7 @@ func newSearch(options Options) (s *search, err error) {
 	if err != nil {
 		return nil, err
 	}
-	s.hasProgram = slices.ContainsFunc(generation.Agents, func(a agents.Agent) bool { return a.Outside })
+	s.hasProgram = agents.MayChange(s.Rules, generation.Agents)
 	return s, generation.Check()
 }
 

@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"github.com/salvo/salvo/agents"
 	"github.com/salvo/salvo/agents/internal/host"
@@ -60,7 +61,7 @@ func startCommand(line, folder string) (*host.Stream, error) {
 }
 
 func register(k kind) {
-	k.Open, k.Declare = k.open, k.declare
+	k.Open, k.Declare, k.Files = k.open, k.declare, k.files
 	env.RegisterFamily(k.Family)
 }
 
@@ -96,9 +97,26 @@ func (k kind) open(ctx context.Context, argument string) (string, error) {
 	case err != nil && name == "":
 		return "", fmt.Errorf("%s:%s cannot be played: %w", k.Prefix, argument, err)
 	case err == nil && !k.isData:
+		opened.Store(name, words)
 		remember(name, words)
 	}
 	return name, err
+}
+
+// opened has the words of each game that this process has opened, by its name.
+var opened sync.Map
+
+func (k kind) files(name string) []string {
+	words, err := recall(name)
+	if own, found := opened.Load(name); found {
+		words = own.(given)
+	} else if err != nil {
+		return nil
+	}
+	if k.Prefix == "py" {
+		words.Argument = host.ModulePath(words.Folder, words.Argument)
+	}
+	return host.Files(words.Folder, words.Argument)
 }
 
 func (k kind) declare(name string) error {

@@ -24,6 +24,8 @@ type Ladder struct {
 	Verdict string  `json:"verdict"`
 	Outlook string  `json:"outlook"`
 	Matches []Match `json:"matches,omitempty"`
+	// Program is the fingerprint of the program that played those matches, if the game has one.
+	Program string `json:"program,omitempty"`
 }
 
 // Rung is a snapshot, or a mark, which has no steps or seconds. Without games it has no rating.

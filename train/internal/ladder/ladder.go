@@ -23,10 +23,14 @@ type Ladder struct {
 }
 
 // New goes on from a stored ladder, which may be empty. The last mark is rated 0. A mark that is gone or has
-// changed loses its games, and so does any outside program, which may have changed unseen.
+// changed loses its games, and so does any outside program, which may have changed unseen. A game whose
+// program has changed loses them all.
 func New(stored runfolder.Ladder, games eval.Options, marks []agents.Agent) *Ladder {
 	l := &Ladder{Ladder: stored, games: games, players: map[string]agents.Agent{}}
 	l.Version, l.Marks = runfolder.LadderVersion, nil
+	if l.Program, _ = agents.GameFingerprint(games.Rules.Spec().Game); l.Program != stored.Program {
+		l.Matches = nil
+	}
 	for _, agent := range marks {
 		mark := runfolder.Rung{Name: agent.Name}
 		mark.Fingerprint, _ = agent.Fingerprint() // one that cannot be read will fail to play

@@ -74,4 +74,8 @@ func TestMatchesArePlayedAndKeptOnlyWhileAMarkIsTheSame(t *testing.T) {
 	if l = New(l.Ladder, toy, []agents.Agent{random}); l.Marks[0].Games > 0 || l.Rungs[0].Games == 0 {
 		t.Errorf("%+v", l.Ladder)
 	}
+	l.Program = "an earlier version of the game"
+	if l = New(l.Ladder, toy, []agents.Agent{random}); l.Rungs[0].Games > 0 {
+		t.Errorf("%+v", l.Ladder)
+	}
 }
