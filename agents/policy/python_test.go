@@ -50,4 +50,15 @@ func TestPythonReadsAndWritesPolicies(t *testing.T) {
 	if !reflect.DeepEqual(must(Load(path+"2")), tr.Policy) {
 		t.Error("the policy changes when Python saves it")
 	}
+
+	attentive := testNetworks[0].arch
+	attentive.Attention = 16
+	if err := newTrial(t, testNetworks[0].rules, attentive, 1, 1).Save(path); err != nil {
+		t.Fatal(err)
+	}
+	play = exec.Command(words[0], words[1], path)
+	play.Stdin = bytes.NewReader([]byte(`{"features": [[0]], "scalars": [], "mask": [[true]]}`))
+	if said, err := play.CombinedOutput(); err == nil || !bytes.Contains(said, []byte("net.attention")) {
+		t.Errorf("a layer that the example lacks gives %q", said)
+	}
 }

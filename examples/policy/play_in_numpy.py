@@ -20,13 +20,15 @@ def run_layers(path: str, rows: Floats) -> tuple[Floats, Floats]:
     """Gives each unit's logits, divided by the temperature, and its value."""
     with safe_open(path, framework="numpy") as file:
         metadata = file.metadata()
-        depth = json.loads(metadata["architecture"])["depth"]
+        architecture = json.loads(metadata["architecture"])
+        if extras := sorted(architecture.keys() & {"attention", "memory", "name"}):
+            sys.exit(f"{path} has a net.{extras[0]}, and this runs only plain layers: use salvo export --out FILE.py")
 
         def dense(name: str, x: Floats) -> Floats:
             weight, bias = (file.get_tensor(f"{name}.{p}") for p in ("weight", "bias"))
             return np.asarray(x @ weight + bias)
 
-        for layer in range(depth):
+        for layer in range(architecture["depth"]):
             rows = np.maximum(dense(f"layers.{layer}", rows), 0)
         head = dense("head", rows)
         return head[:, :-1] / float(metadata.get("temperature", 1)), head[:, -1]
