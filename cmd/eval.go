@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/eval"
 	"github.com/salvo/salvo/internal/runfolder"
 	"github.com/salvo/salvo/internal/suggest"
@@ -156,7 +157,7 @@ func (f *evalFlags) options(c *cobra.Command, game string, names []string) (eval
 			options.Games = sprtGames
 		}
 	}
-	if options.Folder, err = f.folder(c, names); err == nil {
+	if options.Folder, err = f.folder(c, game, names); err == nil {
 		err = options.Check()
 	}
 	if err != nil {
@@ -190,9 +191,12 @@ func firstOf(holds func(string) bool, names ...string) string {
 	return ""
 }
 
-func (f *evalFlags) folder(c *cobra.Command, names []string) (*eval.Folder, error) {
+func (f *evalFlags) folder(c *cobra.Command, game string, names []string) (*eval.Folder, error) {
 	if f.out == "" {
 		return nil, nil
+	}
+	if registered, err := env.Lookup(game); err == nil && registered.Replays == nil && f.lossesOf != "" {
+		return nil, fmt.Errorf("--losses-of keeps replays, and %s has no format for them: 'salvo record' keeps its games", game)
 	}
 	loser := slices.Index(names, f.lossesOf)
 	if f.lossesOf != "" && loser < 0 {

@@ -132,6 +132,7 @@ func TestTheCExampleIsLearnedAndNoFileCanStartIt(t *testing.T) {
 	if own := scoreAgainstRandom(t, "exec:tictactoe", run); own.Low < 0.7 || own.Return.Low < 0.4 {
 		t.Errorf("%+v, with the return %+v", own.Standing, own.Return)
 	}
+	fails(t, 2, "no format for them", "eval", "exec:./game", "random", "random", "--out", "lost", "--losses-of", "random")
 
 	file, _ := os.ReadFile(filepath.Join(run, "policy.safetensors"))
 	save(t, "shared.safetensors", strings.Replace(string(file), "exec:tictactoe", "exec:touch bad", 1))
