@@ -180,7 +180,15 @@ func TestAGroupsGameStaysAsItWas(t *testing.T) {
 	group := append([]string{"train", "exec:./game", "--steps", "1", "--seeds", "1"}, quickly...)
 	build("-O0")
 	succeeds(t, append(group, "--out", "old")...)
+	matches := [][]string{{"eval", "exec:./game", "random", "random", "--games", "2", "--out", "rated"}, {"record", "exec:./game", "random", "random", "--games", "2", "--out", "data"}}
+	for _, match := range matches {
+		succeeds(t, match...)
+	}
 	build("-O1")
+	for _, match := range matches {
+		fails(t, 1, "program has changed", append(match, "--resume")...)
+		succeeds(t, match...)
+	}
 	fails(t, 1, "the game exec:tictactoe has changed", "train", "--resume", "old", "--seeds", "2")
 	succeeds(t, append(group, "--out", "new")...)
 	mentionsAll(t, succeeds(t, "compare", "old", "new", "--games", "2"), "fingerprints", "same version of exec:tictactoe")

@@ -96,6 +96,8 @@ type manifest struct {
 	// Settings are the game's, the encoding's, the reward's and the files', as text.
 	Settings map[string]string `json:"settings"`
 	Agents   []manifestAgent   `json:"agents"`
+	// Program is the fingerprint of an outside game's.
+	Program string `json:"program,omitempty"`
 }
 
 type manifestAgent struct {
@@ -129,7 +131,8 @@ func (r Recording) manifest(shared *Info, format Format) (m manifest, err error)
 		}
 		m.Agents = append(m.Agents, listed)
 	}
-	return m, nil
+	m.Program, err = agents.GameFingerprint(shared.Game)
+	return m, err
 }
 
 // difference words the first way in which a stored manifest is not the wanted one, or is empty.
@@ -138,6 +141,9 @@ func (r Recording) difference(stored, wanted manifest) string {
 		if stored.Settings[key] != wanted.Settings[key] {
 			return fmt.Sprintf("its %s is %q, not %q", key, stored.Settings[key], wanted.Settings[key])
 		}
+	}
+	if r.Resume && stored.Program != wanted.Program {
+		return "the game's program has changed since"
 	}
 	if len(stored.Agents) != len(wanted.Agents) {
 		return fmt.Sprintf("it has %d agents, not %d", len(stored.Agents), len(wanted.Agents))

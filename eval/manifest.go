@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/salvo/salvo/agents"
 	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/internal/atomicfile"
 	"github.com/salvo/salvo/internal/workdir"
@@ -23,6 +24,7 @@ type manifest struct {
 	Version     int             `json:"version"`
 	Game        string          `json:"game"`
 	GameVersion int             `json:"game_version"`
+	Program     string          `json:"program,omitempty"` // the fingerprint of an outside game's
 	Rules       json.RawMessage `json:"rules"`
 	Seed        uint64          `json:"seed"`
 	Agents      []entrant       `json:"agents"`
@@ -48,6 +50,9 @@ func newManifest(options Options) (manifest, error) {
 		return manifest{}, err
 	}
 	m := manifest{Version: folderFormat.Version, Game: game.Name, GameVersion: game.Version, Rules: rules, Seed: options.Seed, Contenders: options.Contenders, SPRT: options.SPRT}
+	if m.Program, err = agents.GameFingerprint(game.Name); err != nil {
+		return m, err
+	}
 	for _, agent := range options.Agents {
 		listed := entrant{Name: strings.ToValidUTF8(agent.Name, "\uFFFD")}
 		if listed.Fingerprint, err = agent.Fingerprint(); err != nil {
@@ -81,7 +86,7 @@ func prepareFolder(options Options) error {
 		return err
 	}
 	if options.startsAfresh() {
-		stored.Rules = wanted.Rules // whether openings are varied may change with the program
+		stored.Program, stored.Rules = wanted.Program, wanted.Rules // whether openings are varied may change with the program
 		for i := range min(len(stored.Agents), len(options.Agents)) {
 			if options.Agents[i].Outside {
 				stored.Agents[i].Fingerprint = ""
@@ -113,6 +118,8 @@ func (m manifest) difference(wanted manifest, rules env.Rules) string {
 		return fmt.Sprintf("its game is %q, not %q", m.Game, wanted.Game)
 	case m.GameVersion != wanted.GameVersion:
 		return fmt.Sprintf("it was played under version %d of the rules, not %d", m.GameVersion, wanted.GameVersion)
+	case m.Program != wanted.Program:
+		return "the game's program has changed since"
 	case m.Seed != wanted.Seed:
 		return fmt.Sprintf("its seed is %d, not %d", m.Seed, wanted.Seed)
 	case len(m.Agents) != len(wanted.Agents):

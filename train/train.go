@@ -146,6 +146,10 @@ func Resume(ctx context.Context, options Options) (result *Result, err error) {
 	if err := r.restore(); err != nil {
 		return nil, err
 	}
+	changed, _ := new(*r.settings).takeFingerprints(namedAgents{}, nil) // a game that cannot be read has failed to start
+	for _, change := range changed {
+		r.warnf("%s", change)
+	}
 	if options.Steps > 0 || options.For > 0 {
 		r.Goal = goal{Steps: options.Steps}
 	}
