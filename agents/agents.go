@@ -68,3 +68,6 @@ type Scheme struct {
 // Console plays an agent as a program would for a game's original engine, on a
 // reader and a writer, until the input ends.
 type Console func(ctx context.Context, agent Agent, rules env.Rules, seed uint64, in io.Reader, out io.Writer) error
+
+// Exporter packs a policy as a .tar.gz that plays in a game's contest without salvo.
+type Exporter func(p *policy.Policy, rules env.Rules) ([]byte, error)

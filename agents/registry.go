@@ -16,7 +16,8 @@ var registry = struct {
 	schemes   []Scheme
 	champions map[string][]byte
 	consoles  map[string]Console
-}{champions: map[string][]byte{}, consoles: map[string]Console{}}
+	exporters map[string]Exporter
+}{champions: map[string][]byte{}, consoles: map[string]Console{}, exporters: map[string]Exporter{}}
 
 // Register adds a scripted bot. It panics if the game has one of that name.
 func Register(bot Bot) {
@@ -85,6 +86,17 @@ func RegisterConsole(game string, console Console) {
 	}
 }
 
+// RegisterExporter adds a way to submit a policy to a game's contest. It panics
+// if the game has one.
+func RegisterExporter(game string, exporter Exporter) {
+	registry.Lock()
+	defer registry.Unlock()
+	if registry.exporters[game] != nil {
+		panic(fmt.Sprintf("agents: the %s exporter is registered twice", game))
+	}
+	registry.exporters[game] = exporter
+}
+
 // Bots lists a game's scripted bots in the order of their registration.
 func Bots(game string) []Bot {
 	registry.RLock()
@@ -113,4 +125,11 @@ func ConsoleFor(game string) Console {
 	registry.RLock()
 	defer registry.RUnlock()
 	return registry.consoles[game]
+}
+
+// ExporterFor returns what packs a submission to a game's contest, or nil.
+func ExporterFor(game string) Exporter {
+	registry.RLock()
+	defer registry.RUnlock()
+	return registry.exporters[game]
 }

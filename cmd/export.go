@@ -34,11 +34,12 @@ func newExportCommand() *cobra.Command {
 	f := &exportFlags{}
 	c := &cobra.Command{
 		Use:   "export [GAME] AGENT --out FILE",
-		Short: "Write a policy's network as an ONNX model or a source file",
+		Short: "Write a policy's network as an ONNX model, a source file or a contest submission",
 		Long: `Write a policy for use without salvo. The ending of FILE says how:
 
   .onnx          the network as an ONNX model
   .py, .js, .h   the network as one source file, which needs no more than NumPy
+  .tar.gz        a whole submission, encoding included, if the game is Kaggle's
 
 AGENT is champion, a policy file or a run folder. GAME says whose champion is
 meant. A network takes features, mask, any scalars and any memory, and gives masked
@@ -58,15 +59,20 @@ under, unless --set changes them.`,
 	return c
 }
 
+const submissionEnding = ".tar.gz"
+
 var sourceLanguages = []policy.Language{policy.Python, policy.JavaScript, policy.C}
 
 func (f *exportFlags) check() (ending string, _ error) {
 	ending = cmp.Or(strings.ToLower(filepath.Ext(f.out)), ".onnx")
+	if strings.HasSuffix(strings.ToLower(f.out), submissionEnding) {
+		ending = submissionEnding
+	}
 	switch isSource := slices.Contains(sourceLanguages, policy.Language(ending)); {
 	case f.out == "":
 		return "", wrongCallf("name a file to write with --out, such as model.onnx")
-	case !isSource && ending != ".onnx":
-		return "", wrongCallf("export cannot write a %s file: name one that ends in .onnx, .py, .js or .h", ending)
+	case !isSource && ending != ".onnx" && ending != submissionEnding:
+		return "", wrongCallf("export cannot write a %s file: name one that ends in .onnx, .py, .js, .h or .tar.gz", ending)
 	case !isSource && *f.maxSize > 0:
 		return "", wrongCallf("--max-size is for source files, which end in .py, .js or .h")
 	case *f.games > 0 && *f.maxSize == 0:
@@ -93,9 +99,14 @@ func (f *exportFlags) run(c *cobra.Command, args []string) error {
 	}
 	var file []byte
 	var rounded *policy.Policy
-	if ending == ".onnx" {
+	switch exporter := agents.ExporterFor(rules.Spec().Game); {
+	case ending == ".onnx":
 		file, err = p.ONNX(rules)
-	} else {
+	case ending == submissionEnding && exporter == nil:
+		err = wrongCallf("%s has no contest that takes a .tar.gz: export the network to a file that ends in .onnx, .py, .js or .h", rules.Spec().Game)
+	case ending == submissionEnding:
+		file, err = exporter(p, rules)
+	default:
 		file, rounded, err = p.Source(policy.Language(ending), rules, *f.maxSize)
 	}
 	if err != nil {

@@ -35,6 +35,8 @@ func TestExportWritesThePolicysModel(t *testing.T) {
 	fails(t, 2, "net.width", "export", "run", "--out", "b.onnx", "--set", "net.width=3")
 	fails(t, 2, "cannot write a .txt file", "export", "run", "--out", "b.txt")
 	fails(t, 2, "--out", "export", "run")
+	fails(t, 2, "no contest that takes", "export", "run", "--out", "b.tar.gz")
+	mentionsAll(t, succeeds(t, "export", "halite4", "champion", "--out", "b.Tar.GZ"), "halite4 in encoding")
 	fails(t, 2, "is for source files", "export", "run", "--out", "b.onnx", "--max-size", "1k")
 }
 

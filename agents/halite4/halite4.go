@@ -1,6 +1,6 @@
 // Package halite4 holds the scripted bots of Halite IV, runs Kaggle submissions
-// written in Python, and lets any agent answer Kaggle's observations. Importing
-// it registers all that.
+// written in Python, packs policies as such, and lets any agent answer Kaggle's
+// observations. Importing it registers all that.
 package halite4
 
 import (
@@ -21,6 +21,7 @@ func init() {
 		Game: game.Name, Prefix: "py", Argument: "FILE", About: "a Kaggle submission, run unchanged by your Python", Open: openSubmission,
 	})
 	agents.RegisterConsole(game.Name, console)
+	agents.RegisterExporter(game.Name, exportSubmission)
 }
 
 // strategy is a bot that remembers nothing between turns.

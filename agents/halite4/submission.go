@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -33,6 +34,7 @@ const (
 // submission is a Kaggle bot and the way to run it.
 type submission struct {
 	path, source string
+	packed       []packedFile // nil unless it is an archive
 	python       host.Command
 	warnings     sync.Map
 }
@@ -47,22 +49,49 @@ func openSubmission(path string) (func(env.Rules) (env.Player, error), error) {
 	return s.newPlayer, err
 }
 
-// read takes a file, or the folder of a submission of several files.
+// read takes a file, or the folder or archive of a submission of several files.
 func (s *submission) read(path string) error {
 	if path == "" {
 		return errors.New("name the submission's file, as in py:submission.py")
 	}
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		path = filepath.Join(path, "main.py")
+	} else if isArchive(path) {
+		return s.readPacked(path)
 	}
-	source, err := textfile.Read(path, largestSource)
+	return s.readSource(path, path)
+}
+
+func (s *submission) readPacked(path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	if s.packed, err = readArchive(file); err != nil {
+		return fmt.Errorf("%s cannot be read as a .tar.gz (%w): pack it again, or unpack it and name the folder", path, err)
+	}
+	main := slices.IndexFunc(s.packed, func(file packedFile) bool { return file.name == "main.py" })
+	if main < 0 {
+		return fmt.Errorf("%s has no main.py at its top, where Kaggle looks for it", path)
+	}
+	folder, err := unpack(s.packed[main : main+1])
+	if err != nil {
+		return err
+	}
+	return errors.Join(s.readSource(filepath.Join(folder, "main.py"), filepath.Join(path, "main.py")), os.RemoveAll(folder))
+}
+
+// readSource reads a file that the user knows by some path.
+func (s *submission) readSource(file, path string) error {
+	source, err := textfile.Read(file, largestSource)
 	if err != nil {
 		return err
 	}
 	s.source = string(source)
 	switch {
 	case strings.ContainsRune(s.source, 0):
-		return fmt.Errorf("%s is not Python source: if it is an archive, unpack it and name the folder", path)
+		return fmt.Errorf("%s is not Python source: if it is an archive but no .tar.gz, unpack it and name the folder", path)
 	case !utf8.Valid(source):
 		return fmt.Errorf("%s is not in UTF-8, which Kaggle needs too: save it so", path)
 	case strings.EqualFold(filepath.Ext(path), ".ipynb"):
@@ -71,7 +100,7 @@ func (s *submission) read(path string) error {
 	if s.path, err = filepath.Abs(path); err != nil {
 		return err
 	}
-	saved, err := os.ReadFile(path)
+	saved, err := os.ReadFile(file)
 	if !utf8.Valid(saved) || bytes.HasPrefix(saved, []byte("\ufeff")) {
 		s.warn("would be an ERROR on Kaggle: save it as plain UTF-8, without a byte order mark")
 	}
@@ -79,7 +108,16 @@ func (s *submission) read(path string) error {
 }
 
 func (s *submission) newPlayer(given env.Rules) (env.Player, error) {
-	return &host.Player{Protocol: &kaggle{submission: s, rules: *given.(*game.Rules)}}, nil
+	protocol := &kaggle{submission: s, rules: *given.(*game.Rules), main: s.path}
+	if s.packed == nil {
+		return &host.Player{Protocol: protocol}, nil
+	}
+	folder, err := unpack(s.packed)
+	if err != nil {
+		return nil, fmt.Errorf("unpacking %s: %w", s.path, err)
+	}
+	protocol.main = filepath.Join(folder, "main.py")
+	return unpackedPlayer{&host.Player{Protocol: protocol}, folder}, nil
 }
 
 // warn tells the bot's author, once, of what is no fault but would cost them on Kaggle.
@@ -94,6 +132,7 @@ func (s *submission) warn(text string) {
 type kaggle struct {
 	*submission
 	rules game.Rules
+	main  string // the path that the bot is told
 
 	overage float64 // the seconds that are left of it
 	orders  game.Orders
@@ -108,7 +147,7 @@ func (k *kaggle) Start(uint64) (*host.Process, error) { return k.python.StartLin
 func (k *kaggle) Begin(ctx context.Context, process *host.Process, seed uint64, view env.View) error {
 	k.overage, k.played = k.rules.OverageTime, false
 	configuration := k.rules.Configuration()
-	configuration["randomSeed"], configuration["__raw_path__"] = view.(*game.View).Seed, k.path
+	configuration["randomSeed"], configuration["__raw_path__"] = view.(*game.View).Seed, k.main
 	setup, err := json.Marshal(map[string]any{"source": k.source, "configuration": configuration, "seed": uint32(seed)})
 	if err != nil {
 		return err
