@@ -15,15 +15,24 @@ func TestTheCommandsOfTheFirstManualRun(t *testing.T) {
 	if len(sections) == 0 {
 		t.Fatal("found no commands")
 	}
+	current := map[string]bool{}
+	for _, path := range pages(t) {
+		for _, words := range commandsIn(t, read(t, path)) {
+			current[strings.Join(words, " ")] = true
+		}
+	}
 	for _, section := range sections {
 		title, _, _ := strings.Cut(section, "\n")
 		t.Run(title, func(t *testing.T) {
 			t.Chdir(t.TempDir())
 			for _, words := range commandsIn(t, section) {
-				t.Log("salvo", strings.Join(words, " "))
-				if slices.Contains(words, "--help") {
+				line := strings.Join(words, " ")
+				t.Log("salvo", line)
+				switch {
+				case slices.Contains(words, "--help"):
 					salvo(t, words...)
-				} else {
+				case current[line] && !slices.Contains(words, "--out"): // today's manual runs it, and no later command needs it
+				default:
 					runSmall(t, bringFiles(t, words))
 				}
 			}
