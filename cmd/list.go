@@ -59,7 +59,8 @@ func newListCommand() *cobra.Command {
 }
 
 const agentsHint = `A policy file or a run folder is an agent too. Set parameters as in BOT:NAME=VALUE,NAME=VALUE.
-The first encoding is the default. 'salvo list GAME ENCODING' explains its features and actions.`
+The first encoding is the default, but 'salvo config GAME' names the one that training takes.
+'salvo list GAME ENCODING' explains its features and actions.`
 
 func listGames(w io.Writer) error {
 	for _, name := range env.Names() {
