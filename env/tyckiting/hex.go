@@ -13,12 +13,18 @@ func (h Hex) Add(offset Hex) Hex { return Hex{h.X + offset.X, h.Y + offset.Y} }
 func (h Hex) Sub(other Hex) Hex { return Hex{h.X - other.X, h.Y - other.Y} }
 
 // Len is the distance from the centre.
-func (h Hex) Len() int { return max(abs(h.X), abs(h.Y), abs(h.X+h.Y)) }
+func (h Hex) Len() int {
+	// The largest of the three is the sum of the other two. Finding it would take branches.
+	return int(uint(abs(h.X)+abs(h.Y)+abs(h.X+h.Y)) / 2)
+}
 
 // Dist is the number of steps between two cells.
 func (h Hex) Dist(other Hex) int { return h.Sub(other).Len() }
 
-func abs(n int) int { return max(n, -n) }
+func abs(n int) int {
+	sign := n >> 63
+	return n ^ sign - sign
+}
 
 // Disc lists the cells within a radius of the centre, ring by ring outwards, so
 // that a smaller disc is a prefix of a larger one.

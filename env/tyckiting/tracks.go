@@ -30,6 +30,9 @@ type tracksEncoder struct {
 	shown       symmetry        // from the field to what the network sees
 	actual      *[nearCells]int // from a near offset as shown to the real one
 
+	inField [nearCells]bool // see nearField
+	bots    []botFeatures   // in this round
+
 	orders Orders
 	radars []Hex // the sites among the orders so far
 }
@@ -52,7 +55,7 @@ func newTracksEncoder(given env.Rules, options env.EncoderOptions) (env.Encoder,
 	}
 	return &tracksEncoder{
 		tracker: newTracker(&rules), symmetric: options.Symmetry,
-		orders: make(Orders, 0, rules.Bots), radars: make([]Hex, 0, rules.Bots),
+		bots: make([]botFeatures, rules.Bots), orders: make(Orders, 0, rules.Bots), radars: make([]Hex, 0, rules.Bots),
 	}, nil
 }
 
@@ -82,6 +85,9 @@ func (e *tracksEncoder) Observe(given env.View, obs env.Observation) {
 	var targets [tracksActions]bool
 	e.describeShared(&shared, view)
 	e.maskTargets(&targets)
+	for unit := range e.own {
+		e.describeBot(&e.bots[unit], &e.own[unit], view.Bots[unit].HP)
+	}
 	for unit := range e.own {
 		features := obs.Features[unit*len(tracksFeatureNames):][:len(tracksFeatureNames)]
 		mask := obs.Mask[unit*tracksActions:][:tracksActions]

@@ -40,20 +40,34 @@ func tracksActionNames() []string {
 func (e *tracksEncoder) maskTargets(mask *[tracksActions]bool) {
 	for i, c := range e.contacts[:min(len(e.contacts), radarContacts)] {
 		mask[firstRadar+i] = true
-		inland := c.anchor().Len()+nearRadius <= e.rules.FieldRadius
-		for shown := 0; i < shotContacts && shown < nearCells; shown++ {
-			mask[firstShot+i*nearCells+shown] = inland || e.rules.inField(e.near(c.anchor(), shown))
+		if i < shotContacts {
+			copy(mask[firstShot+i*nearCells:], e.nearField(c.anchor())[:])
 		}
 	}
 	mask[sweepAction] = true
 }
 
 func (e *tracksEncoder) maskMoves(mask []bool, from Hex) {
-	open := e.rules.Asteroids == 0 && from.Len()+nearRadius <= e.rules.FieldRadius
-	for shown := 1; shown < discSize(min(e.rules.Move, nearRadius)); shown++ {
-		mask[shown] = open || e.evidence.passable(e.near(from, shown))
+	moves := discSize(min(e.rules.Move, nearRadius))
+	copy(mask[1:moves], e.nearField(from)[1:])
+	for shown := 1; e.rules.Asteroids > 0 && shown < moves; shown++ {
+		mask[shown] = e.evidence.passable(e.near(from, shown))
 	}
 }
+
+// nearField says which near offsets, as shown, lead from a cell to one in the field.
+func (e *tracksEncoder) nearField(from Hex) *[nearCells]bool {
+	from, radius := e.shown.apply(from), e.rules.FieldRadius
+	if from.Len()+nearRadius <= radius {
+		return &allNear
+	}
+	for shown, offset := range nearOffsets[:nearCells] {
+		e.inField[shown] = from.Add(offset).Len() <= radius
+	}
+	return &e.inField
+}
+
+var allNear = [nearCells]bool(slices.Repeat([]bool{true}, nearCells))
 
 // near is the cell that an offset, as the network is shown it, points to.
 func (e *tracksEncoder) near(from Hex, shown int) Hex { return from.Add(nearOffsets[e.actual[shown]]) }

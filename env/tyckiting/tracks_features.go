@@ -154,7 +154,7 @@ func (e *tracksEncoder) describeBot(out *botFeatures, bot *ownBot, hp int) {
 
 func (e *tracksEncoder) describeOwn(out *ownFeatures, view *View, unit int) {
 	bot, hp := &e.own[unit], view.Bots[unit].HP
-	e.describeBot(&out.botFeatures, bot, hp)
+	out.botFeatures = e.bots[unit]
 	out.lowHP, out.seeing, out.damage = 1-capped(hp, 5), asFloat(bot.seeing), capped(bot.damage, 4)
 	out.pos = e.vector(bot.pos, float32(max(e.rules.FieldRadius, 1)))
 	if near := e.edgeNearness(bot.pos); near > 0 {
@@ -181,8 +181,12 @@ func (e *tracksEncoder) describeUnit(row *tracksRow, view *View, unit int) {
 	e.describeOwn(&row.own, view, unit)
 	pos, mates := e.own[unit].pos, 0
 	for next := 1; next < len(e.own) && mates < len(row.mate); next++ {
-		if i := (unit + next) % len(e.own); e.own[i].alive {
-			e.describeBot(&row.mate[mates].botFeatures, &e.own[i], view.Bots[i].HP)
+		i := unit + next
+		if i >= len(e.own) {
+			i -= len(e.own)
+		}
+		if e.own[i].alive {
+			row.mate[mates].botFeatures = e.bots[i]
 			row.mate[mates].at = e.direction(e.own[i].pos.Sub(pos), 10)
 			mates++
 		}

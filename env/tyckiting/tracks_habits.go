@@ -179,9 +179,11 @@ func (b *ownBot) age() {
 	}
 }
 
+// asFloat chooses between whole numbers, which takes no branch.
 func asFloat(truth bool) float32 {
+	var bit int32
 	if truth {
-		return 1
+		bit = 1
 	}
-	return 0
+	return float32(bit)
 }

@@ -135,10 +135,11 @@ func (a area) touches(other area) bool { return a.centre.Dist(other.centre) <= a
 
 // fillArea sets the part of an area that lies in the field.
 func fillArea[T ~byte](rules *Rules, grid []T, a area, value T) {
-	for y := max(a.centre.Y-a.radius, -rules.FieldRadius); y <= min(a.centre.Y+a.radius, rules.FieldRadius); y++ {
+	field, side := rules.FieldRadius, rules.side()
+	for y, bottom := max(a.centre.Y-a.radius, -field), min(a.centre.Y+a.radius, field); y <= bottom; y++ {
 		first, last := a.columns(y)
-		fieldFirst, fieldLast := area{Hex{}, rules.FieldRadius}.columns(y)
-		origin := rules.gridIndex(Hex{0, y})
+		fieldFirst, fieldLast := area{Hex{}, field}.columns(y)
+		origin := (y+field)*side + field
 		for at, end := origin+max(first, fieldFirst), origin+min(last, fieldLast); at <= end; at++ {
 			grid[at] = value
 		}

@@ -70,7 +70,15 @@ func (e Event) Renumber(id func(int) int) Event {
 
 // SortEvents puts events in the order of a [View]: by kind, source, bot, place
 // and damage.
-func SortEvents(events []Event) { slices.SortFunc(events, compareEvents) }
+func SortEvents(events []Event) {
+	for i := 1; i < len(events); i++ {
+		// Most rounds have a few events, which happen in this order.
+		if a, b := &events[i-1], &events[i]; a.Kind > b.Kind || a.Kind == b.Kind && (a.Source != b.Source || a.Bot >= b.Bot) {
+			slices.SortFunc(events, compareEvents)
+			return
+		}
+	}
+}
 
 func compareEvents(a, b Event) int {
 	if a.Kind != b.Kind {
