@@ -17,6 +17,7 @@ func init() {
 		func(rules *game.Rules, _ struct{}) strategy { return newRandom(rules) })
 	register("miner", "a sound baseline: mines, returns, avoids collisions, and spawns while it pays", defaultMinerWeights, newMiner)
 	register("halite20", "a 2020 contest bot: assigns tasks by the Hungarian method, and moves by Dijkstra's", tunedWeights, newHalite20)
+	register("corsair", "the strongest bot: mines, farms, hunts in packs, guards and raids", defaultCorsairWeights, newCorsair)
 	agents.RegisterScheme(agents.Scheme{
 		Game: game.Name, Prefix: "py", Argument: "FILE", About: "a Kaggle submission, run unchanged by your Python", Open: openSubmission,
 	})
@@ -24,7 +25,7 @@ func init() {
 	agents.RegisterExporter(game.Name, exportSubmission)
 }
 
-// strategy is a bot that remembers nothing between turns.
+// strategy is a bot. One that remembers anything between turns has a method forget.
 type strategy interface {
 	// decide appends a turn's orders.
 	decide(view *game.View, random *rng.Stream, orders game.Orders) game.Orders
@@ -43,7 +44,12 @@ type bot struct {
 	orders   game.Orders
 }
 
-func (b *bot) Reset(seed uint64) { b.random = rng.New(seed) }
+func (b *bot) Reset(seed uint64) {
+	b.random = rng.New(seed)
+	if s, ok := b.strategy.(interface{ forget() }); ok {
+		s.forget()
+	}
+}
 
 func (b *bot) Act(_ context.Context, view env.View) (env.Orders, error) {
 	b.orders = b.strategy.decide(view.(*game.View), &b.random, b.orders[:0])

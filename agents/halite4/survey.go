@@ -29,6 +29,7 @@ type survey struct {
 type site struct {
 	ownShip      int     // its index, or none
 	yardOwner    int     // a player's index, or none
+	enemyOwner   int     // of the enemy ship here, or none
 	enemy        float64 // the cargo of the enemy ship here, or infinity
 	lightestNext float64 // the least cargo of an enemy ship next to here, or infinity
 }
@@ -39,13 +40,16 @@ func newSurvey(rules *game.Rules) survey {
 
 func (s *survey) look(view *game.View) {
 	s.view, s.me, s.enemies = view, &view.Players[view.Player], s.enemies[:0]
-	s.sites = filled(s.sites, len(view.Halite), site{none, none, infinity, infinity})
+	s.sites = filled(s.sites, len(view.Halite), site{none, none, none, infinity, infinity})
 	for i, player := range view.Players {
 		for _, yard := range player.Shipyards {
 			s.sites[yard.Pos].yardOwner = i
 		}
 		if i != view.Player {
 			s.enemies = append(s.enemies, player.Ships...)
+			for _, ship := range player.Ships {
+				s.sites[ship.Pos].enemyOwner = i
+			}
 		}
 	}
 	for i, ship := range s.me.Ships {
