@@ -12,15 +12,29 @@ import subprocess
 from pathlib import Path
 from typing import Any
 
-# A bot's name, "champion", or a policy file or run folder.
-AGENT = os.environ.get("SALVO_AGENT") or "halite20"
+# A bot's name, "champion", or a policy file or run folder. If it is empty, the policy
+# beside this file plays, or halite20 if there is none.
+AGENT = os.environ.get("SALVO_AGENT", "")
 # The program. This and AGENT are first looked for beside this file.
 SALVO = os.environ.get("SALVO") or "salvo"
 
 
+def _policies(folder: Path) -> list[Path]:
+    """Lists the policy files and run folders in a folder. A run stands for its policy.safetensors alone."""
+    files = [path for path in folder.iterdir() if path.name.lower().endswith((".safetensors", ".safetensors.gz"))]
+    runs = [path for path in folder.iterdir() if any(path.glob("policy.safetensors*"))]
+    found = [path for path in files if path.name.startswith("policy.safetensors")][:1] or files + runs
+    return sorted(path for path in found if not path.name.startswith("."))
+
+
 def _agent_in(folder: Path) -> str:
-    beside = folder / AGENT
-    return str(beside) if beside.is_file() or any(beside.glob("policy.safetensors*")) else AGENT
+    if AGENT:
+        beside = folder / AGENT
+        return str(beside) if beside.is_file() or any(beside.glob("policy.safetensors*")) else AGENT
+    found = _policies(folder)
+    if len(found) > 1:
+        raise RuntimeError(f"{folder} holds {', '.join(path.name for path in found)}: set SALVO_AGENT to one of them")
+    return str(found[0]) if found else "halite20"
 
 
 class SalvoAgent:

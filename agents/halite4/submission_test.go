@@ -140,7 +140,7 @@ func TestWhatWouldGoWrongOnKaggleIsSaidOnce(t *testing.T) {
 	}
 }
 
-func TestSalvoAgentLooksBesideItselfFirst(t *testing.T) {
+func TestSalvoAgentPlaysThePolicyBesideIt(t *testing.T) {
 	python := peers.Python(t, "")[0]
 	source, err := os.ReadFile("salvo_agent.py")
 	if err != nil {
@@ -154,7 +154,8 @@ names = {}
 exec(open(sys.argv[1]).read(), names)
 [value for value in names.values() if callable(value)][-1]({}, {"__raw_path__": sys.argv[1]})`
 	for _, c := range []struct{ files, chosen, want string }{
-		{"", "", "halite20"}, {"mine.safetensors", "mine.safetensors", string(filepath.Separator) + "mine.safetensors"},
+		{"", "", "halite20"}, {"mine.safetensors", "", "mine.safetensors"}, {"run/policy.safetensors", "", "run"},
+		{"latest.safetensors policy.safetensors", "", "policy.safetensors"}, {"a.safetensors b.safetensors", "", "set SALVO_AGENT to one of them"},
 		{"mine.safetensors", "miner", "miner"}, {"run/policy.safetensors", "run", string(filepath.Separator) + "run"},
 	} {
 		folder := writeFolder(t, map[string]string{"main.py": string(source)})

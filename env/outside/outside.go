@@ -62,9 +62,13 @@ func declare(name string, launch Launcher) (_ *game, isNew bool) {
 		Name: name, About: "a game that another program plays", Version: 1, OwnRewards: true,
 		Terms:        []env.Term{{Name: "game", About: "the game's own rewards", Weight: 1}},
 		DefaultRules: g.defaultRules, NewOrders: func() env.Orders { return new(Action) },
-	}, env.Encoding{Name: "own", About: "the game's own observation, and the seat", Version: 1, New: newEncoder})
+	}, env.Encoding{Name: "own", About: "the game's own observation, and the seat", Version: 1, New: newEncoder, Training: training})
 	return g, true
 }
+
+// The libraries' games give a player few choices, each of which would keep too much entropy
+// for an equilibrium such as poker's under the usual schedule.
+var training = []string{"ppo.exploration=0.25", "ppo.entropy_decay=1"}
 
 func (g *game) defaultRules() env.Rules {
 	g.mutex.Lock()
