@@ -7,7 +7,8 @@
 // actions, with Reset and Step; a [Batch] steps many of those together.
 //
 // A game registers itself when its package is imported. Package builtin
-// imports all that ship with salvo.
+// imports all that ship with salvo. Each has its bots in agents/GAME, is drawn
+// through package scene, and is checked by package envtest. examples/go has a small one.
 package env
 
 import (

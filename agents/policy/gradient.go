@@ -9,7 +9,7 @@ import (
 
 // Samples is a rollout, indexed by the rows of Obs.
 type Samples struct {
-	Obs *env.Buffers // only Features, Scalars and Mask are read
+	Obs *env.Buffers // only Features, Scalars, Mask and a critic's Secrets are read
 	// Actions and LogProbs are [rows, units]. A unit whose action is -1 adds
 	// neither policy loss nor entropy, nor does any if Actions is nil.
 	Actions  []int32
@@ -73,6 +73,8 @@ func (s *Stats) Add(other Stats) {
 // summed over the listed rows. PolicyLoss is PPO's clipped surrogate, with a
 // ratio for each unit. The result depends on the order of the rows, but not on
 // the network's capacity. For a loss of your own, see [Network.Backward].
+//
+// Imitation learns by it. Self-play has its own loss, in train/internal/ppo, and this is its oracle.
 func (n *Network) Gradient(s Samples, rows []int32, loss Loss, grad []float32) (stats Stats, err error) {
 	units := n.layout.Units
 	batch := Batch{s.Obs, rows, s.Memory, s.Previous}

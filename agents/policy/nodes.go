@@ -21,6 +21,7 @@ type node struct {
 	function   Function // of a gorgonia layer
 }
 
+// A new op needs a method of [Builder], and a case here, in onnx.go and in the templates of source/.
 type op uint8
 
 const (

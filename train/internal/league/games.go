@@ -55,7 +55,7 @@ type Seating struct {
 	Taught      bool
 }
 
-// Round is what the shards are told about the games of an update.
+// Round is what the shards are told about the games of an update. [ppo.Round] tells them about its learning.
 type Round struct {
 	Update    int
 	League    *League

@@ -17,6 +17,7 @@ import (
 //
 // Each unit that has a choice has its own probability ratio, and adds to every term. But
 // unless units are credited apart, the advantage and the value are those of the seat.
+// A critic has a value term like the policy's. Anchor includes the magnet, which pulls towards the average.
 type Loss struct {
 	Policy, Entropy, Value, Imitation, Anchor float32
 	Clip                                      float32

@@ -9,6 +9,7 @@
 //	loss.go        the clipped surrogate and the other terms, on a minibatch
 //	pool.go        the shards' gradients are added in a fixed order
 //	optimizer.go   Adam takes a step, and muon.go for the hidden layers
+//	ppo.go         the moving average follows the weights
 //
 // settings.go has the hyperparameters and their schedules.
 package ppo

@@ -10,7 +10,7 @@ import (
 )
 
 // Envs is a vector of games, with a row in its buffers for each seat. Some seats are
-// the learner's; who has the others is its own affair.
+// the learner's; who has the others is its own affair. In a run it is league.Games.
 type Envs interface {
 	Buffers() *env.Buffers
 	// Memory is the state of each row's policy, if the learner has a memory.
