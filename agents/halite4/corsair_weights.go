@@ -52,7 +52,7 @@ type corsairWeights struct {
 	Bold     float64 `json:"bold" range:"0..100" help:"Factor on that fear in the farm"`
 	Doorstep float64 `json:"doorstep" range:"0..100" help:"The same beside our shipyards"`
 	Sally    float64 `json:"sally" range:"0..1" help:"Chance of attacking an enemy that keeps cargo out of a shipyard"`
-	Scuttle  float64 `json:"scuttle" range:"0..1000" help:"Cargo, in shipyard prices, with which a trapped ship converts"`
+	Scuttle  float64 `json:"scuttle" range:"1..1000" help:"Cargo, in shipyard prices, with which a trapped ship converts"`
 
 	SpawnEnd     float64 `json:"spawn_end" range:"0..1e6" help:"Turns before the end at which spawning stops"`
 	MostShips    int     `json:"most_ships" range:"1..1000" help:"The largest fleet"`
@@ -65,9 +65,14 @@ type corsairWeights struct {
 }
 
 var defaultCorsairWeights = corsairWeights{
-	Overhead: 2.3, WayBack: 0.602, Haste: 0.823, LateHaste: 0.561, Alarm: 0.779, Caution: 21.9, Remote: 0.511, WaryStart: 40.1, Sticky: 1.19, Stubble: 0.423,
-	FarmStart: 32.5, FarmSlope: 1.83, FarmReach: 4.85, FarmSpan: 13.5, Ripe: 0.365, Theft: 0.14, Blight: 1.5, HarvestStart: 94.8, HarvestEnd: 29.6, Patrol: 0.0104, Repel: 0.405,
-	HuntStart: 64.7, Hunt: 0.0947, Bounty: 0.595, Trespass: 0.881, Tether: 0.06, Pack: 2.15, CutOff: 1.48, Slip: 0.0212, Strike: 1.13, Escort: 0.0438, Raid: 0.0675, RaidReach: 2.08, RaidLead: 13.5,
-	Stride: 12.2, Homing: 1.52, Detour: 0.879, Laden: 0.155, Shelter: 0.269, Trap: 0.169, Corner: 0.539, Fear: 1.46, Trade: 2.3, Bold: 0.335, Doorstep: 0.347, Sally: 0.3, Scuttle: 0.952,
-	SpawnEnd: 108, MostShips: 60, SecondYard: 8.5, ShipsPerYard: 5, YardSpacing: 6.81, Triangle: 0.2, Elbow: 7.22, YardEnd: 96.6,
+	Overhead: 2.29, WayBack: 0.602, Haste: 0.822, LateHaste: 0.558, Alarm: 0.802,
+	Caution: 22.5, Remote: 0.555, WaryStart: 40.2, Sticky: 1.19, Stubble: 0.406,
+	FarmStart: 26.5, FarmSlope: 2.08, FarmReach: 4.86, FarmSpan: 14.1, Ripe: 0.363, Theft: 0.143, Blight: 3.52,
+	HarvestStart: 89.8, HarvestEnd: 30.4, Patrol: 0.0102, Repel: 0.419,
+	HuntStart: 63.7, Hunt: 0.0937, Bounty: 0.539, Trespass: 0.878, Tether: 0.0546, Pack: 2.14, CutOff: 1.56,
+	Slip: 0.0211, Strike: 1.12, Escort: 0.0436, Raid: 0.0752, RaidReach: 1.95, RaidLead: 13.4,
+	Stride: 12.9, Homing: 1.46, Detour: 0.879, Laden: 0.156, Shelter: 0.271, Trap: 0.169, Corner: 0.539,
+	Fear: 1.5, Trade: 1.7, Bold: 0.305, Doorstep: 0.395, Sally: 0.3, Scuttle: 1,
+	SpawnEnd: 112, MostShips: 60, SecondYard: 7.93, ShipsPerYard: 4.4,
+	YardSpacing: 6.98, Triangle: 0.194, Elbow: 6.54, YardEnd: 93.2,
 }
