@@ -15,7 +15,7 @@ import (
 	"github.com/salvo/salvo/internal/textfile"
 )
 
-var weakestFirst = []string{"random", "overkill", "cones", "potential"}
+var weakestFirst = []string{"random", "overkill", "cones", "potential", "tactician"}
 
 func must[T any](value T, err error) T {
 	if err != nil {

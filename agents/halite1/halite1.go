@@ -19,6 +19,8 @@ func init() {
 		mark12, func(w conesWeights) strategy { return &cones{conesWeights: w} })
 	register("potential", "jheilema's final bot: flows down a field of payback times, and guards against overkill",
 		potentialDefaults, func(w potentialWeights) strategy { return &potential{potentialWeights: w} })
+	register("tactician", "tunnels to rich ground, plans its captures, keeps the peace, and searches its moves in battle",
+		tacticianDefaults, func(w tacticianWeights) strategy { return &tactician{tacticianWeights: w} })
 
 	agents.RegisterScheme(agents.Scheme{
 		Game: game.Name, Prefix: "exec", Argument: "COMMAND",

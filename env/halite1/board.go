@@ -73,6 +73,9 @@ func (b *Board) Neighbour(site int, direction Direction) int {
 	return (site/b.Width+dy+b.Height)%b.Height*b.Width + (site%b.Width+dx+b.Width)%b.Width
 }
 
+// TurnLimit is the number of turns after which a game on the board ends.
+func (b *Board) TurnLimit() int { return b.size().turnLimit() }
+
 func (b *Board) size() size { return size{b.Width, b.Height} }
 
 // resize leaves the sites' values undefined.
