@@ -54,6 +54,7 @@ type tacticianWeights struct {
 	BoldTurns   float64 `json:"bold_turns" range:"0..255" help:"An enemy piece is strong with this many turns of production"`
 	BoldBehind  float64 `json:"bold_behind" range:"0..1" help:"In place of bold, one site further back"`
 	BehindTurns float64 `json:"behind_turns" range:"0..255" help:"In place of bold_turns, there"`
+	Stray       float64 `json:"stray" range:"0..1" help:"Chance that a strong enemy piece which does not advance goes any way"`
 	Greed       float64 `json:"greed" range:"0..1" help:"An enemy piece takes any step that does this share of the most damage"`
 }
 
@@ -61,12 +62,12 @@ var tacticianDefaults = tacticianWeights{
 	DuelMargin: 0.6, WarMargin: 3, IdleMargin: 2, Restless: 0.25, Closing: 12,
 	Sight: 690, Lead: 160, Overhead: 7, Trail: 8.3, Haste: 0.048,
 	Step: 3, Spread: 1.2, Toll: 3.6,
-	Front: 400, WarStep: 47, Jam: 110, Loot: 25, Stake: 0.4, Alarm: 90, Threat: 0.28, Outnumbered: 0.12,
-	Vacant: -90, Breach: 230, Edge: 0.2, Garrison: 1400,
+	Front: 430, WarStep: 47, Jam: 95, Loot: 25, Stake: 0.4, Alarm: 90, Threat: 0.28, Outnumbered: 0.12,
+	Vacant: -90, Breach: 30, Edge: 0, Garrison: 1400,
 	Slack: 10, Delay: 10,
-	Hold: 5, HoldDepth: 0.2, HoldWar: 5.2, Gather: 3.6, Commit: 6,
-	Spacing: 0.037, Charge: 0.035, Aggression: 1.07, Foothold: 4, Ground: 1.4, Raze: 3.3,
-	Bold: 0.9, BoldTurns: 2.7, BoldBehind: 0.78, BehindTurns: 6.7, Greed: 0.9,
+	Hold: 5.5, HoldDepth: 0.2, HoldWar: 5.2, Gather: 3.3, Commit: 6,
+	Spacing: 0.045, Charge: 0.06, Aggression: 1.15, Foothold: 4, Ground: 2, Raze: 2.7,
+	Bold: 0.72, BoldTurns: 3, BoldBehind: 0.85, BehindTurns: 6.7, Stray: 0.2, Greed: 0.9,
 }
 
 // tactician plans its captures, sends the other pieces to the best work in

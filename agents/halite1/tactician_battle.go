@@ -83,9 +83,14 @@ func (f *battle) sample(b *tactician, piece site) {
 		k, to := (i+shift)%scenarios, piece
 		if count > 0 && i < advancing {
 			to = targets[i%count]
-			if int(f.at(to).enemy[k])+strength > full || b.guarded(to) && i >= scenarios/4 {
-				to = piece
+		} else if float64(b.random.Float32()) < b.Stray*ripeness*ripeness {
+			if aside := b.around[piece][b.random.IntN(4)]; !b.guarded(aside) {
+				to = aside
+				f.heat(b, to)
 			}
+		}
+		if int(f.at(to).enemy[k])+strength > full || b.guarded(to) && i >= scenarios/4 {
+			to = piece
 		}
 		brought := strength
 		if to == piece {

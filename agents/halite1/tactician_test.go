@@ -87,7 +87,7 @@ func TestTacticianCountsOverkillAsTheRulesDo(t *testing.T) {
 			t.Fatal(err)
 		}
 		b, position := newTactician(), &turn{}
-		b.Bold, b.BoldBehind, b.Foothold, b.Ground, b.Raze, b.Aggression = 0, 0, 0, 0, 0, 1
+		b.Bold, b.BoldBehind, b.Foothold, b.Ground, b.Raze, b.Stray, b.Aggression = 0, 0, 0, 0, 0, 0, 1
 		position.newGame(seed)
 		position.begin(state.View(0).(*game.View))
 		b.decide(position)
