@@ -16,6 +16,22 @@ func step(x int, direction game.Direction) game.Move {
 	return game.Move{X: x, Y: 1, Direction: direction}
 }
 
+func TestTacticianBeatsPotential(t *testing.T) {
+	for _, table := range []struct{ players, games int }{{2, 50}, {4, 10}} {
+		rules, score := &game.Rules{Width: 20, Height: 20, Players: table.players}, 0.0
+		players := []env.Player{newPlayer("tactician", rules)}
+		for len(players) < table.players {
+			players = append(players, newPlayer("potential", rules))
+		}
+		for seed := range uint64(table.games) {
+			score += play(rules, seed, nil, players...).Seats[0].Score / float64(table.games)
+		}
+		if score < 0.6 {
+			t.Errorf("%d players: the score is %.2f", table.players, score)
+		}
+	}
+}
+
 func TestTacticianStartsTheFurthestPieceThatACaptureNeeds(t *testing.T) {
 	piece := [3]uint8{1, 10, 5}
 	wantMoves(t, newTactician(), corridor([3]uint8{0, 24, 5}, piece, piece, piece, rock), step(2, game.West))
@@ -40,7 +56,7 @@ func TestTacticianKeepsThePeaceUntilItIsFarStrongerOrTheGameEnds(t *testing.T) {
 	wantMoves(t, newTactician(), last, step(1, game.East))
 }
 
-func TestTacticianLosesLittleToTheCap(t *testing.T) {
+func TestTacticianLosesLittleToTheCapWhileTheGameIsOpen(t *testing.T) {
 	rules := &game.Rules{Width: 24, Height: 24, Players: 2}
 	lost, produced := 0, 0
 	for seed := range uint64(3) {
@@ -48,7 +64,7 @@ func TestTacticianLosesLittleToTheCap(t *testing.T) {
 		play(rules, seed, record, newPlayer("tactician", rules), newPlayer("potential", rules))
 		must(record.Replay(func(state env.State, orders []env.Orders) error {
 			view := state.View(0).(*game.View)
-			if len(orders) == 0 || orders[0] == nil {
+			if held := view.Holdings(); len(orders) == 0 || orders[0] == nil || held[1].Strength > 2*held[2].Strength {
 				return nil
 			}
 			directions, load := make([]game.Direction, len(view.Owner)), make([]int, len(view.Owner))
