@@ -59,14 +59,14 @@ type tacticianWeights struct {
 }
 
 var tacticianDefaults = tacticianWeights{
-	DuelMargin: 0.6, WarMargin: 3, IdleMargin: 2, Restless: 0.25, Closing: 12,
-	Sight: 690, Lead: 160, Overhead: 7, Trail: 8.3, Haste: 0.048,
-	Step: 3, Spread: 1.2, Toll: 3.6,
-	Front: 430, WarStep: 47, Jam: 95, Loot: 25, Stake: 0.4, Alarm: 90, Threat: 0.28, Outnumbered: 0.12,
-	Vacant: -90, Breach: 30, Edge: 0, Garrison: 1400,
+	DuelMargin: 1.3, WarMargin: 3, IdleMargin: 2, Restless: 0.25, Closing: 12,
+	Sight: 690, Lead: 300, Overhead: 7, Trail: 8.3, Haste: 0.048,
+	Step: 3, Spread: 0.9, Toll: 3.6,
+	Front: 430, WarStep: 52, Jam: 95, Loot: 25, Stake: 0.4, Alarm: 90, Threat: 0.75, Outnumbered: 0.1,
+	Vacant: -110, Breach: 30, Edge: 0, Garrison: 1400,
 	Slack: 10, Delay: 10,
-	Hold: 5.5, HoldDepth: 0.2, HoldWar: 5.2, Gather: 3.3, Commit: 6,
-	Spacing: 0.045, Charge: 0.06, Aggression: 1.15, Foothold: 4, Ground: 2, Raze: 2.7,
+	Hold: 5.2, HoldDepth: 0.27, HoldWar: 5.5, Gather: 2.6, Commit: 6,
+	Spacing: 0.045, Charge: 0.06, Aggression: 1.15, Foothold: 2, Ground: 2, Raze: 2.7,
 	Bold: 0.72, BoldTurns: 3, BoldBehind: 0.85, BehindTurns: 6.7, Stray: 0.2, Greed: 0.9,
 }
 
