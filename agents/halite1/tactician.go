@@ -1,6 +1,10 @@
 package halite1
 
-import game "github.com/salvo/salvo/env/halite1"
+import (
+	"slices"
+
+	game "github.com/salvo/salvo/env/halite1"
+)
 
 // A cost is the logarithm of a payback time: 100 more is twice as long. A worth
 // is in units of strength.
@@ -41,6 +45,7 @@ type tacticianWeights struct {
 	HoldDepth float64 `json:"hold_depth" range:"0..255" help:"Further turns for each step that it has to go"`
 	HoldWar   float64 `json:"hold_war" range:"1..255" help:"In place of hold, on the way to a front"`
 	Gather    float64 `json:"gather" range:"0..100" help:"Worth of waiting for a friend that arrives, in turns of production"`
+	Waste     float64 `json:"waste" range:"0..100" help:"Further worth lost for each unit of strength that a merger brings over the cap"`
 	Commit    float64 `json:"commit" range:"0..1000" help:"Worth of keeping to a planned capture"`
 
 	Spacing    float64 `json:"spacing" range:"-1..1" help:"Worth lost for each unit of strength that ends beside as much on the way into battle"`
@@ -65,7 +70,7 @@ var tacticianDefaults = tacticianWeights{
 	Front: 430, WarStep: 52, Jam: 95, Loot: 25, Stake: 0.4, Alarm: 90, Threat: 0.75, Outnumbered: 0.1,
 	Vacant: -110, Breach: 30, Edge: 0, Garrison: 1400,
 	Slack: 10, Delay: 10,
-	Hold: 5.2, HoldDepth: 0.27, HoldWar: 5.5, Gather: 2.6, Commit: 6,
+	Hold: 5.2, HoldDepth: 0.27, HoldWar: 5.5, Gather: 2.6, Waste: 3, Commit: 6,
 	Spacing: 0.045, Charge: 0.06, Aggression: 1.15, Foothold: 2, Ground: 2, Raze: 2.7,
 	Bold: 0.72, BoldTurns: 3, BoldBehind: 0.85, BehindTurns: 6.7, Stray: 0.2, Greed: 0.9,
 }
@@ -97,5 +102,8 @@ func (b *tactician) decide(t *turn) {
 	b.battle.forecast(b)
 	b.moves.search(b)
 }
+
+// emptied reuses a slice's memory, with room for one value more than there are sites.
+func emptied[T any](values []T, b *tactician) []T { return slices.Grow(values[:0], len(b.around)+1) }
 
 type byOwner[T any] = [game.MaxPlayers + 1]T

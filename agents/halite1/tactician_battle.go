@@ -24,7 +24,7 @@ type hotSite struct {
 }
 
 func (f *battle) forecast(b *tactician) {
-	f.index, f.hot = zeroed(f.index, len(b.around)), append(slices.Grow(f.hot[:0], len(b.around)+1), hotSite{})
+	f.index, f.hot = zeroed(f.index, len(b.around)), append(emptied(f.hot, b), hotSite{})
 	f.findEnemies(b)
 	for _, key := range f.enemies {
 		f.heat(b, site(key))
@@ -34,7 +34,7 @@ func (f *battle) forecast(b *tactician) {
 
 // findEnemies lists the pieces that could meet the bot's, strongest first.
 func (f *battle) findEnemies(b *tactician) {
-	f.gap, f.near, f.enemies = zeroed(f.gap, len(b.around)), f.near[:0], f.enemies[:0]
+	f.gap, f.near, f.enemies = zeroed(f.gap, len(b.around)), emptied(f.near, b), emptied(f.enemies, b)
 	visit := func(at site, gap uint8) {
 		if f.gap[at] == 0 && !b.mine(at) && !b.stance.wall[at] {
 			f.gap[at], f.near = gap, append(f.near, at)

@@ -1,5 +1,7 @@
 package halite1
 
+import "slices"
+
 // buckets is a queue of sites by small whole priorities, for searches in which
 // no site is pushed with a lower priority than the last one popped.
 type buckets struct {
@@ -13,7 +15,10 @@ type link struct {
 	next int32
 }
 
-func (q *buckets) reset() { q.heads, q.links, q.lowest = q.heads[:0], q.links[:0], 0 }
+func (q *buckets) reset(sites int) {
+	const usual = 1 << 13 // priorities
+	q.heads, q.links, q.lowest = slices.Grow(q.heads[:0], usual), slices.Grow(q.links[:0], 5*sites), 0
+}
 
 func (q *buckets) push(at site, priority int) {
 	for priority >= len(q.heads) {

@@ -28,7 +28,7 @@ type recruit struct {
 func (c *captures) plan(b *tactician) {
 	sites := len(b.around)
 	c.planned, c.way, c.seen = zeroed(c.planned, sites), zeroed(c.way, sites), zeroed(c.seen, sites)
-	c.order, c.muster = c.order[:0], 0
+	c.order, c.party, c.muster = emptied(c.order, b), emptied(c.party, b), 0
 	for _, at := range b.stance.border {
 		if b.guarded(at) && !b.stance.wall[at] {
 			if turns, ok := c.gather(b, at); ok {

@@ -21,7 +21,7 @@ type route struct {
 
 func (f *flow) build(b *tactician) {
 	f.to = slices.Grow(f.to[:0], len(b.around))[:len(b.around)]
-	b.queue.reset()
+	b.queue.reset(len(b.around))
 	for at := range f.to {
 		f.to[at] = route{cost: unreached}
 	}

@@ -24,7 +24,7 @@ type choice struct {
 }
 
 func (m *moves) search(b *tactician) {
-	m.load, m.nearest, m.choices = zeroed(m.load, len(b.around)), zeroed(m.nearest, len(b.around)), m.choices[:0]
+	m.load, m.nearest, m.choices = zeroed(m.load, len(b.around)), zeroed(m.nearest, len(b.around)), emptied(m.choices, b)
 	for _, piece := range b.pieces {
 		if m.nearest[piece] = uint16(b.flow.to[piece].steps); b.strength(piece) == 0 {
 			m.add(b, piece, b.production(piece))
@@ -90,6 +90,7 @@ func (m *moves) place(b *tactician, c *choice) {
 			continue
 		}
 		worth := c.bias[way-stay] + m.gain(b, to, b.brought(c.piece, way))
+		worth -= float64(b.Waste * float64(max(0, min(full, m.load[to])+b.strength(c.piece)-full)))
 		if way == stay && m.load[to] > 0 && !c.fighting {
 			worth += float64(b.Gather * float64(b.production(to)))
 		}

@@ -55,7 +55,7 @@ func (p *prospects) grow(b *tactician) {
 		return 1 + max(0, b.strength(at)+b.Overhead-int(b.Trail*float64(b.production(at))))/grain
 	}
 	open := func(at site) bool { return b.neutral(at) && p.index[at] == 0 && !b.stance.wall[at] }
-	b.queue.reset()
+	b.queue.reset(len(b.around))
 	for _, at := range b.stance.border {
 		if open(at) {
 			p.add(b, at, int32(len(p.tree)))

@@ -65,7 +65,7 @@ func (s *stance) might(owner int) float64 {
 // findBorder also reports which owners are just across it, and whether any of
 // it can be mined in peace.
 func (s *stance) findBorder(b *tactician) (adjoins byOwner[bool], mining bool) {
-	s.border, s.outposts = s.border[:0], s.outposts[:0]
+	s.border, s.outposts = emptied(s.border, b), emptied(s.outposts, b)
 	owners, me := b.Owner, b.Player
 	for at := range b.around {
 		n := &b.around[at]

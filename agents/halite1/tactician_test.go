@@ -81,6 +81,7 @@ func TestTacticianLosesLittleToTheCapWhileTheGameIsOpen(t *testing.T) {
 			return nil
 		}))
 	}
+	t.Logf("lost %d of %d", lost, produced)
 	if produced == 0 || lost*100 > produced {
 		t.Errorf("merging lost %d of the %d produced", lost, produced)
 	}
