@@ -60,12 +60,15 @@ func TestTacticianLosesLittleToTheCapWhileTheGameIsOpen(t *testing.T) {
 	rules := &game.Rules{Width: 24, Height: 24, Players: 2}
 	lost, produced := 0, 0
 	for seed := range uint64(3) {
-		record := &env.Record{Rules: rules}
+		record, state := &env.Record{Rules: rules}, rules.NewState()
 		play(rules, seed, record, newPlayer("tactician", rules), newPlayer("potential", rules))
-		must(record.Replay(func(state env.State, orders []env.Orders) error {
-			view := state.View(0).(*game.View)
-			if held := view.Holdings(); len(orders) == 0 || orders[0] == nil || held[1].Strength > 2*held[2].Strength {
-				return nil
+		if err := record.Begin(state); err != nil {
+			t.Fatal(err)
+		}
+		for turn := range record.Turns {
+			view, orders := state.View(0).(*game.View), must(record.Orders(turn))
+			if held := view.Holdings(); held[1].Strength > 2*held[2].Strength {
+				break
 			}
 			directions, load := make([]game.Direction, len(view.Owner)), make([]int, len(view.Owner))
 			orders[0].(*game.Orders).Directions(&view.Board, view.Player, directions)
@@ -78,10 +81,9 @@ func TestTacticianLosesLittleToTheCapWhileTheGameIsOpen(t *testing.T) {
 			for _, strength := range load {
 				lost += max(0, strength-full)
 			}
-			return nil
-		}))
+			state.Step(orders)
+		}
 	}
-	t.Logf("lost %d of %d", lost, produced)
 	if produced == 0 || lost*100 > produced {
 		t.Errorf("merging lost %d of the %d produced", lost, produced)
 	}
