@@ -56,7 +56,7 @@ func TestTacticianKeepsThePeaceUntilItIsFarStrongerOrTheGameEnds(t *testing.T) {
 	wantMoves(t, newTactician(), last, step(1, game.East))
 }
 
-func TestTacticianLosesLittleToTheCapWhileTheGameIsOpen(t *testing.T) {
+func TestTacticianLosesLittleToTheCap(t *testing.T) {
 	rules := &game.Rules{Width: 24, Height: 24, Players: 2}
 	lost, produced := 0, 0
 	for seed := range uint64(3) {
@@ -67,9 +67,6 @@ func TestTacticianLosesLittleToTheCapWhileTheGameIsOpen(t *testing.T) {
 		}
 		for turn := range record.Turns {
 			view, orders := state.View(0).(*game.View), must(record.Orders(turn))
-			if held := view.Holdings(); held[1].Strength > 2*held[2].Strength {
-				break
-			}
 			directions, load := make([]game.Direction, len(view.Owner)), make([]int, len(view.Owner))
 			orders[0].(*game.Orders).Directions(&view.Board, view.Player, directions)
 			for at, owner := range view.Owner {
