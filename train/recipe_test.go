@@ -35,7 +35,7 @@ func TestExploitersFindAWeakPolicyOutAndJoinTheLeague(t *testing.T) {
 	dir := t.TempDir()
 	var scores []float64
 	// The average hardly moves, so the policy under attack stays random.
-	settings := tiny(t, "league.opponents=", "league.every=1", "league.size=64", "league.exploit=0.9", "ppo.learning_rate=0.02", "ppo.average_start=1e9")
+	settings := tiny(t, "league.opponents=", "league.every=1", "league.size=8", "league.past=1", "league.exploit=0.6", "ppo.learning_rate=0.02", "ppo.average_start=1e9")
 	result := mustStart(t, settings, Options{Dir: dir, Steps: 20000, OnUpdate: func(u Update) error {
 		if u.Exploit != nil {
 			scores = append(scores, u.Exploit.Score)
