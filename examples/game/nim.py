@@ -55,4 +55,4 @@ class Nim(AECEnv[str, dict[str, Any], int]):
 
 
 def env() -> Nim:
-    return Nim()
+    return Nim()  # type: ignore[no-untyped-call]
