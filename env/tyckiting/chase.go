@@ -15,7 +15,7 @@ var chaseEncoding = env.Encoding{
 	New:      newChaseEncoder,
 	SelfPlay: true,
 	Training: []string{
-		"net.width=192", "net.depth=3", "ppo.lambda=0.7", "ppo.keep=0.6", "ppo.average=0.15", "ppo.magnet=0", "ppo.entropy_decay=0.2",
+		"net.width=192", "net.depth=3", "ppo.lambda=0.7", "ppo.keep=0.6", "ppo.average=0.15", "ppo.magnet=0",
 		"vary.rules=asteroids=10,fieldRadius=9,asteroids=25,fieldRadius=19 asteroids=8",
 	},
 }
