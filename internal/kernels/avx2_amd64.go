@@ -14,7 +14,12 @@ var avx2 = set{
 	softmax:         softmaxAVX2,
 	softmaxGradient: softmaxGradientAVX2,
 	nonzeros:        nonzerosAVX2,
-	sparsePanel:     sparsePanelAVX2,
+	sparsePanels: []sparsePanel{
+		sparsePanel16AVX2,
+		sparsePanel32AVX2,
+		sparsePanel48AVX2,
+		sparsePanel64AVX2,
+	},
 	tiles: [][]tile{
 		{tile1x16AVX2, tile2x16AVX2, tile3x16AVX2, tile4x16AVX2, tile5x16AVX2, tile6x16AVX2},
 	},
@@ -29,7 +34,10 @@ func transposeAVX2(dst, src []float32, dstRow, srcRow, cols int)
 func softmaxAVX2(exps, shifted, logits []float32, mask []bool, sums []float32, cols int, constants []float32)
 func softmaxGradientAVX2(dst, exps, shifted, lines []float32, cols int)
 func nonzerosAVX2(bits *uint64, a *float32, aRow, rows, cols int)
-func sparsePanelAVX2(a, b, c, start, gate *float32, bits *uint64, offsets *[64][2]int, aRow, cRow, startRow, rows, rectify int)
+func sparsePanel16AVX2(a, b, c, start, gate *float32, bits *uint64, offsets *[64][2]int, aRow, cRow, startRow, rows, rectify int)
+func sparsePanel32AVX2(a, b, c, start, gate *float32, bits *uint64, offsets *[64][2]int, aRow, cRow, startRow, rows, rectify int)
+func sparsePanel48AVX2(a, b, c, start, gate *float32, bits *uint64, offsets *[64][2]int, aRow, cRow, startRow, rows, rectify int)
+func sparsePanel64AVX2(a, b, c, start, gate *float32, bits *uint64, offsets *[64][2]int, aRow, cRow, startRow, rows, rectify int)
 func tile1x16AVX2(a, b, c, start, gate *float32, aRow, aStep, aSkip, bStep, bSkip, cRow, startRow, steps, segments, rectify int)
 func tile2x16AVX2(a, b, c, start, gate *float32, aRow, aStep, aSkip, bStep, bSkip, cRow, startRow, steps, segments, rectify int)
 func tile3x16AVX2(a, b, c, start, gate *float32, aRow, aStep, aSkip, bStep, bSkip, cRow, startRow, steps, segments, rectify int)

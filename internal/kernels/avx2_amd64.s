@@ -437,9 +437,303 @@ group:
 	VZEROUPPER
 	RET
 
-// func sparsePanelAVX2(a *float32, b *float32, c *float32, start *float32, gate *float32, bits *uint64, offsets *[64][2]int, aRow int, cRow int, startRow int, rows int, rectify int)
+// func sparsePanel16AVX2(a *float32, b *float32, c *float32, start *float32, gate *float32, bits *uint64, offsets *[64][2]int, aRow int, cRow int, startRow int, rows int, rectify int)
 // Requires: AVX, AVX2, BMI, FMA3
-TEXT ·sparsePanelAVX2(SB), NOSPLIT, $0-96
+TEXT ·sparsePanel16AVX2(SB), NOSPLIT, $0-96
+	MOVQ  a+0(FP), AX
+	MOVQ  b+8(FP), BX
+	MOVQ  c+16(FP), CX
+	MOVQ  start+24(FP), DX
+	MOVQ  gate+32(FP), SI
+	MOVQ  bits+40(FP), DI
+	MOVQ  offsets+48(FP), R8
+	MOVQ  rows+80(FP), R9
+	VPXOR Y3, Y3, Y3
+
+row:
+	TESTQ   DX, DX
+	JZ      fromZero
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	MOVQ    startRow+72(FP), R13
+	ADDQ    R13, DX
+
+started:
+	MOVQ  (DI), R10
+	TESTQ R10, R10
+	JZ    summed
+
+step:
+	TZCNTQ       R10, R11
+	ADDQ         R11, R11
+	MOVQ         8(R8)(R11*8), R12
+	MOVQ         (R8)(R11*8), R11
+	ADDQ         BX, R12
+	VBROADCASTSS (AX)(R11*1), Y2
+	VFMADD231PS  (R12), Y2, Y0
+	VFMADD231PS  32(R12), Y2, Y1
+	BLSRQ        R10, R10
+	JNZ          step
+
+summed:
+	MOVQ   rectify+88(FP), R13
+	TESTQ  R13, R13
+	JZ     rectified
+	VCMPPS $0x15, Y3, Y0, Y15
+	VANDPS Y15, Y0, Y0
+	VCMPPS $0x15, Y3, Y1, Y15
+	VANDPS Y15, Y1, Y1
+
+rectified:
+	TESTQ   SI, SI
+	JZ      gated
+	VMOVUPS (SI), Y2
+	VCMPPS  $0x11, Y2, Y3, Y15
+	VANDPS  Y15, Y0, Y0
+	VMOVUPS 32(SI), Y2
+	VCMPPS  $0x11, Y2, Y3, Y15
+	VANDPS  Y15, Y1, Y1
+	MOVQ    cRow+64(FP), R13
+	ADDQ    R13, SI
+
+gated:
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	MOVQ    cRow+64(FP), R13
+	ADDQ    R13, CX
+	MOVQ    aRow+56(FP), R13
+	ADDQ    R13, AX
+	ADDQ    $+8, DI
+	SUBQ    $+1, R9
+	JG      row
+	JMP     done
+
+fromZero:
+	VPXOR Y0, Y0, Y0
+	VPXOR Y1, Y1, Y1
+	JMP   started
+
+done:
+	VZEROUPPER
+	RET
+
+// func sparsePanel32AVX2(a *float32, b *float32, c *float32, start *float32, gate *float32, bits *uint64, offsets *[64][2]int, aRow int, cRow int, startRow int, rows int, rectify int)
+// Requires: AVX, AVX2, BMI, FMA3
+TEXT ·sparsePanel32AVX2(SB), NOSPLIT, $0-96
+	MOVQ  a+0(FP), AX
+	MOVQ  b+8(FP), BX
+	MOVQ  c+16(FP), CX
+	MOVQ  start+24(FP), DX
+	MOVQ  gate+32(FP), SI
+	MOVQ  bits+40(FP), DI
+	MOVQ  offsets+48(FP), R8
+	MOVQ  rows+80(FP), R9
+	VPXOR Y5, Y5, Y5
+
+row:
+	TESTQ   DX, DX
+	JZ      fromZero
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	MOVQ    startRow+72(FP), R13
+	ADDQ    R13, DX
+
+started:
+	MOVQ  (DI), R10
+	TESTQ R10, R10
+	JZ    summed
+
+step:
+	TZCNTQ       R10, R11
+	ADDQ         R11, R11
+	MOVQ         8(R8)(R11*8), R12
+	MOVQ         (R8)(R11*8), R11
+	ADDQ         BX, R12
+	VBROADCASTSS (AX)(R11*1), Y4
+	VFMADD231PS  (R12), Y4, Y0
+	VFMADD231PS  32(R12), Y4, Y1
+	VFMADD231PS  64(R12), Y4, Y2
+	VFMADD231PS  96(R12), Y4, Y3
+	BLSRQ        R10, R10
+	JNZ          step
+
+summed:
+	MOVQ   rectify+88(FP), R13
+	TESTQ  R13, R13
+	JZ     rectified
+	VCMPPS $0x15, Y5, Y0, Y15
+	VANDPS Y15, Y0, Y0
+	VCMPPS $0x15, Y5, Y1, Y15
+	VANDPS Y15, Y1, Y1
+	VCMPPS $0x15, Y5, Y2, Y15
+	VANDPS Y15, Y2, Y2
+	VCMPPS $0x15, Y5, Y3, Y15
+	VANDPS Y15, Y3, Y3
+
+rectified:
+	TESTQ   SI, SI
+	JZ      gated
+	VMOVUPS (SI), Y4
+	VCMPPS  $0x11, Y4, Y5, Y15
+	VANDPS  Y15, Y0, Y0
+	VMOVUPS 32(SI), Y4
+	VCMPPS  $0x11, Y4, Y5, Y15
+	VANDPS  Y15, Y1, Y1
+	VMOVUPS 64(SI), Y4
+	VCMPPS  $0x11, Y4, Y5, Y15
+	VANDPS  Y15, Y2, Y2
+	VMOVUPS 96(SI), Y4
+	VCMPPS  $0x11, Y4, Y5, Y15
+	VANDPS  Y15, Y3, Y3
+	MOVQ    cRow+64(FP), R13
+	ADDQ    R13, SI
+
+gated:
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	VMOVUPS Y2, 64(CX)
+	VMOVUPS Y3, 96(CX)
+	MOVQ    cRow+64(FP), R13
+	ADDQ    R13, CX
+	MOVQ    aRow+56(FP), R13
+	ADDQ    R13, AX
+	ADDQ    $+8, DI
+	SUBQ    $+1, R9
+	JG      row
+	JMP     done
+
+fromZero:
+	VPXOR Y0, Y0, Y0
+	VPXOR Y1, Y1, Y1
+	VPXOR Y2, Y2, Y2
+	VPXOR Y3, Y3, Y3
+	JMP   started
+
+done:
+	VZEROUPPER
+	RET
+
+// func sparsePanel48AVX2(a *float32, b *float32, c *float32, start *float32, gate *float32, bits *uint64, offsets *[64][2]int, aRow int, cRow int, startRow int, rows int, rectify int)
+// Requires: AVX, AVX2, BMI, FMA3
+TEXT ·sparsePanel48AVX2(SB), NOSPLIT, $0-96
+	MOVQ  a+0(FP), AX
+	MOVQ  b+8(FP), BX
+	MOVQ  c+16(FP), CX
+	MOVQ  start+24(FP), DX
+	MOVQ  gate+32(FP), SI
+	MOVQ  bits+40(FP), DI
+	MOVQ  offsets+48(FP), R8
+	MOVQ  rows+80(FP), R9
+	VPXOR Y7, Y7, Y7
+
+row:
+	TESTQ   DX, DX
+	JZ      fromZero
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VMOVUPS 128(DX), Y4
+	VMOVUPS 160(DX), Y5
+	MOVQ    startRow+72(FP), R13
+	ADDQ    R13, DX
+
+started:
+	MOVQ  (DI), R10
+	TESTQ R10, R10
+	JZ    summed
+
+step:
+	TZCNTQ       R10, R11
+	ADDQ         R11, R11
+	MOVQ         8(R8)(R11*8), R12
+	MOVQ         (R8)(R11*8), R11
+	ADDQ         BX, R12
+	VBROADCASTSS (AX)(R11*1), Y6
+	VFMADD231PS  (R12), Y6, Y0
+	VFMADD231PS  32(R12), Y6, Y1
+	VFMADD231PS  64(R12), Y6, Y2
+	VFMADD231PS  96(R12), Y6, Y3
+	VFMADD231PS  128(R12), Y6, Y4
+	VFMADD231PS  160(R12), Y6, Y5
+	BLSRQ        R10, R10
+	JNZ          step
+
+summed:
+	MOVQ   rectify+88(FP), R13
+	TESTQ  R13, R13
+	JZ     rectified
+	VCMPPS $0x15, Y7, Y0, Y15
+	VANDPS Y15, Y0, Y0
+	VCMPPS $0x15, Y7, Y1, Y15
+	VANDPS Y15, Y1, Y1
+	VCMPPS $0x15, Y7, Y2, Y15
+	VANDPS Y15, Y2, Y2
+	VCMPPS $0x15, Y7, Y3, Y15
+	VANDPS Y15, Y3, Y3
+	VCMPPS $0x15, Y7, Y4, Y15
+	VANDPS Y15, Y4, Y4
+	VCMPPS $0x15, Y7, Y5, Y15
+	VANDPS Y15, Y5, Y5
+
+rectified:
+	TESTQ   SI, SI
+	JZ      gated
+	VMOVUPS (SI), Y6
+	VCMPPS  $0x11, Y6, Y7, Y15
+	VANDPS  Y15, Y0, Y0
+	VMOVUPS 32(SI), Y6
+	VCMPPS  $0x11, Y6, Y7, Y15
+	VANDPS  Y15, Y1, Y1
+	VMOVUPS 64(SI), Y6
+	VCMPPS  $0x11, Y6, Y7, Y15
+	VANDPS  Y15, Y2, Y2
+	VMOVUPS 96(SI), Y6
+	VCMPPS  $0x11, Y6, Y7, Y15
+	VANDPS  Y15, Y3, Y3
+	VMOVUPS 128(SI), Y6
+	VCMPPS  $0x11, Y6, Y7, Y15
+	VANDPS  Y15, Y4, Y4
+	VMOVUPS 160(SI), Y6
+	VCMPPS  $0x11, Y6, Y7, Y15
+	VANDPS  Y15, Y5, Y5
+	MOVQ    cRow+64(FP), R13
+	ADDQ    R13, SI
+
+gated:
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	VMOVUPS Y2, 64(CX)
+	VMOVUPS Y3, 96(CX)
+	VMOVUPS Y4, 128(CX)
+	VMOVUPS Y5, 160(CX)
+	MOVQ    cRow+64(FP), R13
+	ADDQ    R13, CX
+	MOVQ    aRow+56(FP), R13
+	ADDQ    R13, AX
+	ADDQ    $+8, DI
+	SUBQ    $+1, R9
+	JG      row
+	JMP     done
+
+fromZero:
+	VPXOR Y0, Y0, Y0
+	VPXOR Y1, Y1, Y1
+	VPXOR Y2, Y2, Y2
+	VPXOR Y3, Y3, Y3
+	VPXOR Y4, Y4, Y4
+	VPXOR Y5, Y5, Y5
+	JMP   started
+
+done:
+	VZEROUPPER
+	RET
+
+// func sparsePanel64AVX2(a *float32, b *float32, c *float32, start *float32, gate *float32, bits *uint64, offsets *[64][2]int, aRow int, cRow int, startRow int, rows int, rectify int)
+// Requires: AVX, AVX2, BMI, FMA3
+TEXT ·sparsePanel64AVX2(SB), NOSPLIT, $0-96
 	MOVQ  a+0(FP), AX
 	MOVQ  b+8(FP), BX
 	MOVQ  c+16(FP), CX

@@ -14,7 +14,16 @@ var avx512 = set{
 	softmax:         softmaxAVX512,
 	softmaxGradient: softmaxGradientAVX512,
 	nonzeros:        nonzerosAVX512,
-	sparsePanel:     sparsePanelAVX512,
+	sparsePanels: []sparsePanel{
+		sparsePanel16AVX512,
+		sparsePanel32AVX512,
+		sparsePanel48AVX512,
+		sparsePanel64AVX512,
+		sparsePanel80AVX512,
+		sparsePanel96AVX512,
+		sparsePanel112AVX512,
+		sparsePanel128AVX512,
+	},
 	tiles: [][]tile{
 		{tile1x16AVX512, tile2x16AVX512, tile3x16AVX512, tile4x16AVX512, tile5x16AVX512, tile6x16AVX512, tile7x16AVX512, tile8x16AVX512, tile9x16AVX512, tile10x16AVX512, tile11x16AVX512, tile12x16AVX512},
 		{tile1x32AVX512, tile2x32AVX512, tile3x32AVX512, tile4x32AVX512, tile5x32AVX512, tile6x32AVX512, tile7x32AVX512, tile8x32AVX512, tile9x32AVX512, tile10x32AVX512, tile11x32AVX512, tile12x32AVX512},
@@ -32,7 +41,14 @@ func transposeAVX512(dst, src []float32, dstRow, srcRow, cols int)
 func softmaxAVX512(exps, shifted, logits []float32, mask []bool, sums []float32, cols int, constants []float32)
 func softmaxGradientAVX512(dst, exps, shifted, lines []float32, cols int)
 func nonzerosAVX512(bits *uint64, a *float32, aRow, rows, cols int)
-func sparsePanelAVX512(a, b, c, start, gate *float32, bits *uint64, offsets *[64][2]int, aRow, cRow, startRow, rows, rectify int)
+func sparsePanel16AVX512(a, b, c, start, gate *float32, bits *uint64, offsets *[64][2]int, aRow, cRow, startRow, rows, rectify int)
+func sparsePanel32AVX512(a, b, c, start, gate *float32, bits *uint64, offsets *[64][2]int, aRow, cRow, startRow, rows, rectify int)
+func sparsePanel48AVX512(a, b, c, start, gate *float32, bits *uint64, offsets *[64][2]int, aRow, cRow, startRow, rows, rectify int)
+func sparsePanel64AVX512(a, b, c, start, gate *float32, bits *uint64, offsets *[64][2]int, aRow, cRow, startRow, rows, rectify int)
+func sparsePanel80AVX512(a, b, c, start, gate *float32, bits *uint64, offsets *[64][2]int, aRow, cRow, startRow, rows, rectify int)
+func sparsePanel96AVX512(a, b, c, start, gate *float32, bits *uint64, offsets *[64][2]int, aRow, cRow, startRow, rows, rectify int)
+func sparsePanel112AVX512(a, b, c, start, gate *float32, bits *uint64, offsets *[64][2]int, aRow, cRow, startRow, rows, rectify int)
+func sparsePanel128AVX512(a, b, c, start, gate *float32, bits *uint64, offsets *[64][2]int, aRow, cRow, startRow, rows, rectify int)
 func tile1x16AVX512(a, b, c, start, gate *float32, aRow, aStep, aSkip, bStep, bSkip, cRow, startRow, steps, segments, rectify int)
 func tile2x16AVX512(a, b, c, start, gate *float32, aRow, aStep, aSkip, bStep, bSkip, cRow, startRow, steps, segments, rectify int)
 func tile3x16AVX512(a, b, c, start, gate *float32, aRow, aStep, aSkip, bStep, bSkip, cRow, startRow, steps, segments, rectify int)

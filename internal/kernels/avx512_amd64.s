@@ -347,9 +347,695 @@ group:
 	VZEROUPPER
 	RET
 
-// func sparsePanelAVX512(a *float32, b *float32, c *float32, start *float32, gate *float32, bits *uint64, offsets *[64][2]int, aRow int, cRow int, startRow int, rows int, rectify int)
+// func sparsePanel16AVX512(a *float32, b *float32, c *float32, start *float32, gate *float32, bits *uint64, offsets *[64][2]int, aRow int, cRow int, startRow int, rows int, rectify int)
 // Requires: AVX, AVX512F, BMI
-TEXT ·sparsePanelAVX512(SB), NOSPLIT, $0-96
+TEXT ·sparsePanel16AVX512(SB), NOSPLIT, $0-96
+	MOVQ   a+0(FP), AX
+	MOVQ   b+8(FP), BX
+	MOVQ   c+16(FP), CX
+	MOVQ   start+24(FP), DX
+	MOVQ   gate+32(FP), SI
+	MOVQ   bits+40(FP), DI
+	MOVQ   offsets+48(FP), R8
+	MOVQ   rows+80(FP), R9
+	VPXORD Z2, Z2, Z2
+
+row:
+	TESTQ   DX, DX
+	JZ      fromZero
+	VMOVUPS (DX), Z0
+	MOVQ    startRow+72(FP), R13
+	ADDQ    R13, DX
+
+started:
+	MOVQ  (DI), R10
+	TESTQ R10, R10
+	JZ    summed
+
+step:
+	TZCNTQ       R10, R11
+	ADDQ         R11, R11
+	MOVQ         8(R8)(R11*8), R12
+	MOVQ         (R8)(R11*8), R11
+	ADDQ         BX, R12
+	VBROADCASTSS (AX)(R11*1), Z1
+	VFMADD231PS  (R12), Z1, Z0
+	BLSRQ        R10, R10
+	JNZ          step
+
+summed:
+	MOVQ      rectify+88(FP), R13
+	TESTQ     R13, R13
+	JZ        rectified
+	VCMPPS    $0x15, Z2, Z0, K1
+	VMOVAPS.Z Z0, K1, Z0
+
+rectified:
+	TESTQ     SI, SI
+	JZ        gated
+	VMOVUPS   (SI), Z1
+	VCMPPS    $0x11, Z1, Z2, K1
+	VMOVAPS.Z Z0, K1, Z0
+	MOVQ      cRow+64(FP), R13
+	ADDQ      R13, SI
+
+gated:
+	VMOVUPS Z0, (CX)
+	MOVQ    cRow+64(FP), R13
+	ADDQ    R13, CX
+	MOVQ    aRow+56(FP), R13
+	ADDQ    R13, AX
+	ADDQ    $+8, DI
+	SUBQ    $+1, R9
+	JG      row
+	JMP     done
+
+fromZero:
+	VPXORD Z0, Z0, Z0
+	JMP    started
+
+done:
+	VZEROUPPER
+	RET
+
+// func sparsePanel32AVX512(a *float32, b *float32, c *float32, start *float32, gate *float32, bits *uint64, offsets *[64][2]int, aRow int, cRow int, startRow int, rows int, rectify int)
+// Requires: AVX, AVX512F, BMI
+TEXT ·sparsePanel32AVX512(SB), NOSPLIT, $0-96
+	MOVQ   a+0(FP), AX
+	MOVQ   b+8(FP), BX
+	MOVQ   c+16(FP), CX
+	MOVQ   start+24(FP), DX
+	MOVQ   gate+32(FP), SI
+	MOVQ   bits+40(FP), DI
+	MOVQ   offsets+48(FP), R8
+	MOVQ   rows+80(FP), R9
+	VPXORD Z3, Z3, Z3
+
+row:
+	TESTQ   DX, DX
+	JZ      fromZero
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	MOVQ    startRow+72(FP), R13
+	ADDQ    R13, DX
+
+started:
+	MOVQ  (DI), R10
+	TESTQ R10, R10
+	JZ    summed
+
+step:
+	TZCNTQ       R10, R11
+	ADDQ         R11, R11
+	MOVQ         8(R8)(R11*8), R12
+	MOVQ         (R8)(R11*8), R11
+	ADDQ         BX, R12
+	VBROADCASTSS (AX)(R11*1), Z2
+	VFMADD231PS  (R12), Z2, Z0
+	VFMADD231PS  64(R12), Z2, Z1
+	BLSRQ        R10, R10
+	JNZ          step
+
+summed:
+	MOVQ      rectify+88(FP), R13
+	TESTQ     R13, R13
+	JZ        rectified
+	VCMPPS    $0x15, Z3, Z0, K1
+	VMOVAPS.Z Z0, K1, Z0
+	VCMPPS    $0x15, Z3, Z1, K1
+	VMOVAPS.Z Z1, K1, Z1
+
+rectified:
+	TESTQ     SI, SI
+	JZ        gated
+	VMOVUPS   (SI), Z2
+	VCMPPS    $0x11, Z2, Z3, K1
+	VMOVAPS.Z Z0, K1, Z0
+	VMOVUPS   64(SI), Z2
+	VCMPPS    $0x11, Z2, Z3, K1
+	VMOVAPS.Z Z1, K1, Z1
+	MOVQ      cRow+64(FP), R13
+	ADDQ      R13, SI
+
+gated:
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	MOVQ    cRow+64(FP), R13
+	ADDQ    R13, CX
+	MOVQ    aRow+56(FP), R13
+	ADDQ    R13, AX
+	ADDQ    $+8, DI
+	SUBQ    $+1, R9
+	JG      row
+	JMP     done
+
+fromZero:
+	VPXORD Z0, Z0, Z0
+	VPXORD Z1, Z1, Z1
+	JMP    started
+
+done:
+	VZEROUPPER
+	RET
+
+// func sparsePanel48AVX512(a *float32, b *float32, c *float32, start *float32, gate *float32, bits *uint64, offsets *[64][2]int, aRow int, cRow int, startRow int, rows int, rectify int)
+// Requires: AVX, AVX512F, BMI
+TEXT ·sparsePanel48AVX512(SB), NOSPLIT, $0-96
+	MOVQ   a+0(FP), AX
+	MOVQ   b+8(FP), BX
+	MOVQ   c+16(FP), CX
+	MOVQ   start+24(FP), DX
+	MOVQ   gate+32(FP), SI
+	MOVQ   bits+40(FP), DI
+	MOVQ   offsets+48(FP), R8
+	MOVQ   rows+80(FP), R9
+	VPXORD Z4, Z4, Z4
+
+row:
+	TESTQ   DX, DX
+	JZ      fromZero
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMOVUPS 128(DX), Z2
+	MOVQ    startRow+72(FP), R13
+	ADDQ    R13, DX
+
+started:
+	MOVQ  (DI), R10
+	TESTQ R10, R10
+	JZ    summed
+
+step:
+	TZCNTQ       R10, R11
+	ADDQ         R11, R11
+	MOVQ         8(R8)(R11*8), R12
+	MOVQ         (R8)(R11*8), R11
+	ADDQ         BX, R12
+	VBROADCASTSS (AX)(R11*1), Z3
+	VFMADD231PS  (R12), Z3, Z0
+	VFMADD231PS  64(R12), Z3, Z1
+	VFMADD231PS  128(R12), Z3, Z2
+	BLSRQ        R10, R10
+	JNZ          step
+
+summed:
+	MOVQ      rectify+88(FP), R13
+	TESTQ     R13, R13
+	JZ        rectified
+	VCMPPS    $0x15, Z4, Z0, K1
+	VMOVAPS.Z Z0, K1, Z0
+	VCMPPS    $0x15, Z4, Z1, K1
+	VMOVAPS.Z Z1, K1, Z1
+	VCMPPS    $0x15, Z4, Z2, K1
+	VMOVAPS.Z Z2, K1, Z2
+
+rectified:
+	TESTQ     SI, SI
+	JZ        gated
+	VMOVUPS   (SI), Z3
+	VCMPPS    $0x11, Z3, Z4, K1
+	VMOVAPS.Z Z0, K1, Z0
+	VMOVUPS   64(SI), Z3
+	VCMPPS    $0x11, Z3, Z4, K1
+	VMOVAPS.Z Z1, K1, Z1
+	VMOVUPS   128(SI), Z3
+	VCMPPS    $0x11, Z3, Z4, K1
+	VMOVAPS.Z Z2, K1, Z2
+	MOVQ      cRow+64(FP), R13
+	ADDQ      R13, SI
+
+gated:
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	MOVQ    cRow+64(FP), R13
+	ADDQ    R13, CX
+	MOVQ    aRow+56(FP), R13
+	ADDQ    R13, AX
+	ADDQ    $+8, DI
+	SUBQ    $+1, R9
+	JG      row
+	JMP     done
+
+fromZero:
+	VPXORD Z0, Z0, Z0
+	VPXORD Z1, Z1, Z1
+	VPXORD Z2, Z2, Z2
+	JMP    started
+
+done:
+	VZEROUPPER
+	RET
+
+// func sparsePanel64AVX512(a *float32, b *float32, c *float32, start *float32, gate *float32, bits *uint64, offsets *[64][2]int, aRow int, cRow int, startRow int, rows int, rectify int)
+// Requires: AVX, AVX512F, BMI
+TEXT ·sparsePanel64AVX512(SB), NOSPLIT, $0-96
+	MOVQ   a+0(FP), AX
+	MOVQ   b+8(FP), BX
+	MOVQ   c+16(FP), CX
+	MOVQ   start+24(FP), DX
+	MOVQ   gate+32(FP), SI
+	MOVQ   bits+40(FP), DI
+	MOVQ   offsets+48(FP), R8
+	MOVQ   rows+80(FP), R9
+	VPXORD Z5, Z5, Z5
+
+row:
+	TESTQ   DX, DX
+	JZ      fromZero
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMOVUPS 128(DX), Z2
+	VMOVUPS 192(DX), Z3
+	MOVQ    startRow+72(FP), R13
+	ADDQ    R13, DX
+
+started:
+	MOVQ  (DI), R10
+	TESTQ R10, R10
+	JZ    summed
+
+step:
+	TZCNTQ       R10, R11
+	ADDQ         R11, R11
+	MOVQ         8(R8)(R11*8), R12
+	MOVQ         (R8)(R11*8), R11
+	ADDQ         BX, R12
+	VBROADCASTSS (AX)(R11*1), Z4
+	VFMADD231PS  (R12), Z4, Z0
+	VFMADD231PS  64(R12), Z4, Z1
+	VFMADD231PS  128(R12), Z4, Z2
+	VFMADD231PS  192(R12), Z4, Z3
+	BLSRQ        R10, R10
+	JNZ          step
+
+summed:
+	MOVQ      rectify+88(FP), R13
+	TESTQ     R13, R13
+	JZ        rectified
+	VCMPPS    $0x15, Z5, Z0, K1
+	VMOVAPS.Z Z0, K1, Z0
+	VCMPPS    $0x15, Z5, Z1, K1
+	VMOVAPS.Z Z1, K1, Z1
+	VCMPPS    $0x15, Z5, Z2, K1
+	VMOVAPS.Z Z2, K1, Z2
+	VCMPPS    $0x15, Z5, Z3, K1
+	VMOVAPS.Z Z3, K1, Z3
+
+rectified:
+	TESTQ     SI, SI
+	JZ        gated
+	VMOVUPS   (SI), Z4
+	VCMPPS    $0x11, Z4, Z5, K1
+	VMOVAPS.Z Z0, K1, Z0
+	VMOVUPS   64(SI), Z4
+	VCMPPS    $0x11, Z4, Z5, K1
+	VMOVAPS.Z Z1, K1, Z1
+	VMOVUPS   128(SI), Z4
+	VCMPPS    $0x11, Z4, Z5, K1
+	VMOVAPS.Z Z2, K1, Z2
+	VMOVUPS   192(SI), Z4
+	VCMPPS    $0x11, Z4, Z5, K1
+	VMOVAPS.Z Z3, K1, Z3
+	MOVQ      cRow+64(FP), R13
+	ADDQ      R13, SI
+
+gated:
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, 192(CX)
+	MOVQ    cRow+64(FP), R13
+	ADDQ    R13, CX
+	MOVQ    aRow+56(FP), R13
+	ADDQ    R13, AX
+	ADDQ    $+8, DI
+	SUBQ    $+1, R9
+	JG      row
+	JMP     done
+
+fromZero:
+	VPXORD Z0, Z0, Z0
+	VPXORD Z1, Z1, Z1
+	VPXORD Z2, Z2, Z2
+	VPXORD Z3, Z3, Z3
+	JMP    started
+
+done:
+	VZEROUPPER
+	RET
+
+// func sparsePanel80AVX512(a *float32, b *float32, c *float32, start *float32, gate *float32, bits *uint64, offsets *[64][2]int, aRow int, cRow int, startRow int, rows int, rectify int)
+// Requires: AVX, AVX512F, BMI
+TEXT ·sparsePanel80AVX512(SB), NOSPLIT, $0-96
+	MOVQ   a+0(FP), AX
+	MOVQ   b+8(FP), BX
+	MOVQ   c+16(FP), CX
+	MOVQ   start+24(FP), DX
+	MOVQ   gate+32(FP), SI
+	MOVQ   bits+40(FP), DI
+	MOVQ   offsets+48(FP), R8
+	MOVQ   rows+80(FP), R9
+	VPXORD Z6, Z6, Z6
+
+row:
+	TESTQ   DX, DX
+	JZ      fromZero
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMOVUPS 128(DX), Z2
+	VMOVUPS 192(DX), Z3
+	VMOVUPS 256(DX), Z4
+	MOVQ    startRow+72(FP), R13
+	ADDQ    R13, DX
+
+started:
+	MOVQ  (DI), R10
+	TESTQ R10, R10
+	JZ    summed
+
+step:
+	TZCNTQ       R10, R11
+	ADDQ         R11, R11
+	MOVQ         8(R8)(R11*8), R12
+	MOVQ         (R8)(R11*8), R11
+	ADDQ         BX, R12
+	VBROADCASTSS (AX)(R11*1), Z5
+	VFMADD231PS  (R12), Z5, Z0
+	VFMADD231PS  64(R12), Z5, Z1
+	VFMADD231PS  128(R12), Z5, Z2
+	VFMADD231PS  192(R12), Z5, Z3
+	VFMADD231PS  256(R12), Z5, Z4
+	BLSRQ        R10, R10
+	JNZ          step
+
+summed:
+	MOVQ      rectify+88(FP), R13
+	TESTQ     R13, R13
+	JZ        rectified
+	VCMPPS    $0x15, Z6, Z0, K1
+	VMOVAPS.Z Z0, K1, Z0
+	VCMPPS    $0x15, Z6, Z1, K1
+	VMOVAPS.Z Z1, K1, Z1
+	VCMPPS    $0x15, Z6, Z2, K1
+	VMOVAPS.Z Z2, K1, Z2
+	VCMPPS    $0x15, Z6, Z3, K1
+	VMOVAPS.Z Z3, K1, Z3
+	VCMPPS    $0x15, Z6, Z4, K1
+	VMOVAPS.Z Z4, K1, Z4
+
+rectified:
+	TESTQ     SI, SI
+	JZ        gated
+	VMOVUPS   (SI), Z5
+	VCMPPS    $0x11, Z5, Z6, K1
+	VMOVAPS.Z Z0, K1, Z0
+	VMOVUPS   64(SI), Z5
+	VCMPPS    $0x11, Z5, Z6, K1
+	VMOVAPS.Z Z1, K1, Z1
+	VMOVUPS   128(SI), Z5
+	VCMPPS    $0x11, Z5, Z6, K1
+	VMOVAPS.Z Z2, K1, Z2
+	VMOVUPS   192(SI), Z5
+	VCMPPS    $0x11, Z5, Z6, K1
+	VMOVAPS.Z Z3, K1, Z3
+	VMOVUPS   256(SI), Z5
+	VCMPPS    $0x11, Z5, Z6, K1
+	VMOVAPS.Z Z4, K1, Z4
+	MOVQ      cRow+64(FP), R13
+	ADDQ      R13, SI
+
+gated:
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, 192(CX)
+	VMOVUPS Z4, 256(CX)
+	MOVQ    cRow+64(FP), R13
+	ADDQ    R13, CX
+	MOVQ    aRow+56(FP), R13
+	ADDQ    R13, AX
+	ADDQ    $+8, DI
+	SUBQ    $+1, R9
+	JG      row
+	JMP     done
+
+fromZero:
+	VPXORD Z0, Z0, Z0
+	VPXORD Z1, Z1, Z1
+	VPXORD Z2, Z2, Z2
+	VPXORD Z3, Z3, Z3
+	VPXORD Z4, Z4, Z4
+	JMP    started
+
+done:
+	VZEROUPPER
+	RET
+
+// func sparsePanel96AVX512(a *float32, b *float32, c *float32, start *float32, gate *float32, bits *uint64, offsets *[64][2]int, aRow int, cRow int, startRow int, rows int, rectify int)
+// Requires: AVX, AVX512F, BMI
+TEXT ·sparsePanel96AVX512(SB), NOSPLIT, $0-96
+	MOVQ   a+0(FP), AX
+	MOVQ   b+8(FP), BX
+	MOVQ   c+16(FP), CX
+	MOVQ   start+24(FP), DX
+	MOVQ   gate+32(FP), SI
+	MOVQ   bits+40(FP), DI
+	MOVQ   offsets+48(FP), R8
+	MOVQ   rows+80(FP), R9
+	VPXORD Z7, Z7, Z7
+
+row:
+	TESTQ   DX, DX
+	JZ      fromZero
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMOVUPS 128(DX), Z2
+	VMOVUPS 192(DX), Z3
+	VMOVUPS 256(DX), Z4
+	VMOVUPS 320(DX), Z5
+	MOVQ    startRow+72(FP), R13
+	ADDQ    R13, DX
+
+started:
+	MOVQ  (DI), R10
+	TESTQ R10, R10
+	JZ    summed
+
+step:
+	TZCNTQ       R10, R11
+	ADDQ         R11, R11
+	MOVQ         8(R8)(R11*8), R12
+	MOVQ         (R8)(R11*8), R11
+	ADDQ         BX, R12
+	VBROADCASTSS (AX)(R11*1), Z6
+	VFMADD231PS  (R12), Z6, Z0
+	VFMADD231PS  64(R12), Z6, Z1
+	VFMADD231PS  128(R12), Z6, Z2
+	VFMADD231PS  192(R12), Z6, Z3
+	VFMADD231PS  256(R12), Z6, Z4
+	VFMADD231PS  320(R12), Z6, Z5
+	BLSRQ        R10, R10
+	JNZ          step
+
+summed:
+	MOVQ      rectify+88(FP), R13
+	TESTQ     R13, R13
+	JZ        rectified
+	VCMPPS    $0x15, Z7, Z0, K1
+	VMOVAPS.Z Z0, K1, Z0
+	VCMPPS    $0x15, Z7, Z1, K1
+	VMOVAPS.Z Z1, K1, Z1
+	VCMPPS    $0x15, Z7, Z2, K1
+	VMOVAPS.Z Z2, K1, Z2
+	VCMPPS    $0x15, Z7, Z3, K1
+	VMOVAPS.Z Z3, K1, Z3
+	VCMPPS    $0x15, Z7, Z4, K1
+	VMOVAPS.Z Z4, K1, Z4
+	VCMPPS    $0x15, Z7, Z5, K1
+	VMOVAPS.Z Z5, K1, Z5
+
+rectified:
+	TESTQ     SI, SI
+	JZ        gated
+	VMOVUPS   (SI), Z6
+	VCMPPS    $0x11, Z6, Z7, K1
+	VMOVAPS.Z Z0, K1, Z0
+	VMOVUPS   64(SI), Z6
+	VCMPPS    $0x11, Z6, Z7, K1
+	VMOVAPS.Z Z1, K1, Z1
+	VMOVUPS   128(SI), Z6
+	VCMPPS    $0x11, Z6, Z7, K1
+	VMOVAPS.Z Z2, K1, Z2
+	VMOVUPS   192(SI), Z6
+	VCMPPS    $0x11, Z6, Z7, K1
+	VMOVAPS.Z Z3, K1, Z3
+	VMOVUPS   256(SI), Z6
+	VCMPPS    $0x11, Z6, Z7, K1
+	VMOVAPS.Z Z4, K1, Z4
+	VMOVUPS   320(SI), Z6
+	VCMPPS    $0x11, Z6, Z7, K1
+	VMOVAPS.Z Z5, K1, Z5
+	MOVQ      cRow+64(FP), R13
+	ADDQ      R13, SI
+
+gated:
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, 192(CX)
+	VMOVUPS Z4, 256(CX)
+	VMOVUPS Z5, 320(CX)
+	MOVQ    cRow+64(FP), R13
+	ADDQ    R13, CX
+	MOVQ    aRow+56(FP), R13
+	ADDQ    R13, AX
+	ADDQ    $+8, DI
+	SUBQ    $+1, R9
+	JG      row
+	JMP     done
+
+fromZero:
+	VPXORD Z0, Z0, Z0
+	VPXORD Z1, Z1, Z1
+	VPXORD Z2, Z2, Z2
+	VPXORD Z3, Z3, Z3
+	VPXORD Z4, Z4, Z4
+	VPXORD Z5, Z5, Z5
+	JMP    started
+
+done:
+	VZEROUPPER
+	RET
+
+// func sparsePanel112AVX512(a *float32, b *float32, c *float32, start *float32, gate *float32, bits *uint64, offsets *[64][2]int, aRow int, cRow int, startRow int, rows int, rectify int)
+// Requires: AVX, AVX512F, BMI
+TEXT ·sparsePanel112AVX512(SB), NOSPLIT, $0-96
+	MOVQ   a+0(FP), AX
+	MOVQ   b+8(FP), BX
+	MOVQ   c+16(FP), CX
+	MOVQ   start+24(FP), DX
+	MOVQ   gate+32(FP), SI
+	MOVQ   bits+40(FP), DI
+	MOVQ   offsets+48(FP), R8
+	MOVQ   rows+80(FP), R9
+	VPXORD Z8, Z8, Z8
+
+row:
+	TESTQ   DX, DX
+	JZ      fromZero
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMOVUPS 128(DX), Z2
+	VMOVUPS 192(DX), Z3
+	VMOVUPS 256(DX), Z4
+	VMOVUPS 320(DX), Z5
+	VMOVUPS 384(DX), Z6
+	MOVQ    startRow+72(FP), R13
+	ADDQ    R13, DX
+
+started:
+	MOVQ  (DI), R10
+	TESTQ R10, R10
+	JZ    summed
+
+step:
+	TZCNTQ       R10, R11
+	ADDQ         R11, R11
+	MOVQ         8(R8)(R11*8), R12
+	MOVQ         (R8)(R11*8), R11
+	ADDQ         BX, R12
+	VBROADCASTSS (AX)(R11*1), Z7
+	VFMADD231PS  (R12), Z7, Z0
+	VFMADD231PS  64(R12), Z7, Z1
+	VFMADD231PS  128(R12), Z7, Z2
+	VFMADD231PS  192(R12), Z7, Z3
+	VFMADD231PS  256(R12), Z7, Z4
+	VFMADD231PS  320(R12), Z7, Z5
+	VFMADD231PS  384(R12), Z7, Z6
+	BLSRQ        R10, R10
+	JNZ          step
+
+summed:
+	MOVQ      rectify+88(FP), R13
+	TESTQ     R13, R13
+	JZ        rectified
+	VCMPPS    $0x15, Z8, Z0, K1
+	VMOVAPS.Z Z0, K1, Z0
+	VCMPPS    $0x15, Z8, Z1, K1
+	VMOVAPS.Z Z1, K1, Z1
+	VCMPPS    $0x15, Z8, Z2, K1
+	VMOVAPS.Z Z2, K1, Z2
+	VCMPPS    $0x15, Z8, Z3, K1
+	VMOVAPS.Z Z3, K1, Z3
+	VCMPPS    $0x15, Z8, Z4, K1
+	VMOVAPS.Z Z4, K1, Z4
+	VCMPPS    $0x15, Z8, Z5, K1
+	VMOVAPS.Z Z5, K1, Z5
+	VCMPPS    $0x15, Z8, Z6, K1
+	VMOVAPS.Z Z6, K1, Z6
+
+rectified:
+	TESTQ     SI, SI
+	JZ        gated
+	VMOVUPS   (SI), Z7
+	VCMPPS    $0x11, Z7, Z8, K1
+	VMOVAPS.Z Z0, K1, Z0
+	VMOVUPS   64(SI), Z7
+	VCMPPS    $0x11, Z7, Z8, K1
+	VMOVAPS.Z Z1, K1, Z1
+	VMOVUPS   128(SI), Z7
+	VCMPPS    $0x11, Z7, Z8, K1
+	VMOVAPS.Z Z2, K1, Z2
+	VMOVUPS   192(SI), Z7
+	VCMPPS    $0x11, Z7, Z8, K1
+	VMOVAPS.Z Z3, K1, Z3
+	VMOVUPS   256(SI), Z7
+	VCMPPS    $0x11, Z7, Z8, K1
+	VMOVAPS.Z Z4, K1, Z4
+	VMOVUPS   320(SI), Z7
+	VCMPPS    $0x11, Z7, Z8, K1
+	VMOVAPS.Z Z5, K1, Z5
+	VMOVUPS   384(SI), Z7
+	VCMPPS    $0x11, Z7, Z8, K1
+	VMOVAPS.Z Z6, K1, Z6
+	MOVQ      cRow+64(FP), R13
+	ADDQ      R13, SI
+
+gated:
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, 192(CX)
+	VMOVUPS Z4, 256(CX)
+	VMOVUPS Z5, 320(CX)
+	VMOVUPS Z6, 384(CX)
+	MOVQ    cRow+64(FP), R13
+	ADDQ    R13, CX
+	MOVQ    aRow+56(FP), R13
+	ADDQ    R13, AX
+	ADDQ    $+8, DI
+	SUBQ    $+1, R9
+	JG      row
+	JMP     done
+
+fromZero:
+	VPXORD Z0, Z0, Z0
+	VPXORD Z1, Z1, Z1
+	VPXORD Z2, Z2, Z2
+	VPXORD Z3, Z3, Z3
+	VPXORD Z4, Z4, Z4
+	VPXORD Z5, Z5, Z5
+	VPXORD Z6, Z6, Z6
+	JMP    started
+
+done:
+	VZEROUPPER
+	RET
+
+// func sparsePanel128AVX512(a *float32, b *float32, c *float32, start *float32, gate *float32, bits *uint64, offsets *[64][2]int, aRow int, cRow int, startRow int, rows int, rectify int)
+// Requires: AVX, AVX512F, BMI
+TEXT ·sparsePanel128AVX512(SB), NOSPLIT, $0-96
 	MOVQ   a+0(FP), AX
 	MOVQ   b+8(FP), BX
 	MOVQ   c+16(FP), CX

@@ -43,8 +43,8 @@ type set struct {
 	softmaxGradient func(dst, exps, shifted, lines []float32, cols int)
 
 	// These two are nil in a set that does not skip zeros.
-	nonzeros    func(bits *uint64, a *float32, aRow, rows, cols int)
-	sparsePanel func(a, b, c, start, gate *float32, bits *uint64, offsets *[block][2]int, aRow, cRow, startRow, rows, rectify int)
+	nonzeros     func(bits *uint64, a *float32, aRow, rows, cols int)
+	sparsePanels []sparsePanel // by width, from one group
 }
 
 var chosen = sync.OnceValues(func() (*set, error) { return choose(os.Getenv(variable), supported()) })

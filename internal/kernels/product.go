@@ -73,11 +73,11 @@ func (s *set) multiply(p *Product) {
 		multiplyGo(p)
 		return
 	}
-	col := s.sparseCols(p)
-	if col > 0 {
-		s.multiplySparse(p, col)
+	if s.skipsZeros(p) {
+		s.multiplySparse(p)
+		return
 	}
-	for col < p.Cols {
+	for col := 0; col < p.Cols; {
 		groups := nextShare((p.Cols-col)/Group, len(s.tiles))
 		if groups == 1 && p.crowdsTheCache() {
 			p.multiplyPacked(s.tiles[0], col)

@@ -40,7 +40,7 @@ func (s *set) tryProduct(rows, groups int) []float32 {
 }
 
 func (s *set) trySparse() []float32 {
-	const rows, cols = 2, sparseVectors * Group
+	const rows, cols = 2, 8 * Group
 	p := Product{
 		Rows: rows, Cols: cols, Steps: Group, Sparse: true, Rectify: true,
 		A: noise(1, rows*Group), ARow: Group, AStep: 1, B: noise(2, Group*cols), BStep: cols,

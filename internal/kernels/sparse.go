@@ -2,28 +2,24 @@ package kernels
 
 // A sparse product goes through A in square blocks with a bit for each entry.
 // The rows of B that one block needs then stay in the fastest cache.
-const (
-	block = 64
-	// sparseVectors is the width of a panel, as the generator writes it.
-	sparseVectors = 8
-)
+const block = 64
 
-// sparseCols is how many of a product's columns are better done by skipping zeros.
-func (s *set) sparseCols(p *Product) int {
-	if !p.Sparse || s.sparsePanel == nil || p.Segments > 1 {
-		return 0
+type sparsePanel func(a, b, c, start, gate *float32, bits *uint64, offsets *[block][2]int, aRow, cRow, startRow, rows, rectify int)
+
+// skipsZeros reports whether a product is better done that way.
+func (s *set) skipsZeros(p *Product) bool {
+	const fewestCols = 4 * Group // fewer sums would wait on one another
+	if !p.Sparse || s.sparsePanels == nil || p.Segments > 1 || p.Cols < fewestCols {
+		return false
 	}
 	// The search for zeros reads whole groups of neighbouring entries.
-	byRows := p.AStep == 1 && (p.Rows-1)*p.ARow+Pad(p.Steps) <= len(p.A)
-	bySteps := p.AStep != 1 && p.ARow == 1 && (p.Steps-1)*p.AStep+Pad(p.Rows) <= len(p.A)
-	if !byRows && !bySteps {
-		return 0
+	if p.AStep == 1 {
+		return (p.Rows-1)*p.ARow+Pad(p.Steps) <= len(p.A)
 	}
-	return p.Cols - p.Cols%(sparseVectors*s.lanes)
+	return p.ARow == 1 && (p.Steps-1)*p.AStep+Pad(p.Rows) <= len(p.A)
 }
 
-// multiplySparse computes the first cols columns of a product.
-func (s *set) multiplySparse(p *Product, cols int) {
+func (s *set) multiplySparse(p *Product) {
 	var offsets [block][2]int
 	for k := range offsets {
 		offsets[k] = [2]int{4 * k * p.AStep, 4 * k * p.BStep}
@@ -42,9 +38,10 @@ func (s *set) multiplySparse(p *Product, cols int) {
 		for row := 0; row < p.Rows; row += block {
 			a, rows := &p.A[row*p.ARow+step*p.AStep], min(block, p.Rows-row)
 			s.findNonzeros(&bits, p, a, rows, min(block, p.Steps-step))
-			for col := 0; col < cols; col += sparseVectors * s.lanes {
+			for col, groups := 0, 0; col < p.Cols; col += groups * Group {
 				place := row*p.CRow + col
-				s.sparsePanel(a, &p.B[step*p.BStep+col], &p.C[place], optional(start, row*startRow+col), optional(gate, place),
+				groups = nextShare((p.Cols-col)/Group, len(s.sparsePanels))
+				s.sparsePanels[groups-1](a, &p.B[step*p.BStep+col], &p.C[place], optional(start, row*startRow+col), optional(gate, place),
 					borrow(&bits[0]), borrow(&offsets), 4*p.ARow, 4*p.CRow, 4*startRow, rows, rectify)
 			}
 		}

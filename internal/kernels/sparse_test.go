@@ -21,9 +21,9 @@ func thin(x []float32, seed uint64, share float32) []float32 {
 
 func TestSkippingZerosChangesNoBit(t *testing.T) {
 	var seed uint64
-	skipped := map[string]int{}
+	skipped := map[string]bool{}
 	for _, rows := range []int{1, 5, 63, 64, 65, 130} {
-		for _, cols := range []int{48, 64, 80, 128, 272} {
+		for _, cols := range []int{48, 64, 80, 112, 128, 192, 272} {
 			for _, steps := range []int{1, 15, 16, 17, 64, 65, 164} {
 				seed++
 				for _, s := range supported() {
@@ -34,7 +34,7 @@ func TestSkippingZerosChangesNoBit(t *testing.T) {
 						if seed%7 == 0 {
 							p.A[0] = float32(math.NaN())
 						}
-						skipped[s.name] += s.sparseCols(p)
+						skipped[s.name] = skipped[s.name] || s.skipsZeros(p)
 						s.multiply(p)
 						return all
 					}
@@ -46,7 +46,7 @@ func TestSkippingZerosChangesNoBit(t *testing.T) {
 		}
 	}
 	for _, s := range supported() {
-		if s.sparsePanel != nil && skipped[s.name] == 0 {
+		if s.sparsePanels != nil && !skipped[s.name] {
 			t.Errorf("%s never skipped", s.name)
 		}
 	}

@@ -42,6 +42,9 @@ type traits struct {
 	rowsPerPointer int
 	// tileRows[g-1] is the most rows that fit in registers beside g groups of columns.
 	tileRows []int
+	// sparseGroups is the width of the widest panel that skips zeros: eight sums hide the
+	// latency of two multiply-add units.
+	sparseGroups int
 }
 
 // A machine writes assembly for one instruction set. Kernels may use the general

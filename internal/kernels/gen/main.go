@@ -9,7 +9,6 @@ import (
 	"go/format"
 	"log"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/mmcloughlin/avo/build"
@@ -53,12 +52,15 @@ func writeKernels(m machine) []byte {
 		return k.name + suffix
 	}
 	fmt.Fprintf(&set, "var %s = set{\nname: %[1]q,\nlanes: %d,\n", strings.ToLower(suffix), m.traits().lanes)
-	kernels := vectorKernels
-	if _, isX86 := m.(x86); isX86 {
-		kernels = slices.Concat(kernels, sparseKernels)
-	}
-	for _, k := range kernels {
+	for _, k := range vectorKernels {
 		fmt.Fprintf(&set, "%s: %s,\n", k.name, write(k))
+	}
+	if most := m.traits().sparseGroups; most > 0 {
+		fmt.Fprintf(&set, "nonzeros: %s,\nsparsePanels: []sparsePanel{\n", write(nonzerosKernel))
+		for groups := 1; groups <= most; groups++ {
+			fmt.Fprintf(&set, "%s,\n", write(sparsePanelKernel(groups)))
+		}
+		set.WriteString("},\n")
 	}
 	set.WriteString("tiles: [][]tile{\n")
 	for i, most := range m.traits().tileRows {

@@ -1,19 +1,20 @@
 package main
 
 import (
+	"fmt"
+
 	"github.com/mmcloughlin/avo/operand"
 	avoreg "github.com/mmcloughlin/avo/reg"
 )
 
-// sparseKernels multiply by only the entries of A that are not zero. They exist
+// The kernels here multiply by only the entries of A that are not zero. They exist
 // for x86 alone, since the gain on arm64 has not been measured.
-var sparseKernels = []kernel{
-	{"nonzeros", "func(bits *uint64, a *float32, aRow, rows, cols int)", nonzeros},
-	{"sparsePanel", "func(a, b, c, start, gate *float32, bits *uint64, offsets *[64][2]int, aRow, cRow, startRow, rows, rectify int)", sparsePanel},
-}
+var nonzerosKernel = kernel{"nonzeros", "func(bits *uint64, a *float32, aRow, rows, cols int)", nonzeros}
 
-// sparseVectors is enough sums to hide the latency of two multiply-add units.
-const sparseVectors = 8
+func sparsePanelKernel(groups int) kernel {
+	const signature = "func(a, b, c, start, gate *float32, bits *uint64, offsets *[64][2]int, aRow, cRow, startRow, rows, rectify int)"
+	return kernel{fmt.Sprint("sparsePanel", groups*group), signature, func(m machine) { sparsePanel(m.(x86), groups*group/m.traits().lanes) }}
+}
 
 func nonzeros(m machine) {
 	const bits, a, aRow, rows, left, from, to, found = 0, 1, 2, 3, 4, 5, 6, 7
@@ -44,12 +45,11 @@ func nonzeros(m machine) {
 	x.countDown(rows, 1, "row")
 }
 
-func sparsePanel(m machine) {
+func sparsePanel(x x86, width int) {
 	const a, b, c, start, gate, bits, offsets, rows, word, step, factors, scratch = 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11
-	const scalar, zero = sparseVectors, sparseVectors + 1
-	x := m.(x86)
+	scalar, zero := vec(width), vec(width+1)
 	eachSum := func(base reg, visit func(sum vec, place address)) {
-		for i, sum := range vectors(0, sparseVectors) {
+		for i, sum := range vectors(0, width) {
 			visit(sum, at(base, 4*x.traits().lanes*i))
 		}
 	}

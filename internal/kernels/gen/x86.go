@@ -26,9 +26,9 @@ const (
 
 func (x x86) traits() traits {
 	if x.wide {
-		return traits{name: "AVX512", lanes: 16, rowsPerPointer: 4, tileRows: []int{12, 12, 8, 6}}
+		return traits{name: "AVX512", lanes: 16, rowsPerPointer: 4, tileRows: []int{12, 12, 8, 6}, sparseGroups: 8}
 	}
-	return traits{name: "AVX2", lanes: 8, rowsPerPointer: 4, tileRows: []int{6}}
+	return traits{name: "AVX2", lanes: 8, rowsPerPointer: 4, tileRows: []int{6}, sparseGroups: 4}
 }
 
 func sized(v vec, size avoreg.Spec) avoreg.Register {
