@@ -13,8 +13,6 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
-
-	"github.com/salvo/salvo/agents/internal/host"
 )
 
 const (
@@ -95,11 +93,3 @@ func unpack(files []packedFile) (folder string, err error) {
 	}
 	return folder, nil
 }
-
-// unpackedPlayer has a copy of an archive's files to itself.
-type unpackedPlayer struct {
-	*host.Player
-	folder string
-}
-
-func (p unpackedPlayer) Close() error { return errors.Join(p.Player.Close(), os.RemoveAll(p.folder)) }

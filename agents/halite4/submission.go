@@ -108,16 +108,7 @@ func (s *submission) readSource(file, path string) error {
 }
 
 func (s *submission) newPlayer(given env.Rules) (env.Player, error) {
-	protocol := &kaggle{submission: s, rules: *given.(*game.Rules), main: s.path}
-	if s.packed == nil {
-		return &host.Player{Protocol: protocol}, nil
-	}
-	folder, err := unpack(s.packed)
-	if err != nil {
-		return nil, fmt.Errorf("unpacking %s: %w", s.path, err)
-	}
-	protocol.main = filepath.Join(folder, "main.py")
-	return unpackedPlayer{&host.Player{Protocol: protocol}, folder}, nil
+	return &host.Player{Protocol: &kaggle{submission: s, rules: *given.(*game.Rules), main: s.path}}, nil
 }
 
 // warn tells the bot's author, once, of what is no fault but would cost them on Kaggle.
@@ -140,7 +131,21 @@ type kaggle struct {
 	played  bool   // some turn did not look so
 }
 
-func (k *kaggle) Start(uint64) (*host.Process, error) { return k.python.StartLines(longestAction) }
+// Start gives the process a copy of an archive's files to itself.
+func (k *kaggle) Start(uint64) (*host.Process, error) {
+	process, err := k.python.StartLines(longestAction)
+	if err != nil || k.packed == nil {
+		return process, err
+	}
+	folder, err := unpack(k.packed)
+	if err != nil {
+		process.Close()
+		return nil, fmt.Errorf("unpacking %s: %w", k.path, err)
+	}
+	process.OnClose(func() { _ = os.RemoveAll(folder) })
+	k.main = filepath.Join(folder, "main.py")
+	return process, nil
+}
 
 // Begin brings up the interpreter, which is not on the bot's clock. Running the
 // file is, as part of the first turn.
@@ -148,11 +153,8 @@ func (k *kaggle) Begin(ctx context.Context, process *host.Process, seed uint64, 
 	k.overage, k.played = k.rules.OverageTime, false
 	configuration := k.rules.Configuration()
 	configuration["randomSeed"], configuration["__raw_path__"] = view.(*game.View).Seed, k.main
-	setup, err := json.Marshal(map[string]any{"source": k.source, "configuration": configuration, "seed": uint32(seed)})
-	if err != nil {
-		return err
-	}
-	line, err := process.Exchange(ctx, append(setup, '\n'), startLimit)
+	setup := map[string]any{"source": k.source, "configuration": configuration, "seed": uint32(seed)}
+	line, err := process.Exchange(ctx, setup, startLimit)
 	if err == nil && string(line) != "ready" {
 		err = process.Fail(env.FaultStart, "it wrote %s", host.Excerpt(line))
 	}
@@ -165,12 +167,8 @@ func (k *kaggle) Begin(ctx context.Context, process *host.Process, seed uint64, 
 func (k *kaggle) Ask(ctx context.Context, process *host.Process, given env.View) (env.Orders, error) {
 	view := *given.(*game.View)
 	view.OverageTime = k.overage
-	observation, err := view.MarshalJSON()
-	if err != nil {
-		return nil, err
-	}
 	before := process.Spent()
-	line, err := process.Exchange(ctx, append(observation, '\n'), time.Duration((k.rules.ActTimeout+k.overage)*float64(time.Second)))
+	line, err := process.Exchange(ctx, &view, time.Duration((k.rules.ActTimeout+k.overage)*float64(time.Second)))
 	if err == nil {
 		k.overage = max(0, k.overage-max(0, (process.Spent()-before).Seconds()-k.rules.ActTimeout))
 		err = k.read(process, line)

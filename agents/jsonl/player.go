@@ -2,7 +2,6 @@ package jsonl
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"time"
 
@@ -57,7 +56,7 @@ func (p *protocol) Start(uint64) (*host.Process, error) {
 
 func (p *protocol) Begin(ctx context.Context, process *host.Process, seed uint64, _ env.View) error {
 	if !p.greeted {
-		line, err := exchange(ctx, process, helloMessage{"hello", version, p.game.Name, p.game.Version, p.rules}, host.StartLimit)
+		line, err := process.Exchange(ctx, helloMessage{"hello", version, p.game.Name, p.game.Version, p.rules}, host.StartLimit)
 		if fault, ok := errors.AsType[*env.Fault](err); ok {
 			fault.Detail = "it did not answer hello: " + fault.Detail
 		}
@@ -69,11 +68,11 @@ func (p *protocol) Begin(ctx context.Context, process *host.Process, seed uint64
 		}
 	}
 	p.greeted, p.turn = true, 0
-	return send(ctx, process, startMessage{"start", uint32(seed)}, process.Clock(p.turnLimit))
+	return process.SendJSON(ctx, startMessage{"start", uint32(seed)}, process.Clock(p.turnLimit))
 }
 
 func (p *protocol) Ask(ctx context.Context, process *host.Process, view env.View) (env.Orders, error) {
-	line, err := exchange(ctx, process, turnMessage{"turn", p.turn, view}, p.turnLimit)
+	line, err := process.Exchange(ctx, turnMessage{"turn", p.turn, view}, p.turnLimit)
 	if err != nil {
 		return nil, err
 	}
@@ -90,21 +89,5 @@ func (p *protocol) Ask(ctx context.Context, process *host.Process, view env.View
 
 // End ignores failure, which only means a new process for the next game.
 func (p *protocol) End(process *host.Process, final env.View, score float64) {
-	_ = send(context.Background(), process, endMessage{"end", score, final}, process.Clock(p.turnLimit))
-}
-
-func send(ctx context.Context, process *host.Process, message any, clock *host.Clock) error {
-	text, err := json.Marshal(message)
-	if err != nil {
-		return err
-	}
-	return process.Send(ctx, append(text, '\n'), clock)
-}
-
-func exchange(ctx context.Context, process *host.Process, message any, limit time.Duration) ([]byte, error) {
-	text, err := json.Marshal(message)
-	if err != nil {
-		return nil, err
-	}
-	return process.Exchange(ctx, append(text, '\n'), limit)
+	_ = process.SendJSON(context.Background(), endMessage{"end", score, final}, process.Clock(p.turnLimit))
 }

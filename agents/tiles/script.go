@@ -1,7 +1,6 @@
 package tiles
 
 import (
-	"context"
 	"errors"
 	"path/filepath"
 	"time"
@@ -36,28 +35,6 @@ func openScript(path string) (func(env.Rules) (env.Player, error), error) {
 	script := sandbox.Script{Name: filepath.Base(path), Source: string(source)}
 	return func(rules env.Rules) (env.Player, error) {
 		limit := time.Duration(rules.(*tiles.Rules).TurnSeconds * float64(time.Second))
-		return &host.Player{Protocol: &contestScript{Sandbox: sandbox.New(script, limit)}, Reuse: true}, nil
+		return &host.Player{Protocol: sandbox.New(script, limit), Reuse: true}, nil
 	}, nil
 }
-
-// contestScript is a [host.Protocol].
-type contestScript struct {
-	*sandbox.Sandbox
-	orders tiles.Orders
-}
-
-func (s *contestScript) Begin(ctx context.Context, process *host.Process, seed uint64, _ env.View) error {
-	return s.Load(ctx, process, seed)
-}
-
-func (s *contestScript) Ask(ctx context.Context, process *host.Process, view env.View) (env.Orders, error) {
-	seen := view.(*tiles.View)
-	words, err := s.Call(ctx, process, seen.Position, seen.Side)
-	s.orders = s.orders[:0]
-	for _, word := range words {
-		s.orders = append(s.orders, tiles.ParseMove(word))
-	}
-	return &s.orders, err
-}
-
-func (*contestScript) End(*host.Process, env.View, float64) {}

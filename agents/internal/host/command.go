@@ -97,9 +97,6 @@ func notRunnable(program string) error {
 	return fmt.Errorf("%q is not on the PATH: put its interpreter first, or write ./%s", program, program)
 }
 
-// Words returns the program and its arguments.
-func (c Command) Words() []string { return slices.Clone(c.words) }
-
 // WithEnvironment adds variables, each written as NAME=value.
 func (c Command) WithEnvironment(variables ...string) Command {
 	c.environment = slices.Concat(c.environment, variables)

@@ -21,7 +21,7 @@ func Files(folder, argument string) (files []string) {
 		return files
 	}
 	command, _ := Parse(argument) // what is no command has no words
-	for _, word := range command.Words() {
+	for _, word := range command.words {
 		if path := within(folder, word); isFile(path) {
 			files = append(files, path)
 		} else if len(files) > 0 && word != "-u" { // Python's, which many bots need

@@ -73,13 +73,13 @@ func TestBadCommandsAreRefused(t *testing.T) {
 
 func TestLinesAreExchanged(t *testing.T) {
 	process := script(t, `while read word; do printf '%s!\r\n' "$word"; done; echo bye >&2`)
-	for _, word := range []string{"one", "", strings.Repeat("x", 99)} {
-		if got, err := process.Exchange(t.Context(), []byte(word+"\n"), patience); err != nil || string(got) != word+"!" {
+	for _, word := range []string{"one", "", strings.Repeat("x", 97)} {
+		if got, err := process.Exchange(t.Context(), word, patience); err != nil || string(got) != strconv.Quote(word)+"!" {
 			t.Fatalf("got %q, %v for %q", got, err, word)
 		}
 	}
 	process.Dismiss()
-	if got := string(process.stderr.text()); got != "bye\n" {
+	if got := string(process.stderr.Text()); got != "bye\n" {
 		t.Errorf("stderr is %q", got)
 	}
 }
@@ -99,11 +99,11 @@ func TestFailuresAreNamed(t *testing.T) {
 		{`echo why >&2; yes | tr -d '\n'`, 1, patience, env.FaultNonsense, "more than 100 bytes; its stderr ends:\nwhy"},
 	} {
 		process := script(t, c.script)
-		_, err := process.Exchange(t.Context(), bytes.Repeat([]byte("\n"), c.input), c.limit)
+		_, err := process.Exchange(t.Context(), strings.Repeat("x", c.input), c.limit)
 		if fault, ok := errors.AsType[*env.Fault](err); !ok || fault.Kind != c.kind || !strings.Contains(fault.Detail, c.detail) {
 			t.Errorf("%s: got %v, want %s with %q", c.script, err, c.kind, c.detail)
 		}
-		if _, err := process.Exchange(t.Context(), []byte("\n"), patience); err == nil || process.running() {
+		if _, err := process.Exchange(t.Context(), "again", patience); err == nil || process.running() {
 			t.Errorf("%s: the process outlived its fault", c.script)
 		}
 	}
@@ -130,7 +130,7 @@ func TestCancellingIsNoFault(t *testing.T) {
 func TestStderrIsBounded(t *testing.T) {
 	process := script(t, `yes chatter | head -n 100000 >&2; echo last >&2`)
 	process.Wait(patience)
-	if got := process.stderr.text(); len(got) != tailBytes || !bytes.HasSuffix(got, []byte("chatter\nlast\n")) {
+	if got := process.stderr.Text(); len(got) != tailBytes || !bytes.HasSuffix(got, []byte("chatter\nlast\n")) {
 		t.Errorf("kept %d bytes", len(got))
 	}
 	if got := strings.Count(process.Fault(env.FaultCrash, "x").Detail, "\n"); got != faultLines {

@@ -2,24 +2,13 @@ package host
 
 import (
 	"bufio"
-	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
-	"io"
-	"os"
 	"time"
 
 	"github.com/salvo/salvo/env"
 )
-
-// pipes are a program's standard input and output. They take no deadlines on
-// Windows, so goroutines do the blocking.
-type pipes struct {
-	stdin    *os.File
-	maxLine  int
-	incoming chan []byte
-	readErr  error // valid once incoming is closed
-}
 
 // StartLines runs a program that reads standard input and answers in lines of up
 // to maxLine bytes. Its error is as for [Command.Start].
@@ -27,71 +16,70 @@ type pipes struct {
 // After an error of [Process.Send] or [Process.Receive] the exchange is out of
 // step, so the process is closed. It is an [*env.Fault] or the context's.
 func (c Command) StartLines(maxLine int) (*Process, error) {
-	p, stdin, stdout, err := c.startPiped()
+	p, err := c.startPiped()
 	if err != nil {
 		return nil, err
 	}
-	closed := make(chan struct{})
-	p.pipes = &pipes{stdin: stdin, maxLine: maxLine, incoming: make(chan []byte, 1)}
-	p.OnClose(func() { close(closed) })
-	go p.pipes.read(stdout, closed)
+	p.lines, p.maxLine = bufio.NewScanner(p.stdout), maxLine
+	p.lines.Buffer(nil, maxLine+len("\r\n"))
 	return p, nil
 }
 
-func (p *pipes) read(stdout io.Reader, closed <-chan struct{}) {
-	defer close(p.incoming)
-	scanner := bufio.NewScanner(stdout)
-	scanner.Buffer(nil, p.maxLine+len("\r\n"))
-	for scanner.Scan() {
-		select {
-		case p.incoming <- bytes.Clone(scanner.Bytes()):
-		case <-closed:
-			return
-		}
+// await runs a read or a write on the program's time. Pipes take no deadlines on
+// Windows, so a goroutine does the blocking, until the process is closed.
+func (p *Process) await(ctx context.Context, clock *Clock, transfer func() bool) (succeeded bool, err error) {
+	done := make(chan bool, 1)
+	go func() { done <- transfer() }()
+	if succeeded, err = Await(ctx, clock, done); err != nil {
+		p.Close()
 	}
-	p.readErr = scanner.Err()
+	return succeeded, err
 }
 
 // Send writes text, which holds its own line ends. After an error the text may
 // still be in use.
 func (p *Process) Send(ctx context.Context, text []byte, clock *Clock) error {
-	written := make(chan error, 1)
-	go func() {
-		_, err := p.pipes.stdin.Write(text)
-		written <- err
-	}()
-	switch writeErr, err := Await(ctx, clock, written); {
-	case errors.Is(err, ErrTimeUp):
-		return p.Fail(env.FaultTimeout, "it did not read its input within %v", clock)
-	case err != nil:
-		p.Close()
-		return err
-	case writeErr != nil:
-		return p.Gone("standard input")
-	}
-	return nil
-}
-
-// Receive returns the next line, without its LF or CRLF.
-func (p *Process) Receive(ctx context.Context, clock *Clock) ([]byte, error) {
-	line, err := Await(ctx, clock, p.pipes.incoming)
+	written, err := p.await(ctx, clock, func() bool {
+		_, err := p.stdin.Write(text)
+		return err == nil
+	})
 	switch {
 	case errors.Is(err, ErrTimeUp):
-		return nil, p.Fail(env.FaultTimeout, "it gave no answer within %v (does it flush each line?)", clock)
-	case errors.Is(err, io.EOF) && errors.Is(p.pipes.readErr, bufio.ErrTooLong):
-		return nil, p.Fail(env.FaultNonsense, "it wrote a line of more than %d bytes", p.pipes.maxLine)
-	case errors.Is(err, io.EOF):
-		return nil, p.Gone("standard output")
-	case err != nil:
-		p.Close()
+		return p.Fault(env.FaultTimeout, "it did not read its input within %v", clock)
+	case err == nil && !written:
+		return p.Gone("standard input")
 	}
-	return line, err
+	return err
 }
 
-// Exchange is Send and then Receive, with one time limit for both.
-func (p *Process) Exchange(ctx context.Context, text []byte, limit time.Duration) ([]byte, error) {
+// Receive returns the next line, without its LF or CRLF. It is valid until the next call.
+func (p *Process) Receive(ctx context.Context, clock *Clock) ([]byte, error) {
+	switch read, err := p.await(ctx, clock, p.lines.Scan); {
+	case errors.Is(err, ErrTimeUp):
+		return nil, p.Fault(env.FaultTimeout, "it gave no answer within %v (does it flush each line?)", clock)
+	case err != nil:
+		return nil, err
+	case errors.Is(p.lines.Err(), bufio.ErrTooLong):
+		return nil, p.Fail(env.FaultNonsense, "it wrote a line of more than %d bytes", p.maxLine)
+	case !read:
+		return nil, p.Gone("standard output")
+	}
+	return p.lines.Bytes(), nil
+}
+
+// SendJSON writes a message as one line.
+func (p *Process) SendJSON(ctx context.Context, message any, clock *Clock) error {
+	text, err := json.Marshal(message)
+	if err != nil {
+		return err
+	}
+	return p.Send(ctx, append(text, '\n'), clock)
+}
+
+// Exchange is SendJSON and then Receive, with one time limit for both.
+func (p *Process) Exchange(ctx context.Context, message any, limit time.Duration) ([]byte, error) {
 	clock := p.Clock(limit)
-	if err := p.Send(ctx, text, clock); err != nil {
+	if err := p.SendJSON(ctx, message, clock); err != nil {
 		return nil, err
 	}
 	return p.Receive(ctx, clock)
@@ -108,7 +96,7 @@ func (p *Process) Gone(what string) *env.Fault {
 
 // Dismiss ends the program's input, gives it [ExitLimit] to exit, and closes it.
 func (p *Process) Dismiss() {
-	p.pipes.stdin.Close()
+	p.stdin.Close()
 	p.Wait(ExitLimit)
 	p.Close()
 }

@@ -44,7 +44,7 @@ func (p *Player) Reset(seed uint64) {
 	switch {
 	case p.process == nil:
 	case p.Reuse && p.process.running():
-		p.process.stderr.clear()
+		p.process.stderr.Clear()
 	default:
 		p.process.Close()
 		p.process = nil
@@ -124,7 +124,7 @@ func (p *Player) Stderr() []byte {
 	if p.process == nil {
 		return nil
 	}
-	return p.process.stderr.text()
+	return p.process.stderr.Text()
 }
 
 // Close ends the program.

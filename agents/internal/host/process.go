@@ -1,6 +1,7 @@
 package host
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -31,15 +32,18 @@ const success = "exit status 0"
 // the rest is killed. It serves one goroutine.
 type Process struct {
 	leader *os.Process
-	stderr tail
+	stderr Tail
 	kill   func()
 	exited chan struct{}
 	status string // valid once exited is closed
 
 	meter    meter
 	spent    time.Duration // on all its clocks
-	pipes    *pipes        // nil unless it was started by StartLines
 	cleanups []func()
+
+	stdin, stdout *os.File       // nil if it was started without pipes
+	lines         *bufio.Scanner // nil unless it was started by StartLines
+	maxLine       int
 }
 
 // Start runs the program with no input, and discards its standard output. The
@@ -68,29 +72,31 @@ func (c Command) start(stdin, stdout *os.File) (*Process, error) {
 	return p, nil
 }
 
-// startPiped also returns the program's standard input and output, which close with it.
-func (c Command) startPiped() (p *Process, stdin, stdout *os.File, err error) {
+// startPiped gives the program pipes for standard input and output, which close with it.
+func (c Command) startPiped() (*Process, error) {
 	itsStdin, stdin, err := os.Pipe()
 	if err != nil {
-		return nil, nil, nil, startError(err)
+		return nil, startError(err)
 	}
 	defer itsStdin.Close()
 	stdout, itsStdout, err := os.Pipe()
 	if err != nil {
 		stdin.Close()
-		return nil, nil, nil, startError(err)
+		return nil, startError(err)
 	}
 	defer itsStdout.Close()
 	release := func() {
 		stdin.Close()
 		stdout.Close()
 	}
-	if p, err = c.start(itsStdin, itsStdout); err != nil {
+	p, err := c.start(itsStdin, itsStdout)
+	if err != nil {
 		release()
-		return nil, nil, nil, err
+		return nil, err
 	}
+	p.stdin, p.stdout = stdin, stdout
 	p.OnClose(release)
-	return p, stdin, stdout, nil
+	return p, nil
 }
 
 func startError(err error) error {
@@ -160,13 +166,13 @@ func (p *Process) Close() {
 }
 
 // Log adds to what counts as the program's standard error.
-func (p *Process) Log(text string) { _, _ = p.stderr.Write([]byte(text)) }
+func (p *Process) Log(text string) { p.stderr.Add(text) }
 
 // Fault words a fault that the program outlives, followed by the last lines of
 // its standard error.
 func (p *Process) Fault(kind env.FaultKind, format string, args ...any) *env.Fault {
 	detail := printable.Text(fmt.Sprintf(format, args...))
-	if last := LastLines(p.stderr.text()); last != "" {
+	if last := LastLines(p.stderr.Text()); last != "" {
 		detail += "; its stderr ends:\n" + last
 	}
 	return &env.Fault{Kind: kind, Detail: detail}

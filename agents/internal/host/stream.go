@@ -15,7 +15,6 @@ import (
 // serves one goroutine, and a quick call costs one write and one read.
 type Stream struct {
 	process *Process
-	stdin   *os.File
 	stdout  *bufio.Reader
 
 	limit    time.Duration
@@ -31,11 +30,11 @@ const quickCall = 10 * time.Millisecond
 // StartStream runs a program. Its error is as for [Command.Start].
 func (c Command) StartStream() (*Stream, error) {
 	const pipeBytes = 64 << 10
-	process, stdin, stdout, err := c.startPiped()
+	process, err := c.startPiped()
 	if err != nil {
 		return nil, err
 	}
-	s := &Stream{process: process, stdin: stdin, stdout: bufio.NewReaderSize(stdout, pipeBytes), answered: make(chan struct{}, 1), released: make(chan struct{})}
+	s := &Stream{process: process, stdout: bufio.NewReaderSize(process.stdout, pipeBytes), answered: make(chan struct{}, 1), released: make(chan struct{})}
 	s.watchdog = time.AfterFunc(time.Hour, s.watch)
 	s.watchdog.Stop()
 	return s, nil
@@ -59,7 +58,7 @@ func (s *Stream) watch() {
 func (s *Stream) Call(request []byte, limit time.Duration, read func(reply io.Reader) error) error {
 	s.limit = limit
 	s.watchdog.Reset(quickCall)
-	_, _ = s.stdin.Write(request) // if the program has gone, the reply is missing too
+	_, _ = s.process.stdin.Write(request) // if the program has gone, the reply is missing too
 	err := read(s.stdout)
 	if !s.watchdog.Stop() {
 		s.answered <- struct{}{}
@@ -79,8 +78,4 @@ func (s *Stream) Call(request []byte, limit time.Duration, read func(reply io.Re
 func (s *Stream) fail(cause string) error { return errors.New(s.process.Fail("", "%s", cause).Detail) }
 
 // Close ends the program's input, gives it [ExitLimit] to exit, and kills it.
-func (s *Stream) Close() {
-	s.stdin.Close()
-	s.process.Wait(ExitLimit)
-	s.process.Close()
-}
+func (s *Stream) Close() { s.process.Dismiss() }

@@ -17,29 +17,36 @@ const (
 	excerptBytes = 120
 )
 
-// tail keeps the end of what is written to it.
-type tail struct {
+// Tail keeps the end of what is written to it, by any goroutine.
+type Tail struct {
 	mutex sync.Mutex
 	kept  []byte
 }
 
-func (t *tail) Write(data []byte) (int, error) {
-	t.mutex.Lock()
-	defer t.mutex.Unlock()
-	t.kept = append(t.kept, data...)
-	if len(t.kept) > 2*tailBytes {
-		t.kept = append(t.kept[:0], t.kept[len(t.kept)-tailBytes:]...)
-	}
+func (t *Tail) Write(data []byte) (int, error) {
+	t.Add(string(data))
 	return len(data), nil
 }
 
-func (t *tail) text() []byte {
+// Add copies no more of a text than it could keep.
+func (t *Tail) Add(text string) {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	t.kept = append(t.kept, text[max(0, len(text)-tailBytes):]...)
+	if len(t.kept) > 2*tailBytes {
+		t.kept = append(t.kept[:0], t.kept[len(t.kept)-tailBytes:]...)
+	}
+}
+
+// Text is what has been kept, made printable.
+func (t *Tail) Text() []byte {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
 	return []byte(printable.Text(string(t.kept[max(0, len(t.kept)-tailBytes):])))
 }
 
-func (t *tail) clear() {
+// Clear forgets all.
+func (t *Tail) Clear() {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
 	t.kept = t.kept[:0]

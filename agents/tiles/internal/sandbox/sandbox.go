@@ -15,6 +15,7 @@ import (
 
 	"github.com/salvo/salvo/agents/internal/host"
 	"github.com/salvo/salvo/env"
+	"github.com/salvo/salvo/env/tiles"
 )
 
 const (
@@ -44,12 +45,12 @@ type request struct {
 
 // answer is a line from the worker.
 type answer struct {
-	Words []string
+	Words []string // the first entries of main's array, with "" for each that is not a short string
 	Fault *env.Fault
 	Log   string
 }
 
-// Sandbox runs one script, game after game.
+// Sandbox is the [host.Protocol] that runs one script, game after game.
 type Sandbox struct {
 	script Script
 	limit  time.Duration
@@ -82,8 +83,8 @@ func startWorker() (*host.Process, error) {
 	return command.WithEnvironment("GOTRACEBACK=none").StartLines(longestAnswer)
 }
 
-// Load runs the script with fresh globals, and with Math.random seeded.
-func (s *Sandbox) Load(ctx context.Context, worker *host.Process, seed uint64) error {
+// Begin runs the script with fresh globals, and with Math.random seeded.
+func (s *Sandbox) Begin(ctx context.Context, worker *host.Process, seed uint64, _ env.View) error {
 	load := request{Seed: seed}
 	if !s.sent {
 		load.Script, s.sent = &s.script, true
@@ -92,24 +93,28 @@ func (s *Sandbox) Load(ctx context.Context, worker *host.Process, seed uint64) e
 	return err
 }
 
-// Call returns the first entries of the array that main gives or promises, with
-// "" for each that is not a short string.
-func (s *Sandbox) Call(ctx context.Context, worker *host.Process, arguments ...any) ([]string, error) {
-	text, err := json.Marshal(append([]any{}, arguments...))
+// Ask reads moves from the array that main gives or promises.
+func (s *Sandbox) Ask(ctx context.Context, worker *host.Process, given env.View) (env.Orders, error) {
+	view := given.(*tiles.View)
+	arguments, err := json.Marshal([]any{view.Position, view.Side})
 	if err != nil {
 		return nil, err
 	}
-	return s.exchange(ctx, worker, request{Arguments: text})
+	words, err := s.exchange(ctx, worker, request{Arguments: arguments})
+	orders := make(tiles.Orders, len(words))
+	for i, word := range words {
+		orders[i] = tiles.ParseMove(word)
+	}
+	return &orders, err
 }
+
+// End tells a script nothing, as in the contest.
+func (*Sandbox) End(*host.Process, env.View, float64) {}
 
 func (s *Sandbox) exchange(ctx context.Context, worker *host.Process, asked request) ([]string, error) {
 	asked.Limit = s.limit
-	line, err := json.Marshal(asked)
-	if err != nil {
-		return nil, err
-	}
 	var given answer
-	line, err = worker.Exchange(ctx, append(line, '\n'), s.limit+patience)
+	line, err := worker.Exchange(ctx, asked, s.limit+patience)
 	// A package that is initialised before this one may have printed something.
 	for err == nil && json.Unmarshal(line, &given) != nil {
 		line, err = worker.Receive(ctx, worker.Clock(s.limit+patience))

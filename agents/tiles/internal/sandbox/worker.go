@@ -9,18 +9,17 @@ import (
 	"runtime/debug"
 	"runtime/metrics"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/dop251/goja"
 
+	"github.com/salvo/salvo/agents/internal/host"
 	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/internal/cputime"
 )
 
 const (
 	memoryLimit = 512 << 20
-	keptLog     = 64 << 10
 	watchEvery  = 5 * time.Millisecond
 	// An interrupted script tells where it was. One that is inside a built-in
 	// function cannot, and is abandoned after this long.
@@ -42,9 +41,7 @@ func init() {
 type worker struct {
 	programs []*goja.Program // the script is the last
 	scope    *scope
-
-	mutex sync.Mutex // an abandoned script may still be logging
-	log   []byte
+	log      host.Tail
 }
 
 // serve answers requests until the input ends or the script fails.
@@ -56,35 +53,19 @@ func (w *worker) serve(in io.Reader, out io.Writer) (status int) {
 			return 0
 		}
 		given := w.supervise(asked)
-		given.Log = w.takeLog()
+		given.Log = string(w.log.Text())
+		w.log.Clear()
 		if answers.Encode(given) != nil || given.Fault != nil {
 			return 1
 		}
 	}
 }
 
-func (w *worker) print(text string) {
-	w.mutex.Lock()
-	defer w.mutex.Unlock()
-	w.log = append(w.log, text[max(0, len(text)-keptLog):]...)
-	if len(w.log) > 2*keptLog {
-		w.log = append(w.log[:0], w.log[len(w.log)-keptLog:]...)
-	}
-}
-
-func (w *worker) takeLog() string {
-	w.mutex.Lock()
-	defer w.mutex.Unlock()
-	text := string(w.log)
-	w.log = w.log[:0]
-	return text
-}
-
 // supervise carries out a request within the limits. If it returns a fault the
 // script may still be running, and the process must end.
 func (w *worker) supervise(asked request) answer {
 	if asked.Arguments == nil {
-		w.scope = newScope(asked.Seed, w.print)
+		w.scope = newScope(asked.Seed, w.log.Add)
 		if memoryInUse() > memoryLimit/8 {
 			runtime.GC() // the last game's garbage must not count against this one
 		}

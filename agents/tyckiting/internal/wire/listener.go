@@ -2,7 +2,6 @@ package wire
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"log"
@@ -123,8 +122,8 @@ func (l *Listener) Inbox() <-chan Arrival { return l.inbox }
 
 // Close hangs up on every client, and waits until they have what they were sent
 // or have had their time to take it.
-func (l *Listener) Close() error {
-	err := l.server.Close()
+func (l *Listener) Close() {
+	l.server.Close()
 	for _, socket := range l.sockets {
 		socket.Close() // in case Serve has not begun
 	}
@@ -135,10 +134,6 @@ func (l *Listener) Close() error {
 	l.conns = nil
 	l.mutex.Unlock()
 	l.handlers.Wait()
-	if errors.Is(err, net.ErrClosed) {
-		return nil
-	}
-	return err
 }
 
 // answerBrowser gives the page only under a name from which it could connect.

@@ -69,7 +69,7 @@ func (c *client) Start(seed uint64) (*host.Process, error) {
 		listener.Close()
 		return nil, err
 	}
-	process.OnClose(func() { listener.Close() })
+	process.OnClose(listener.Close)
 	*c = client{program: c.program, rules: c.rules, listener: listener, process: process, pace: pace{idsChange: c.program.echoesIDs.Load()}}
 	return process, nil
 }
