@@ -60,8 +60,8 @@ type Scheme struct {
 	// Batched says that its agents are [Agent.Batched]. They have no faults, only errors.
 	Batched bool
 	// Open checks the argument without starting anything, and returns the
-	// agent's NewPlayer. A player's faults are penalised only if the program can
-	// play at all: if it never answers, [Find]'s agent stops the game with an error.
+	// agent's NewPlayer. The faults of a program that salvo hosts are penalised only if
+	// it can play at all: if it never answers, [Find]'s agent stops the game with an error.
 	Open func(argument string) (func(rules env.Rules) (env.Player, error), error)
 }
 

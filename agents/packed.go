@@ -17,14 +17,14 @@ type Packed struct {
 func Pack(game string, all []Agent) (packed []Packed, programs []string, err error) {
 	for _, agent := range all {
 		sent := Packed{Name: agent.Name}
-		switch {
+		switch _, isBot := botOf(game, agent.Name); {
 		case agent.Network() != nil:
 			if sent.Policy, err = agent.Network().Encode(); err != nil {
 				return nil, nil, fmt.Errorf("%s: %w", agent.Name, err)
 			}
 		case agent.Outside:
 			programs = append(programs, agent.Name)
-		case !isBot(game, agent.Name):
+		case !isBot:
 			return nil, nil, fmt.Errorf("workers cannot make the agent %q: add it with agents.Register", agent.Name)
 		}
 		packed = append(packed, sent)
@@ -53,14 +53,8 @@ func unpack(game string, sent Packed, allowed []string) (Agent, error) {
 		}
 		return WithNetwork(sent.Name, p)
 	}
-	if !isBot(game, sent.Name) && !slices.Contains(allowed, sent.Name) {
+	if _, isBot := botOf(game, sent.Name); !isBot && !slices.Contains(allowed, sent.Name) {
 		return Agent{}, fmt.Errorf("it has no %s bot %q, and runs an outside program only if started with --allow and that very name", game, sent.Name)
 	}
 	return Find(game, sent.Name)
-}
-
-// isBot holds exactly where Find would give a registered bot.
-func isBot(game, name string) bool {
-	bare := BareName(game, name)
-	return slices.ContainsFunc(Bots(game), func(bot Bot) bool { return bot.Name == bare })
 }

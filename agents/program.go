@@ -30,22 +30,15 @@ type program struct {
 
 func (p *program) newPlayer(rules env.Rules) (env.Player, error) {
 	player, err := p.start(rules)
-	if err != nil {
-		return nil, err
+	if hosted, ok := player.(*host.Player); ok { // no other kind has faults
+		return &programPlayer{Player: hosted, program: p, rules: rules}, err
 	}
-	checked := &programPlayer{Player: player, program: p, rules: rules}
-	if decider, ok := player.(env.Decider); ok {
-		return struct {
-			*programPlayer
-			env.Decider
-		}{checked, decider}, nil
-	}
-	return checked, nil
+	return player, err
 }
 
-func (p *program) act(ctx context.Context, player env.Player, view env.View) (env.Orders, error) {
+func (p *program) act(ctx context.Context, player *host.Player, view env.View) (env.Orders, error) {
 	orders, err := player.Act(ctx, view)
-	if own, ok := player.(*host.Player); err == nil && (!ok || !own.Silent()) {
+	if err == nil && !player.Silent() {
 		p.answered.Store(true)
 	}
 	return orders, err
@@ -68,7 +61,7 @@ func (p *program) passesTrial(ctx context.Context, rules env.Rules, began time.T
 		for turn := 0; turn < trialTurns && !state.Over() && goOn(); turn++ {
 			orders := make([]env.Orders, seats)
 			if env.ToMove(state, seat) {
-				_, err = p.act(ctx, player, state.View(seat))
+				_, err = p.act(ctx, player.(*host.Player), state.View(seat))
 				if fault, ok := errors.AsType[*env.Fault](err); ok {
 					orders[seat] = fault
 				} else if err != nil {
@@ -82,18 +75,16 @@ func (p *program) passesTrial(ctx context.Context, rules env.Rules, began time.T
 	return p.answered.Load()
 }
 
-// programPlayer passes on whichever optional interfaces its player has.
+// programPlayer turns the fault of a program that fails its trial into an error.
 type programPlayer struct {
-	env.Player
+	*host.Player
 	program *program
 	rules   env.Rules
-	took    time.Duration
 }
 
 func (p *programPlayer) Act(ctx context.Context, view env.View) (env.Orders, error) {
 	began := time.Now()
 	orders, err := p.program.act(ctx, p.Player, view)
-	p.took = time.Since(began)
 	fault, isFault := errors.AsType[*env.Fault](err)
 	if !isFault || p.program.answered.Load() || p.program.passesTrial(ctx, p.rules, began) {
 		return orders, err
@@ -110,25 +101,3 @@ func (p *programPlayer) Act(ctx context.Context, view env.View) (env.Orders, err
 		"%s failed before it ever gave an answer, so no game against it can count. Mend the program or its command, and run this again.\n%s",
 		p.program.name, cause)))
 }
-
-func (p *programPlayer) Finish(final env.View, score float64) {
-	if finisher, ok := p.Player.(env.Finisher); ok {
-		finisher.Finish(final, score)
-	}
-}
-
-func (p *programPlayer) Stderr() []byte {
-	if talker, ok := p.Player.(env.Talker); ok {
-		return talker.Stderr()
-	}
-	return nil
-}
-
-func (p *programPlayer) Took() time.Duration {
-	if timed, ok := p.Player.(env.Timed); ok {
-		return timed.Took()
-	}
-	return p.took
-}
-
-func (p *programPlayer) Close() error { return env.ClosePlayer(p.Player) }

@@ -1,7 +1,6 @@
 package agents_test
 
 import (
-	"context"
 	"errors"
 	"os/exec"
 	"strings"
@@ -11,34 +10,6 @@ import (
 	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/env/tiles"
 )
-
-// flawed is a user's own protocol. Its argument says when it fails.
-type flawed struct {
-	when  string
-	turn  int
-	inner env.Player
-}
-
-func init() {
-	agents.RegisterScheme(agents.Scheme{Game: tiles.Name, Prefix: "flawed", Open: func(when string) (func(env.Rules) (env.Player, error), error) {
-		greedy, err := agents.Find(tiles.Name, "greedy")
-		return func(rules env.Rules) (env.Player, error) {
-			inner, err := greedy.NewPlayer(rules)
-			return &flawed{when: when, inner: inner}, err
-		}, err
-	}})
-}
-
-func (f *flawed) Reset(uint64)   { f.turn = 0 }
-func (f *flawed) Stderr() []byte { return []byte("no such module\n") }
-
-func (f *flawed) Act(ctx context.Context, view env.View) (env.Orders, error) {
-	f.turn++
-	if f.when == "always" || f.when == "later" && f.turn > 1 || f.when == "at home" && view.(*tiles.View).Side == tiles.Home {
-		return nil, &env.Fault{Kind: env.FaultTimeout, Detail: "too slow"}
-	}
-	return f.inner.Act(ctx, view)
-}
 
 // playFirst seats an agent first, with the game's first bot in the other seats.
 func playFirst(t *testing.T, game, name string) (env.Outcome, error) {
@@ -64,7 +35,7 @@ func TestAProgramThatNeverPlayedIsNotBeaten(t *testing.T) {
 	write(t, "bot.js", `function main() { console.log("no such module"); throw 1 }`)
 	const failing = `sh -c 'echo no such module >&2; exit 1'`
 	for _, c := range [][2]string{
-		{"tiles", "flawed:always"}, {"tiles", "js:bot.js"}, {"halite4", "jsonl:" + failing}, {"halite1", "exec:" + failing}, {"tyckiting", "exec:" + failing},
+		{"tiles", "js:bot.js"}, {"halite4", "jsonl:" + failing}, {"halite1", "exec:" + failing}, {"tyckiting", "exec:" + failing},
 		{"halite1", `exec:sh -c 'echo name; echo no such module >&2; echo nonsense; sleep 60'`},
 	} {
 		if _, err := exec.LookPath("sh"); err != nil && strings.Contains(c[1], "sh -c") {
@@ -79,10 +50,12 @@ func TestAProgramThatNeverPlayedIsNotBeaten(t *testing.T) {
 }
 
 func TestAProgramThatCanPlayIsPenalisedWhicheverGameComesFirst(t *testing.T) {
-	for _, name := range []string{"flawed:later", "flawed:at home"} {
-		outcome, err := playFirst(t, tiles.Name, name)
+	t.Chdir(t.TempDir())
+	for _, failsIf := range []string{`++turn > 1`, `side == "home"`} {
+		write(t, "bot.js", `let turn = 0; function main(state, side) { if (`+failsIf+`) throw 1; return [] }`)
+		outcome, err := playFirst(t, tiles.Name, "js:bot.js")
 		if err != nil || outcome.Seats[0].Fault == nil || outcome.Seats[0].Score != 0 {
-			t.Errorf("%s: got %+v and %v", name, outcome, err)
+			t.Errorf("%s: got %+v and %v", failsIf, outcome, err)
 		}
 	}
 }
