@@ -38,7 +38,7 @@ func Find(game, name string) (Agent, error) {
 	if bot, found := botOf(game, name); found {
 		return findBot(bot, name, parsed)
 	}
-	if file := championFile(game); file != nil && name == Champion {
+	if file := champions.of(game); file != nil && name == Champion {
 		return findChampion(game, file)
 	}
 	if strings.HasPrefix(name, SearchPrefix) {
@@ -144,11 +144,11 @@ func findProgram(scheme Scheme, name string, parsed Name) (Agent, error) {
 	if err != nil {
 		return Agent{}, fmt.Errorf("agent %q: %w", name, err)
 	}
-	if scheme.Batched {
-		module := argument[:max(strings.LastIndexByte(argument, ':'), 0)]
-		return Agent{Name: name, NewPlayer: newPlayer, Outside: true, Batched: true, argument: host.ModulePath("", module)}, nil
+	if scheme.Batched { // its argument is MODULE:NAME
+		argument = host.ModulePath("", argument[:max(strings.LastIndexByte(argument, ':'), 0)])
 	}
-	return Agent{Name: name, NewPlayer: onlyFor(scheme.Game, name, (&program{name: name, start: newPlayer}).newPlayer), Outside: true, argument: argument}, nil
+	checked := &program{name: name, start: newPlayer}
+	return Agent{Name: name, NewPlayer: onlyFor(scheme.Game, name, checked.newPlayer), Outside: true, Batched: scheme.Batched, argument: argument}, nil
 }
 
 func findChampion(game string, file []byte) (Agent, error) {

@@ -1,23 +1,40 @@
 package agents
 
 import (
-	"context"
 	"fmt"
-	"io"
 	"slices"
 	"sync"
 
 	"github.com/salvo/salvo/env"
 )
 
-var registry = struct {
+var registry struct {
 	sync.RWMutex
-	bots      []Bot
-	schemes   []Scheme
-	champions map[string][]byte
-	consoles  map[string]Console
-	exporters map[string]Exporter
-}{champions: map[string][]byte{}, consoles: map[string]Console{}, exporters: map[string]Exporter{}}
+	bots    []Bot
+	schemes []Scheme
+}
+
+var (
+	champions byGame[[]byte]
+	consoles  byGame[Console]
+	exporters byGame[Exporter]
+)
+
+// byGame holds something of which a game has at most one.
+type byGame[T any] struct{ all sync.Map }
+
+func (b *byGame[T]) add(game, what string, value T) {
+	if _, taken := b.all.LoadOrStore(game, value); taken {
+		panic(fmt.Sprintf("agents: the %s %s is registered twice", game, what))
+	}
+}
+
+// of returns the zero value for a game that has none.
+func (b *byGame[T]) of(game string) T {
+	stored, _ := b.all.Load(game)
+	value, _ := stored.(T)
+	return value
+}
 
 // Register adds a scripted bot. It panics if the game has one of that name.
 func Register(bot Bot) {
@@ -30,22 +47,14 @@ func Register(bot Bot) {
 	registry.bots = append(registry.bots, bot)
 }
 
-// onlyFor spares each bot and scheme a check that the rules are of its game.
+// onlyFor spares each bot and scheme a check that the rules are of its game. The empty name is any game.
 func onlyFor(game, name string, newPlayer func(env.Rules) (env.Player, error)) func(env.Rules) (env.Player, error) {
 	return func(rules env.Rules) (env.Player, error) {
-		if err := checkGame(game, name, rules); err != nil {
-			return nil, err
+		if given := rules.Spec().Game; game != "" && given != game {
+			return nil, fmt.Errorf("%s plays %s, not %s", name, game, given)
 		}
 		return newPlayer(rules)
 	}
-}
-
-// checkGame takes the empty name for any game.
-func checkGame(game, name string, rules env.Rules) error {
-	if given := rules.Spec().Game; game != "" && given != game {
-		return fmt.Errorf("%s plays %s, not %s", name, game, given)
-	}
-	return nil
 }
 
 // RegisterScheme adds a kind of outside program. It panics if the prefix is
@@ -61,41 +70,15 @@ func RegisterScheme(scheme Scheme) {
 
 // RegisterChampion makes the contents of a policy file the game's agent
 // "champion". It panics if the game has one.
-func RegisterChampion(game string, file []byte) {
-	registry.Lock()
-	defer registry.Unlock()
-	if registry.champions[game] != nil {
-		panic(fmt.Sprintf("agents: the %s champion is registered twice", game))
-	}
-	registry.champions[game] = file
-}
+func RegisterChampion(game string, file []byte) { champions.add(game, "champion", file) }
 
 // RegisterConsole adds a game's protocol on standard input and output. It
 // panics if the game has one.
-func RegisterConsole(game string, console Console) {
-	registry.Lock()
-	defer registry.Unlock()
-	if registry.consoles[game] != nil {
-		panic(fmt.Sprintf("agents: the %s console is registered twice", game))
-	}
-	registry.consoles[game] = func(ctx context.Context, agent Agent, rules env.Rules, seed uint64, in io.Reader, out io.Writer) error {
-		if err := checkGame(game, "this console", rules); err != nil {
-			return err
-		}
-		return console(ctx, agent, rules, seed, in, out)
-	}
-}
+func RegisterConsole(game string, console Console) { consoles.add(game, "console", console) }
 
 // RegisterExporter adds a way to submit a policy to a game's contest. It panics
 // if the game has one.
-func RegisterExporter(game string, exporter Exporter) {
-	registry.Lock()
-	defer registry.Unlock()
-	if registry.exporters[game] != nil {
-		panic(fmt.Sprintf("agents: the %s exporter is registered twice", game))
-	}
-	registry.exporters[game] = exporter
-}
+func RegisterExporter(game string, exporter Exporter) { exporters.add(game, "exporter", exporter) }
 
 // Bots lists a game's scripted bots in the order of their registration.
 func Bots(game string) []Bot {
@@ -112,24 +95,10 @@ func Schemes(game string) []Scheme {
 }
 
 // HasChampion reports whether a trained policy is built in for a game.
-func HasChampion(game string) bool { return championFile(game) != nil }
-
-func championFile(game string) []byte {
-	registry.RLock()
-	defer registry.RUnlock()
-	return registry.champions[game]
-}
+func HasChampion(game string) bool { return champions.of(game) != nil }
 
 // ConsoleFor returns a game's own protocol on standard input and output, or nil.
-func ConsoleFor(game string) Console {
-	registry.RLock()
-	defer registry.RUnlock()
-	return registry.consoles[game]
-}
+func ConsoleFor(game string) Console { return consoles.of(game) }
 
 // ExporterFor returns what packs a submission to a game's contest, or nil.
-func ExporterFor(game string) Exporter {
-	registry.RLock()
-	defer registry.RUnlock()
-	return registry.exporters[game]
-}
+func ExporterFor(game string) Exporter { return exporters.of(game) }

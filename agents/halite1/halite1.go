@@ -5,13 +5,20 @@ package halite1
 
 import (
 	"context"
+	_ "embed" // for the champion
 
 	"github.com/salvo/salvo/agents"
 	"github.com/salvo/salvo/env"
 	game "github.com/salvo/salvo/env/halite1"
 )
 
+// The file's metadata holds the command that trained it, and the bots that it met.
+//
+//go:embed champion.safetensors
+var champion []byte
+
 func init() {
+	agents.RegisterChampion(game.Name, champion)
 	register("random", "the starter bot: any direction for every piece", struct{}{}, func(struct{}) strategy { return random{} })
 	register("overkill", "nmalaguti's tutorial bot: each piece takes its best neighbour or heads for the border",
 		overkillDefaults, func(w overkillWeights) strategy { return overkill{w} })

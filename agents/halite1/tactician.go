@@ -35,7 +35,6 @@ type tacticianWeights struct {
 	Outnumbered float64 `json:"outnumbered" range:"-2..2" help:"The same for each unit by which the enemy is stronger within 3 sites"`
 	Vacant      int     `json:"vacant" range:"-500..2000" help:"Further cost of an empty site, over that of a front"`
 	Breach      int     `json:"breach" range:"-500..2000" help:"Further cost of a neutral site that opens a front"`
-	Edge        float64 `json:"edge" range:"-2..2" help:"Cost taken off it for each unit by which the bot is stronger within 3 sites"`
 	Garrison    int     `json:"garrison" range:"0..2000" help:"Cost of a wall that it leaves standing, to gather strength behind it"`
 
 	Slack int `json:"slack" range:"0..2000" help:"A capture may draw on pieces whose best work costs this much less"`
@@ -68,7 +67,7 @@ var tacticianDefaults = tacticianWeights{
 	Sight: 690, Lead: 300, Overhead: 7, Trail: 8.3, Haste: 0.048,
 	Step: 3, Spread: 0.9, Toll: 3.6,
 	Front: 430, WarStep: 52, Jam: 95, Loot: 25, Stake: 0.4, Alarm: 90, Threat: 0.75, Outnumbered: 0.1,
-	Vacant: -110, Breach: 30, Edge: 0, Garrison: 1400,
+	Vacant: -110, Breach: 30, Garrison: 1400,
 	Slack: 10, Delay: 10,
 	Hold: 5.2, HoldDepth: 0.27, HoldWar: 5.5, Gather: 2.6, Waste: 3, Commit: 6,
 	Spacing: 0.045, Charge: 0.06, Aggression: 1.15, Foothold: 2, Ground: 2, Raze: 2.7,

@@ -100,8 +100,7 @@ func (p *prospects) add(b *tactician, at site, parent int32) {
 func (p *prospects) cost(b *tactician, at site) int {
 	cost := paybackCost(p.tree[p.index[at]-1].payback)
 	if b.touches(at, b.enemy) {
-		near := b.survey(at)
-		return max(0, min(cost, b.Garrison)+b.Breach-int(b.Edge*float64(near[0].Strength-near[1].Strength)))
+		return max(0, min(cost, b.Garrison)+b.Breach)
 	}
 	return cost
 }

@@ -49,8 +49,7 @@ func (c *corsair) assignMoves(orders game.Orders) game.Orders {
 
 // shouldScuttle reports whether converting is the only sure way to save a rich cargo.
 func (c *corsair) shouldScuttle(ship game.Ship) bool {
-	price := float64(c.rules.ConvertCost)
-	if ship.Cargo <= price || len(c.me.Ships) == 1 {
+	if ship.Cargo <= float64(c.rules.ConvertCost) || len(c.me.Ships) == 1 {
 		return false
 	}
 	if c.left <= 1 {
@@ -61,7 +60,7 @@ func (c *corsair) shouldScuttle(ship game.Ship) bool {
 			return false
 		}
 	}
-	return ship.Cargo > c.weights.Scuttle*price
+	return true
 }
 
 // moveWorth has a small random part, which breaks ties and stand-offs.

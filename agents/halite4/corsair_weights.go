@@ -52,7 +52,6 @@ type corsairWeights struct {
 	Bold     float64 `json:"bold" range:"0..100" help:"Factor on that fear in the farm"`
 	Doorstep float64 `json:"doorstep" range:"0..100" help:"The same beside our shipyards"`
 	Sally    float64 `json:"sally" range:"0..1" help:"Chance of attacking an enemy that keeps cargo out of a shipyard"`
-	Scuttle  float64 `json:"scuttle" range:"1..1000" help:"Cargo, in shipyard prices, with which a trapped ship converts"`
 
 	SpawnEnd     float64 `json:"spawn_end" range:"0..1e6" help:"Turns before the end at which spawning stops"`
 	MostShips    int     `json:"most_ships" range:"1..1000" help:"The largest fleet"`
@@ -72,7 +71,7 @@ var defaultCorsairWeights = corsairWeights{
 	HuntStart: 63.7, Hunt: 0.0937, Bounty: 0.539, Trespass: 0.878, Tether: 0.0546, Pack: 2.14, CutOff: 1.56,
 	Slip: 0.0211, Strike: 1.12, Escort: 0.0436, Raid: 0.0752, RaidReach: 1.95, RaidLead: 13.4,
 	Stride: 12.9, Homing: 1.46, Detour: 0.879, Laden: 0.156, Shelter: 0.271, Trap: 0.169, Corner: 0.539,
-	Fear: 1.5, Trade: 1.7, Bold: 0.305, Doorstep: 0.395, Sally: 0.3, Scuttle: 1,
+	Fear: 1.5, Trade: 1.7, Bold: 0.305, Doorstep: 0.395, Sally: 0.3,
 	SpawnEnd: 112, MostShips: 60, SecondYard: 7.93, ShipsPerYard: 4.4,
 	YardSpacing: 6.98, Triangle: 0.194, Elbow: 6.54, YardEnd: 93.2,
 }

@@ -5,6 +5,7 @@ package halite4
 
 import (
 	"context"
+	_ "embed" // for the champion
 
 	"github.com/salvo/salvo/agents"
 	"github.com/salvo/salvo/env"
@@ -12,9 +13,15 @@ import (
 	"github.com/salvo/salvo/internal/rng"
 )
 
+// The file's metadata holds the command that trained it, and the bots that it met.
+//
+//go:embed champion.safetensors
+var champion []byte
+
 func init() {
+	agents.RegisterChampion(game.Name, champion)
 	register("random", "Kaggle's stock bot: wanders, mines and builds at random", struct{}{},
-		func(rules *game.Rules, _ struct{}) strategy { return newRandom(rules) })
+		func(rules *game.Rules, _ struct{}) strategy { return &randomBot{survey: newSurvey(rules)} })
 	register("miner", "a sound baseline: mines, returns, avoids collisions, and spawns while it pays", defaultMinerWeights, newMiner)
 	register("halite20", "a 2020 contest bot: assigns tasks by the Hungarian method, and moves by Dijkstra's", tunedWeights, newHalite20)
 	register("corsair", "the strongest bot: mines, farms, hunts in packs, guards and raids", defaultCorsairWeights, newCorsair)

@@ -5,24 +5,15 @@ import (
 	"github.com/salvo/salvo/internal/rng"
 )
 
-// randomWeights are the chances of Kaggle's stock bot.
-type randomWeights struct {
-	mine, convert, convertFirst, spawn float64
-}
-
-var stockWeights = randomWeights{mine: 0.5, convert: 0.05, convertFirst: 0.5, spawn: 0.2}
+// The chances of Kaggle's stock bot.
+const mineChance, convertChance, firstConvertChance, spawnChance = 0.5, 0.05, 0.5, 0.2
 
 // randomBot chooses as the stock bot does, from a random stream of its own.
 type randomBot struct {
 	survey
-	weights randomWeights
 	money   float64
 	order   []int
 	actions []game.Action
-}
-
-func newRandom(rules *game.Rules) strategy {
-	return &randomBot{survey: newSurvey(rules), weights: stockWeights}
 }
 
 func (r *randomBot) decide(view *game.View, random *rng.Stream, orders game.Orders) game.Orders {
@@ -35,7 +26,7 @@ func (r *randomBot) decide(view *game.View, random *rng.Stream, orders game.Orde
 	orders = appendOrders(orders, r.me.Ships, r.actions)
 	cost, mustSpawn := float64(r.rules.SpawnCost), !r.keepsAShip()
 	for _, i := range r.shuffled(len(r.me.Shipyards), random) {
-		if r.money > cost && (mustSpawn || random.Float64() < r.weights.spawn) {
+		if r.money > cost && (mustSpawn || random.Float64() < spawnChance) {
 			r.money -= cost
 			orders = append(orders, game.Order{Unit: r.me.Shipyards[i].ID, Action: game.Spawn})
 		}
@@ -50,11 +41,11 @@ func (r *randomBot) shuffled(n int, random *rng.Stream) []int {
 }
 
 func (r *randomBot) shipAction(ship game.Ship, random *rng.Stream) game.Action {
-	if r.view.Halite[ship.Pos] > ship.Cargo && random.Float64() < r.weights.mine {
+	if r.view.Halite[ship.Pos] > ship.Cargo && random.Float64() < mineChance {
 		return game.Stay
 	}
 	if cost := float64(r.rules.ConvertCost); r.sites[ship.Pos].yardOwner == none && r.money > cost {
-		if random.Float64() < r.weights.convert || len(r.me.Shipyards) == 0 && random.Float64() < r.weights.convertFirst {
+		if random.Float64() < convertChance || len(r.me.Shipyards) == 0 && random.Float64() < firstConvertChance {
 			r.money -= cost
 			return game.Convert
 		}

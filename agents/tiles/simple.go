@@ -7,19 +7,6 @@ import (
 	"github.com/salvo/salvo/internal/rng"
 )
 
-// choices is a short list of moves that needs no allocation.
-type choices struct {
-	moves [tiles.MoveCount]tiles.Move
-	count int
-}
-
-func (c *choices) add(move tiles.Move) {
-	c.moves[c.count] = move
-	c.count++
-}
-
-func (c *choices) pick(random *rng.Stream) tiles.Move { return c.moves[random.IntN(c.count)] }
-
 func anyMoves(view *tiles.View, random *rng.Stream) (chosen moves) {
 	for i, monster := range view.Teams[view.Side] {
 		if !monster.Dead {
@@ -34,14 +21,14 @@ func anyMoves(view *tiles.View, random *rng.Stream) (chosen moves) {
 func safeMoves(view *tiles.View, random *rng.Stream) (chosen moves) {
 	planned := view.Position
 	for i, monster := range view.Teams[view.Side] {
-		var safe choices
+		safe := make([]tiles.Move, 0, tiles.MoveCount)
 		for move := range tiles.MoveCount {
 			if !monster.Dead && planned.Safe(monster.At.After(move)) {
-				safe.add(move)
+				safe = append(safe, move)
 			}
 		}
-		if safe.count > 0 {
-			chosen[i] = safe.pick(random)
+		if len(safe) > 0 {
+			chosen[i] = safe[random.IntN(len(safe))]
 			to := monster.At.After(chosen[i])
 			planned.Tiles[to.Row][to.Col]--
 		}
@@ -71,21 +58,21 @@ func worthOf(view *tiles.View) (w worth) {
 	return w
 }
 
-func (w *worth) bestMoves(from tiles.Coord) (best choices) {
-	highest := int8(math.MinInt8)
+// bestMove breaks ties at random.
+func (w *worth) bestMove(from tiles.Coord, random *rng.Stream) tiles.Move {
+	best, highest := make([]tiles.Move, 0, tiles.MoveCount), int8(math.MinInt8)
 	for move := range tiles.MoveCount {
 		to := from.After(move)
 		if move != tiles.None && !w.open(to) {
 			continue
 		}
 		if value := w[to.Row][to.Col]; value > highest {
-			highest, best = value, choices{}
-			best.add(move)
+			highest, best = value, append(best[:0], move)
 		} else if value == highest {
-			best.add(move)
+			best = append(best, move)
 		}
 	}
-	return best
+	return best[random.IntN(len(best))]
 }
 
 func greedyMoves(view *tiles.View, random *rng.Stream) (chosen moves) {
@@ -94,8 +81,7 @@ func greedyMoves(view *tiles.View, random *rng.Stream) (chosen moves) {
 		if monster.Dead {
 			continue
 		}
-		best := w.bestMoves(monster.At)
-		chosen[i] = best.pick(random)
+		chosen[i] = w.bestMove(monster.At, random)
 		to := monster.At.After(chosen[i])
 		w[to.Row][to.Col] -= 2
 	}

@@ -4,6 +4,7 @@ package tiles
 
 import (
 	"context"
+	_ "embed" // for the champion
 
 	"github.com/salvo/salvo/agents"
 	"github.com/salvo/salvo/env"
@@ -11,7 +12,13 @@ import (
 	"github.com/salvo/salvo/internal/rng"
 )
 
+// The file's metadata holds the command that trained it, and the bots that it met.
+//
+//go:embed champion.safetensors
+var champion []byte
+
 func init() {
+	agents.RegisterChampion(tiles.Name, champion)
 	register("random", "any of the five moves, fatal or not", anyMoves)
 	register("safe-random", "a random move onto a tile that will hold", safeMoves)
 	register("greedy", "the strongest tile within reach, avoiding those next to an enemy", greedyMoves)

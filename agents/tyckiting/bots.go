@@ -5,6 +5,7 @@ package tyckiting
 
 import (
 	"context"
+	_ "embed" // for the champion
 
 	"github.com/salvo/salvo/agents"
 	"github.com/salvo/salvo/agents/tyckiting/internal/wsbot"
@@ -13,7 +14,13 @@ import (
 	"github.com/salvo/salvo/internal/rng"
 )
 
+// The file's metadata holds the command that trained it, and the bots that it met.
+//
+//go:embed champion.safetensors
+var champion []byte
+
 func init() {
+	agents.RegisterChampion(game.Name, champion)
 	type none struct{}
 	register("random", "moves, scans or fires at random", none{}, func(*team, none) tactics { return random{} })
 	register("dummy", "the original client's example: moves at random and never fires", none{}, func(*team, none) tactics { return dummy{} })
