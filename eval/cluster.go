@@ -148,6 +148,9 @@ func (o Options) unpack(sent sentGame) Game {
 		names = append(names, name)
 		game.Seats = append(game.Seats, Seat{Agent: seat.Agent, Name: name, Score: seat.Score, Slowest: seat.Slowest, Fault: seat.Fault, NoOrders: seat.NoOrders})
 	}
+	for seat := range min(len(sent.Returns), len(game.Seats)) {
+		game.Seats[seat].Return = &sent.Returns[seat]
+	}
 	if o.needsRecords() {
 		game.Record = &env.Record{Rules: o.Rules, Seed: sent.Seed, Agents: names, Turns: sent.Moves}
 	}

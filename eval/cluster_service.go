@@ -42,6 +42,7 @@ type sentGame struct {
 	Seed          uint64
 	Start, Orders string
 	Seats         []Seat
+	Returns       []float64 // of the seats, since gob drops a pointer to 0
 	Stderr        [][]byte
 	Moves         [][]env.Move
 }
@@ -113,6 +114,7 @@ func (v *gameService) play(ctx context.Context, w *worker, index int, answer *ta
 		return err
 	}
 	sent := sentGame{Index: index, Turns: game.Turns, Seed: game.Seed, Start: game.Start, Orders: game.Orders, Seats: game.Seats, Stderr: make([][]byte, len(said))}
+	sent.Returns = slices.Clone(w.state.returns)
 	for seat, text := range said {
 		if v.spec.Stderr || game.Seats[seat].Fault != nil {
 			sent.Stderr[seat] = slices.Clone(text)
