@@ -45,6 +45,8 @@ func checkLayout(l env.Layout) {
 	switch l.Form {
 	case env.Rows:
 		fits = len(l.Shape) == 2 && cells == l.Units
+	case env.Board:
+		fits = len(l.Shape) == 3 && l.Units == 1
 	case env.CellUnits:
 		fits = len(l.Shape) == 3 && l.Units%cells == 0
 	case env.CellActions:
