@@ -40,7 +40,7 @@ type Settings struct {
 // EncodingSettings say how the network sees the game.
 type EncodingSettings struct {
 	Name     string `json:"name" help:"What the network sees and says; 'salvo list' shows the choices"`
-	Symmetry bool   `json:"symmetry" help:"Show each turn through a random rotation or reflection of the board"`
+	Symmetry bool   `json:"symmetry" help:"Show each turn through a random rotation or reflection of the board, if the encoding has such symmetries; those of outside games have none"`
 }
 
 // WarmupSettings put the first updates under cheaper rules, such as a small map.
