@@ -33,7 +33,7 @@ type ReplayFormat struct {
 	// Read plays the file again under our rules and compares everything that
 	// can be derived. Its error names the place of the first difference.
 	Read func(text []byte) (*Record, error)
-	// Write takes the record of a finished game.
+	// Write takes the record of a finished game under this game's rules.
 	Write func(w io.Writer, record *Record) error
 }
 
@@ -113,6 +113,15 @@ func (r *Record) Replay(visit func(state State, orders []Orders) error) (State, 
 		}
 	}
 	return state, nil
+}
+
+// ReplayToEnd is Replay for a game that must be finished, as those in replay files are.
+func (r *Record) ReplayToEnd(visit func(state State, orders []Orders) error) (State, error) {
+	state, err := r.Replay(visit)
+	if err == nil && !state.Over() {
+		return nil, fmt.Errorf("the record ends after %d turns, before its game is over", len(r.Turns))
+	}
+	return state, err
 }
 
 // AddTurn appends a copy of one turn's orders, with one entry for each seat.

@@ -36,7 +36,13 @@ func TestSpuriousMakesTheRecordedDecisions(t *testing.T) {
 	count := 0
 	for line := range bytes.Lines(must(textfile.Read("testdata/decisions.jsonl.gz", 1<<20))) {
 		var decision struct {
-			State tiles.Position
+			State struct {
+				TileStates [tiles.Size][tiles.Size]int8
+				TeamStates map[tiles.Side][]struct {
+					Coord  [2]int8
+					IsDead bool
+				}
+			}
 			Side  tiles.Side
 			Moves moves
 		}
@@ -44,7 +50,13 @@ func TestSpuriousMakesTheRecordedDecisions(t *testing.T) {
 			t.Fatal(err)
 		}
 		count++
-		if got := spuriousDefaults.choose(&tiles.View{Position: decision.State, Side: decision.Side}, nil); got != decision.Moves {
+		view := &tiles.View{Position: tiles.Position{Tiles: decision.State.TileStates}, Side: decision.Side}
+		for side, team := range decision.State.TeamStates {
+			for i, m := range team {
+				view.Teams[side][i] = tiles.Monster{At: tiles.Coord{Row: m.Coord[0], Col: m.Coord[1]}, Dead: m.IsDead}
+			}
+		}
+		if got := spuriousDefaults.choose(view, nil); got != decision.Moves {
 			t.Errorf("line %d: got %v, want %v", count, got, decision.Moves)
 		}
 	}

@@ -2,7 +2,6 @@ package halite1
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -45,19 +44,13 @@ func detectReplay(top env.Outline) bool {
 }
 
 func writeReplay(w io.Writer, record *env.Record) error {
-	if _, ok := record.Rules.(*Rules); !ok {
-		return fmt.Errorf("only a game of %s can be written as .hlt", Name)
-	}
 	file := replayFile{Moves: []json.RawMessage{}, Version: replayVersion}
-	final, err := record.Replay(func(game env.State, _ []env.Orders) error {
+	final, err := record.ReplayToEnd(func(game env.State, _ []env.Orders) error {
 		file.addFrame(game.(*state))
 		return nil
 	})
 	if err != nil {
 		return err
-	}
-	if !final.Over() {
-		return errors.New("only a finished game can be written as .hlt")
 	}
 	file.finish(final.(*state), record.Agents)
 	text, err := json.Marshal(file)

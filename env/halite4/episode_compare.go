@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"math"
 	"strconv"
+
+	"github.com/salvo/salvo/internal/jsonfile"
 )
 
 func differs(what string, recorded, derived any) error {
@@ -106,14 +108,10 @@ func compareUnits(kind string, recorded, derived []Ship) error {
 	return nil
 }
 
-func compareStanding(recorded status, reward json.RawMessage, seat *seat) error {
+func compareStanding(recorded status, text json.RawMessage, seat *seat) error {
 	if recorded != seat.status() {
 		return differs("the status", strconv.Quote(excerpt(recorded)), seat.status())
 	}
-	return compareReward(reward, seat)
-}
-
-func compareReward(text json.RawMessage, seat *seat) error {
 	if math.IsInf(seat.reward, -1) {
 		if len(text) > 0 && string(text) != "null" {
 			return differs("the reward", excerpt(text), "null")
@@ -127,23 +125,13 @@ func compareReward(text json.RawMessage, seat *seat) error {
 }
 
 // compareResult checks the summary at the top of the file, where there is one.
-func (e *episode) compareResult(final *state) error {
-	players := len(final.seats)
-	if e.Rewards != nil && len(e.Rewards) != players {
-		return differs("the number of rewards", len(e.Rewards), players)
+func (e *episode) compareResult(final *state) (err error) {
+	rewards, statuses := final.result()
+	if e.Rewards != nil {
+		err = jsonfile.Compare("rewards", *e.Rewards, rewards)
 	}
-	if e.Statuses != nil && len(e.Statuses) != players {
-		return differs("the number of statuses", len(e.Statuses), players)
+	if err == nil && e.Statuses != nil {
+		err = jsonfile.Compare("statuses", *e.Statuses, statuses)
 	}
-	for i, reward := range e.Rewards {
-		if err := compareReward(reward, &final.seats[i]); err != nil {
-			return fmt.Errorf("rewards[%d]: %w", i, err)
-		}
-	}
-	for i, recorded := range e.Statuses {
-		if derived := final.seats[i].status(); recorded != derived {
-			return differs(fmt.Sprintf("statuses[%d]", i), strconv.Quote(excerpt(recorded)), derived)
-		}
-	}
-	return nil
+	return err
 }

@@ -18,8 +18,8 @@ type episode struct {
 	SchemaVersion float64                        `json:"schema_version"`
 	Configuration json.RawMessage                `json:"configuration"`
 	Steps         jsonfile.List[json.RawMessage] `json:"steps"`
-	Rewards       jsonfile.List[json.RawMessage] `json:"rewards"`
-	Statuses      jsonfile.List[status]          `json:"statuses"`
+	Rewards       *json.RawMessage               `json:"rewards"`
+	Statuses      *json.RawMessage               `json:"statuses"`
 	Info          struct {
 		TeamNames jsonfile.List[string]
 	} `json:"info"`

@@ -3,7 +3,6 @@ package halite4
 import (
 	"bufio"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -30,35 +29,27 @@ type writtenEntry struct {
 // writeEpisode writes Kaggle's episode step by step, so that a long game takes
 // no more memory than a short one.
 func writeEpisode(w io.Writer, record *env.Record) error {
-	rules, ok := record.Rules.(*Rules)
-	if !ok {
-		return errors.New("the record is not of a Halite IV game")
-	}
-	header, err := episodeHeader(rules, record)
+	header, err := episodeHeader(record.Rules.(*Rules), record)
 	if err != nil {
 		return err
 	}
-	out := bufio.NewWriter(w)
+	out := bufio.NewWriter(w) // it keeps the first error for Flush
 	separator := string(header[:len(header)-1]) + `,"steps":[`
-	var entries []writtenEntry
-	final, err := record.Replay(func(played env.State, orders []env.Orders) error {
-		entries = played.(*state).entries(orders)
-		text, err := json.Marshal(entries)
-		if err == nil {
-			_, err = fmt.Fprintf(out, "%s%s", separator, text)
-		}
+	final, err := record.ReplayToEnd(func(played env.State, orders []env.Orders) error {
+		text, err := json.Marshal(played.(*state).entries(orders))
+		fmt.Fprintf(out, "%s%s", separator, text)
 		separator = ","
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	if !final.Over() {
-		return fmt.Errorf("the record ends after %d turns, before its game is over", len(record.Turns))
-	}
-	if err := writeResult(out, entries); err != nil {
+	rewards, statuses := final.(*state).result()
+	result, err := json.Marshal(map[string]any{"rewards": rewards, "statuses": statuses})
+	if err != nil {
 		return err
 	}
+	fmt.Fprintf(out, "],%s\n", result[1:])
 	return out.Flush()
 }
 
@@ -96,12 +87,9 @@ func (s *state) entries(orders []env.Orders) []writtenEntry {
 	entries := make([]writtenEntry, len(s.seats))
 	for i := range entries {
 		seat, entry := &s.seats[i], &entries[i]
-		*entry = writtenEntry{Action: &Orders{}, Status: seat.status(), Observation: s.view(0)}
+		*entry = writtenEntry{Action: &Orders{}, Reward: seat.writtenReward(), Status: seat.status(), Observation: s.view(0)}
 		if i > 0 {
 			entry.Observation = map[string]any{"player": i, "remainingOverageTime": s.rules.OverageTime}
-		}
-		if !math.IsInf(seat.reward, -1) {
-			entry.Reward = &seat.reward
 		}
 		if orders != nil && orders[i] != nil {
 			entry.Action, _ = orders[i].(*Orders) // a fault is null
@@ -110,18 +98,18 @@ func (s *state) entries(orders []env.Orders) []writtenEntry {
 	return entries
 }
 
-func writeResult(out *bufio.Writer, last []writtenEntry) error {
-	var result struct {
-		Rewards  []*float64 `json:"rewards"`
-		Statuses []status   `json:"statuses"`
+// writtenReward is nil for a seat that has failed.
+func (s *seat) writtenReward() *float64 {
+	if math.IsInf(s.reward, -1) {
+		return nil
 	}
-	for _, entry := range last {
-		result.Rewards, result.Statuses = append(result.Rewards, entry.Reward), append(result.Statuses, entry.Status)
+	return &s.reward
+}
+
+// result is the summary at the top of an episode.
+func (s *state) result() (rewards []*float64, statuses []status) {
+	for _, seat := range s.seats {
+		rewards, statuses = append(rewards, seat.writtenReward()), append(statuses, seat.status())
 	}
-	text, err := json.Marshal(result)
-	if err != nil {
-		return err
-	}
-	_, err = fmt.Fprintf(out, "],%s\n", text[1:])
-	return err
+	return rewards, statuses
 }

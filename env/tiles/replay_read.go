@@ -25,13 +25,6 @@ type replayFile struct {
 	Result     json.RawMessage                `json:"result"`
 }
 
-type fileTurn struct {
-	State    json.RawMessage `json:"state"`
-	Landings json.RawMessage `json:"landings"`
-	Replies  bySide[reply]   `json:"replies"`
-	Moves    json.RawMessage `json:"moves"`
-}
-
 func detectReplay(top env.Outline) bool {
 	has := func(key string) bool { return slices.Contains(top.Keys, key) }
 	return !top.List && (has("loadFailed") || has("board") && has("turns"))
@@ -120,27 +113,28 @@ func (f *replayFile) failToLoad(n *narrator, record *env.Record) error {
 func (f *replayFile) play(n *narrator, record *env.Record) error {
 	openingTurns := len(n.Turns)
 	for i := range f.Turns {
-		place, given := fmt.Sprintf("turns[%d]", i), new(fileTurn)
-		if err := jsonfile.UnmarshalPart(f.Turns[i], given); err != nil {
+		place := fmt.Sprintf("turns[%d]", i)
+		var given struct {
+			Replies bySide[reply] `json:"replies"`
+		}
+		if err := jsonfile.UnmarshalPart(f.Turns[i], &given); err != nil {
 			return fmt.Errorf("%s: %w", place, err)
 		}
 		if n.state.Over() {
 			return fmt.Errorf("%s: the file goes on, but by the rules the game is over", place)
 		}
-		orders, err := given.orders(place)
+		orders, err := ordersOf(place, given.Replies)
 		if err != nil {
 			return err
 		}
-		if i < openingTurns {
-			err = given.compareReplies(place, &n.Turns[i])
-		} else {
+		if i >= openingTurns { // before that, the replies too follow from the seed
 			n.step(orders)
-			err = record.AddTurn(orders)
+			n.Turns[i].Replies = given.Replies // with any words that are no moves
+			if err := record.AddTurn(orders); err != nil {
+				return err
+			}
 		}
-		if err != nil {
-			return err
-		}
-		if err := given.compare(place, &n.Turns[i]); err != nil {
+		if err := jsonfile.Compare(place, f.Turns[i], n.Turns[i]); err != nil {
 			return err
 		}
 	}
@@ -150,9 +144,9 @@ func (f *replayFile) play(n *narrator, record *env.Record) error {
 	return nil
 }
 
-func (t *fileTurn) orders(place string) ([]env.Orders, error) {
+func ordersOf(place string, replies bySide[reply]) ([]env.Orders, error) {
 	orders := make([]env.Orders, len(sides))
-	for side, given := range t.Replies.array() {
+	for side, given := range replies.array() {
 		switch {
 		case given.Value != nil && given.Error == "":
 			if orders[side] = new(Orders); json.Unmarshal(given.Value, orders[side]) != nil {
@@ -168,22 +162,4 @@ func (t *fileTurn) orders(place string) ([]env.Orders, error) {
 		}
 	}
 	return orders, nil
-}
-
-// compareReplies is for opening turns, whose replies follow from the seed.
-func (t *fileTurn) compareReplies(place string, derived *replayTurn) error {
-	if err := jsonfile.Compare(place+".replies.home.value", t.Replies.Home.Value, derived.Replies.Home.Value); err != nil {
-		return err
-	}
-	return jsonfile.Compare(place+".replies.away.value", t.Replies.Away.Value, derived.Replies.Away.Value)
-}
-
-func (t *fileTurn) compare(place string, derived *replayTurn) error {
-	if err := jsonfile.Compare(place+".state", t.State, derived.State); err != nil {
-		return err
-	}
-	if err := jsonfile.Compare(place+".landings", t.Landings, derived.Landings); err != nil {
-		return err
-	}
-	return jsonfile.Compare(place+".moves", t.Moves, derived.Moves)
 }

@@ -126,7 +126,7 @@ func TestDamagedReplaysAreExplained(t *testing.T) {
 		`a side is home or away, not "left"`:   func(f file) { f["loadFailed"] = []string{"left"} },
 		"final: the file has nothing":          func(f file) { delete(f, "final") },
 		"opening.moves: rules.opening_moves":   func(f file) { f["opening"] = file{"moves": 99, "seed": "0"} },
-		"turns[0].replies.home.value[":         func(f file) { f["opening"] = file{"moves": 1, "seed": "0"} },
+		"turns[0].moves.away[":                 func(f file) { f["opening"] = file{"moves": 1, "seed": "0"} },
 		"turns[1].replies.away: must have":     replyWith(file{"error": "tired"}),
 		`turns[1].moves.away[0]: the file has`: replyWith(file{"value": []string{"west"}}),
 	} {

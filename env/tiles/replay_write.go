@@ -2,8 +2,6 @@ package tiles
 
 import (
 	"encoding/json"
-	"errors"
-	"fmt"
 	"io"
 
 	"github.com/salvo/salvo/env"
@@ -132,26 +130,15 @@ func (n *narrator) step(orders []env.Orders) {
 }
 
 func writeReplay(w io.Writer, record *env.Record) error {
-	rules, ok := record.Rules.(*Rules)
-	if !ok || len(record.Start) > 0 {
-		return errors.New("only a game of tiles that starts from a seed has a tiles replay")
-	}
-	if err := env.CheckRules(rules); err != nil {
+	n := newNarrator(record.Rules.(*Rules), record.Seed)
+	_, err := record.ReplayToEnd(func(_ env.State, orders []env.Orders) error {
+		if orders != nil {
+			n.step(orders)
+		}
+		return nil
+	})
+	if err != nil {
 		return err
-	}
-	n := newNarrator(rules, record.Seed)
-	for i := range record.Turns {
-		if n.state.Over() {
-			return fmt.Errorf("the game is over after %d turns, but the record has %d", i, len(record.Turns))
-		}
-		orders, err := record.Orders(i)
-		if err != nil {
-			return err
-		}
-		n.step(orders)
-	}
-	if !n.state.Over() {
-		return fmt.Errorf("the game is not over after the record's %d turns, and a replay needs a result", len(record.Turns))
 	}
 	var names [2]string
 	copy(names[:], record.Agents)

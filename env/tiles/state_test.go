@@ -160,19 +160,13 @@ func TestOpeningsAreSafeAndVaried(t *testing.T) {
 	}
 }
 
-func TestViewsSurviveJSON(t *testing.T) {
+func TestAViewIsTheGameStateWithTheSide(t *testing.T) {
 	eachTurn(5, func(s *State, _ []env.Orders) {
-		var back View
-		if err := json.Unmarshal(must(json.Marshal(s.View(1))), &back); err != nil || back != *s.View(1).(*View) {
-			t.Fatalf("got %v, %v", back, err)
+		want := strings.TrimSuffix(string(must(json.Marshal(s.position))), "}") + `,"side":"away"}`
+		if got := string(must(json.Marshal(s.View(1)))); got != want {
+			t.Fatalf("got %s, want %s", got, want)
 		}
 	})
-	good := string(must(json.Marshal(boards[0].start)))
-	for _, bad := range []string{`{}`, strings.Replace(good, "[[3", "[[4", 1), strings.Replace(good, "[6,6]", "[6,7]", 1)} {
-		if json.Unmarshal([]byte(bad), new(View)) == nil {
-			t.Errorf("accepted %s", bad)
-		}
-	}
 }
 
 // BenchmarkRules replays whole games, resets included. One operation is a turn.

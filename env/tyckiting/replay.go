@@ -73,10 +73,10 @@ func readStart(first, second json.RawMessage) (*State, *env.Record, error) {
 	if err := state.load(start); err != nil {
 		return nil, nil, fmt.Errorf("start: %w", err)
 	}
-	if err := compareEntry(first, state.LogStart()); err != nil {
+	if err := jsonfile.Compare("", first, state.LogStart()); err != nil {
 		return nil, nil, fmt.Errorf("start: %w", err)
 	}
-	if err := compareEntry(second, state.LogRound()); err != nil {
+	if err := jsonfile.Compare("", second, state.LogRound()); err != nil {
 		return nil, nil, fmt.Errorf("round 0: %w", err)
 	}
 	names := []string{start.Teams[0].Name, start.Teams[1].Name}
@@ -104,14 +104,14 @@ func readRound(state *State, record *env.Record, entry json.RawMessage) error {
 		}
 	}
 	state.Step(orders)
-	if err := compareEntry(entry, state.LogRound()); err != nil {
+	if err := jsonfile.Compare("", entry, state.LogRound()); err != nil {
 		return err
 	}
 	return record.AddTurn(orders)
 }
 
 func checkEnd(state *State, rest []json.RawMessage) error {
-	if err := compareEntry(rest[0], state.LogEnd()); err != nil {
+	if err := jsonfile.Compare("", rest[0], state.LogEnd()); err != nil {
 		return fmt.Errorf("the end, after round %d: %w", state.round, err)
 	}
 	if len(rest) > 1 {
@@ -132,46 +132,29 @@ func decodeEntry(entry json.RawMessage, kind string, target any) error {
 	}
 	err := json.Unmarshal(entry, target)
 	if plain := new(any); err != nil && json.Unmarshal(entry, plain) == nil {
-		err = json.Unmarshal(original.Marshal(plain), target) // which writes 7.0 as 7
-	}
-	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return fmt.Errorf("%s: the file has a JSON %s, which does not fit there", wrong.Field, wrong.Value)
+		err = jsonfile.UnmarshalPart(original.Marshal(plain), target) // which writes 7.0 as 7
 	}
 	return err
-}
-
-func compareEntry(file, derived json.RawMessage) error {
-	return jsonfile.Compare("", file, derived)
 }
 
 // writeLog names the teams after the record's agents, unless it has a start
 // position, which brings its own names.
 func writeLog(w io.Writer, record *env.Record) error {
-	rules, ok := record.Rules.(*Rules)
-	if !ok {
-		return fmt.Errorf("the record is not of a game of %s", Name)
-	}
-	last, err := record.Replay(nil)
-	if err != nil {
-		return err
-	}
-	if !last.Over() {
-		return fmt.Errorf("the game is not over after its %d turns, and the original's log holds only finished games", len(record.Turns))
-	}
 	out := bufio.NewWriter(w) // it keeps the first error for Flush
-	_, err = record.Replay(func(visited env.State, _ []env.Orders) error {
+	final, err := record.ReplayToEnd(func(visited env.State, _ []env.Orders) error {
 		state := visited.(*State)
 		if state.round == 0 {
 			if state.roster == nil && len(record.Agents) == seats {
-				state.roster = usualRoster(rules.Bots, record.Agents[0], record.Agents[1])
+				state.roster = usualRoster(state.rules.Bots, record.Agents[0], record.Agents[1])
 			}
 			fmt.Fprintf(out, "[%s", state.LogStart())
 		}
 		fmt.Fprintf(out, ",%s", state.LogRound())
-		if state.over {
-			fmt.Fprintf(out, ",%s]", state.LogEnd())
-		}
 		return nil
 	})
-	return errors.Join(err, out.Flush())
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(out, ",%s]", final.(*State).LogEnd())
+	return out.Flush()
 }

@@ -13,10 +13,8 @@ const wait = "wait"
 func aimOf(view env.View, given env.Orders, unit int) (scene.Aim, bool) {
 	bot := view.(*View).Bots[unit]
 	if orders, ok := given.(*Orders); ok {
-		for _, order := range *orders {
-			if order.Bot == bot.ID {
-				return scene.Aim{Kind: order.Kind.String(), Cell: scene.Cell(order.Pos)}, bot.HP > 0
-			}
+		if order, ordered := orders.firstOf(bot.ID); ordered {
+			return scene.Aim{Kind: order.Kind.String(), Cell: scene.Cell(order.Pos)}, bot.HP > 0
 		}
 	}
 	return scene.Aim{Kind: wait, Cell: scene.Cell(bot.Pos)}, bot.HP > 0
