@@ -127,10 +127,8 @@ func splitList(text string) ([]any, error) {
 		}
 		return parsed.List, nil
 	}
-	for item := range strings.SplitSeq(text, ",") {
-		if strings.TrimSpace(item) != "" {
-			parsed.List = append(parsed.List, item)
-		}
+	for _, item := range SplitCommas(text) {
+		parsed.List = append(parsed.List, item)
 	}
 	return parsed.List, nil
 }
