@@ -50,7 +50,10 @@ func NewEncoder(config env.Config) (*Encoder, error) {
 		c.shared.Terms, c.shared.Weights = append(c.shared.Terms, term.Name), append(c.shared.Weights, float32(term.Weight))
 	}
 	c.columns = stepColumns(c.shared.Terms)
-	return c, c.useRules(config.Rules)
+	if err := c.useRules(config.Rules); err != nil {
+		return nil, err
+	}
+	return c, nil
 }
 
 // maxEncoders bounds memory. More would only wait for the one writer.

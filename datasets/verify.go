@@ -75,7 +75,7 @@ func (p *replayer) replay(e *Episode) (*Episode, error) {
 	if p.encoder == nil || !p.encoder.shared.showsLike(&e.Info) {
 		config, err := e.Config()
 		if err == nil {
-			err = p.use(config)
+			p.encoder, err = NewEncoder(config)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("episode %d: %w", e.Number, err)
@@ -86,14 +86,6 @@ func (p *replayer) replay(e *Episode) (*Episode, error) {
 			e.Number, e.EncodingVersion, e.Encoding, now)
 	}
 	return p.encoder.Recode(e)
-}
-
-func (p *replayer) use(config env.Config) error {
-	encoder, err := NewEncoder(config)
-	if err == nil {
-		p.encoder = encoder
-	}
-	return err
 }
 
 func (i *Info) showsLike(other *Info) bool {

@@ -1,6 +1,7 @@
 package env
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -68,43 +69,33 @@ func (e *Env) restore(saved []byte) error {
 	if len(saved) == 0 || saved[0] != saveVersion {
 		return fmt.Errorf("this is not a saved game of version %d", saveVersion)
 	}
-	reader := varintReader{rest: saved[1:]}
-	seed, turns := reader.next(), reader.next()
+	reader, damaged := bytes.NewReader(saved[1:]), false
+	next := func() uint64 {
+		value, err := binary.ReadUvarint(reader)
+		damaged = damaged || err != nil
+		return value
+	}
+	seed, turns := next(), next()
 	e.Reset(seed)
 	units := e.out.Layout.Units
 	actions := make([]int32, e.spec.Seats*units)
 	for range turns {
 		for slot := range actions {
 			if e.out.Acting[slot/units] {
-				actions[slot] = int32(reader.next())
+				actions[slot] = int32(next())
 			}
 		}
-		if reader.broken {
+		if damaged {
 			break
 		}
 		if err := e.Step(actions); err != nil {
 			return fmt.Errorf("the saved game does not fit this config and these players: %w", err)
 		}
 	}
-	if reader.broken || len(reader.rest) > 0 {
+	if damaged || reader.Len() > 0 {
 		return errors.New("the saved game is damaged, or does not fit this config and these players")
 	}
 	return e.broken
-}
-
-type varintReader struct {
-	rest   []byte
-	broken bool
-}
-
-func (r *varintReader) next() uint64 {
-	value, size := binary.Uvarint(r.rest)
-	if size <= 0 {
-		r.broken = true
-		return 0
-	}
-	r.rest = r.rest[size:]
-	return value
 }
 
 // Clone returns an independent copy of the game in progress, with buffers of

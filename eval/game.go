@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 	"time"
@@ -108,13 +109,7 @@ type outcome struct {
 
 // pointsAgainst is 1 for outranking the rival, and a half for a tie.
 func (s Seat) pointsAgainst(rival Seat) float64 {
-	switch {
-	case s.Score > rival.Score:
-		return 1
-	case s.Score < rival.Score:
-		return 0
-	}
-	return 0.5
+	return float64(1+cmp.Compare(s.Score, rival.Score)) / 2
 }
 
 // outcomeAt judges one seat against those of other agents: an agent earns

@@ -31,13 +31,11 @@ func (e *encoder) Credit(credits []env.Credit, weights []float32) []env.Credit {
 	before, a := &e.before, &e.accounts
 	board := &before.board
 	if len(e.played) != len(board.Owner) { // the view was not made by a game in this process
-		e.played = resized(e.played, board.size())
-		clear(e.played)
+		e.played = zeroed(e.played, board.size())
 	}
 	a.field.resize(board.size())
 	a.field.move(board, e.played)
-	a.load = resized(a.load, board.size())
-	clear(a.load)
+	a.load = zeroed(a.load, board.size())
 	for _, p := range before.pieces {
 		a.load[destination(&a.field.around, int32(p.site), e.played[p.site])] += int32(int(board.Strength[p.site]) + e.growth(p.site))
 	}

@@ -181,8 +181,7 @@ func (e *encoder) Orders(actions []int32) env.Orders {
 // direct sets e.directions to what the pieces do if they choose these actions.
 func (e *encoder) direct(actions []int32) {
 	directions := turnedMove[e.now.symmetry.Inverse()]
-	e.directions = resized(e.directions, e.now.board.size())
-	clear(e.directions)
+	e.directions = zeroed(e.directions, e.now.board.size())
 	for _, p := range e.now.pieces {
 		e.directions[p.site] = directions[max(actions[p.unit], 0)]
 	}
@@ -203,8 +202,7 @@ func (e *encoder) Actions(orders env.Orders, actions []int32) {
 		}
 		return
 	}
-	e.directions = resized(e.directions, now.board.size())
-	clear(e.directions)
+	e.directions = zeroed(e.directions, now.board.size())
 	given.Directions(&now.board, now.player, e.directions)
 	directions := turnedMove[now.symmetry.Inverse()]
 	for _, p := range now.pieces {

@@ -16,8 +16,7 @@ type route struct {
 }
 
 func (s *survey) findRoutes() {
-	s.routes, s.ranks = resized(s.routes, s.board.size()), resized(s.ranks, s.board.size())
-	clear(s.routes)
+	s.routes, s.ranks = zeroed(s.routes, s.board.size()), resized(s.ranks, s.board.size())
 	for site, ground := range s.ground {
 		if ground == ownGround && s.prize.cost[site] != unreached {
 			way := s.downhill(site)

@@ -74,8 +74,7 @@ func (s *state) load(board *Board) error {
 
 func (s *state) begin() {
 	s.turn, s.over = 0, false
-	s.directions = resized(s.directions, s.board.size())
-	clear(s.directions)
+	s.directions = zeroed(s.directions, s.board.size())
 	s.field.resize(s.board.size())
 	s.held = s.board.Holdings()
 	s.heldBefore = s.held

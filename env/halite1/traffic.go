@@ -18,8 +18,7 @@ type traffic struct {
 // mostLoad. Those that stop may hold up others in turn.
 func (t *traffic) holdBack(board *Board, pieces []piece, directions []Direction) {
 	t.around.Resize(board.Width, board.Height)
-	t.load, t.crowded = resized(t.load, board.size()), resized(t.crowded, board.size())[:0]
-	clear(t.load)
+	t.load, t.crowded = zeroed(t.load, board.size()), resized(t.crowded, board.size())[:0]
 	for _, p := range pieces {
 		t.add(destination(&t.around, int32(p.site), directions[p.site]), board.Strength[p.site])
 	}

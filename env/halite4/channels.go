@@ -86,7 +86,7 @@ func (p *painter) paint(view *View, features []float32) {
 			p.paintEnemy(&view.Players[i], own, features)
 		}
 	}
-	p.findWaysHome(own.Shipyards)
+	p.grid.findWaysHome(own.Shipyards, p.home, p.queue)
 	for _, yard := range own.Shipyards {
 		cellAt(features, yard.Pos)[ownShipyardChannel] = 1
 	}
@@ -159,21 +159,6 @@ func paintChase(grid *Grid, view *View, ship Ship, cell *[channels]float32) {
 		}
 	}
 	cell[huntersChannel], cell[preyChannel] = clip(float64(hunters)/8), clip(float64(prey)/8)
-}
-
-// findWaysHome searches outwards from the shipyards. Without any, every cell is
-// farther than a cell can be.
-func (p *painter) findWaysHome(yards []Shipyard) {
-	far := int16(p.grid.Size + 1)
-	for pos := range p.home {
-		p.home[pos] = far
-	}
-	queue := p.queue[:0]
-	for _, yard := range yards {
-		p.home[yard.Pos] = 0
-		queue = append(queue, int16(yard.Pos))
-	}
-	p.grid.flood(p.home, queue)
 }
 
 // paintFields writes the channels that have a value in every cell.

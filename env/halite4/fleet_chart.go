@@ -94,15 +94,11 @@ func (c *chart) draw(view *View) {
 }
 
 func (c *chart) drawGround() {
-	for pos := range c.spots {
-		c.home[pos], c.mate[pos] = int16(c.grid.Size+1), int16(c.grid.Size+1)
+	c.grid.findWaysHome(c.own.Shipyards, c.home, c.queued)
+	for pos := range c.mate {
+		c.mate[pos] = int16(c.grid.Size + 1)
 	}
 	queue := c.queued
-	for _, yard := range c.own.Shipyards {
-		c.home[yard.Pos], queue = 0, append(queue, int16(yard.Pos))
-	}
-	c.grid.flood(c.home, queue)
-	queue = c.queued
 	for _, ship := range c.own.Ships {
 		c.mate[ship.Pos], queue = 0, append(queue, int16(ship.Pos))
 	}

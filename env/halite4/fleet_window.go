@@ -96,6 +96,20 @@ func (g *Grid) nearest(yards []Shipyard, pos int) (at, distance int) {
 	return at, distance
 }
 
+// findWaysHome writes each position's distance from the nearest shipyard. Without
+// any, every cell is farther than a cell can be. The queue is empty scratch for flood.
+func (g *Grid) findWaysHome(yards []Shipyard, home, queue []int16) {
+	far := int16(g.Size + 1)
+	for pos := range home {
+		home[pos] = far
+	}
+	for _, yard := range yards {
+		home[yard.Pos] = 0
+		queue = append(queue, int16(yard.Pos))
+	}
+	g.flood(home, queue)
+}
+
 // flood turns a field that is 0 at the queue's positions, and far elsewhere, into
 // the distances from them. The queue needs room for every position.
 func (g *Grid) flood(field []int16, queue []int16) {

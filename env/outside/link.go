@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/salvo/salvo/internal/printable"
@@ -37,6 +38,7 @@ type link struct {
 
 	mutex   sync.Mutex // held for a whole call
 	program Program
+	ended   atomic.Bool
 	request []byte
 	reply   reply
 
@@ -44,7 +46,6 @@ type link struct {
 		sync.Mutex
 		given uint32
 		free  []uint32
-		ended bool
 	}
 }
 
@@ -95,22 +96,12 @@ func (l *link) isIdle() bool {
 	return idle
 }
 
-func (l *link) hasEnded() bool {
-	l.numbers.Lock()
-	defer l.numbers.Unlock()
-	return l.numbers.ended
-}
-
-func (l *link) end() {
-	l.numbers.Lock()
-	defer l.numbers.Unlock()
-	l.numbers.ended = true
-}
+func (l *link) hasEnded() bool { return l.ended.Load() }
 
 func (l *link) close() {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
-	l.end()
+	l.ended.Store(true)
 	l.program.Close()
 }
 
@@ -155,7 +146,7 @@ func (l *link) call(games int, limit time.Duration, read func(io.Reader) error) 
 		return read(from)
 	})
 	if err != nil {
-		l.end()
+		l.ended.Store(true)
 	}
 	return err
 }

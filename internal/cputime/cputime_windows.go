@@ -6,7 +6,8 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-func now() time.Duration {
+// Now is as on Unix, but moves in steps of up to 16 ms.
+func Now() time.Duration {
 	var created, exited, kernel, user windows.Filetime
 	if err := windows.GetProcessTimes(windows.CurrentProcess(), &created, &exited, &kernel, &user); err != nil {
 		panic("cputime: " + err.Error()) // a process may always ask about itself

@@ -30,10 +30,7 @@ type LeagueCell struct {
 }
 
 // ReadLeague reads a run's LeagueFile.
-func ReadLeague(dir string) (League, error) {
-	var league League
-	if err := (workdir.Format{Of: "a league", Version: LeagueVersion}).Read(filepath.Join(dir, LeagueFile), &league); err != nil {
-		return League{}, err
-	}
-	return league, nil
+func ReadLeague(dir string) (league League, err error) {
+	err = workdir.Format{Of: "a league", Version: LeagueVersion}.Read(filepath.Join(dir, LeagueFile), &league)
+	return league, err
 }
