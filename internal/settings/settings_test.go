@@ -33,7 +33,7 @@ func TestCountsAsPeopleWriteThem(t *testing.T) {
 
 func TestTextTOMLAndJSONAgree(t *testing.T) {
 	var typed, fromTOML, fromJSON sample
-	changes, _ := ParseAssignments("", []string{"board_size=12", "every=1M30S", "inner.rate=3e-4", "inner.on=Yes", "inner.names=a, b"})
+	changes, _ := ParseAssignments("", []string{"board_size=12", "every=1M30S", "inner.rate=3e-4", "inner.on=Yes", "inner.names=a, b:x=1,y=2"})
 	if err := Of("", &typed).Apply(changes); err != nil {
 		t.Fatal(err)
 	}
@@ -44,7 +44,7 @@ func TestTextTOMLAndJSONAgree(t *testing.T) {
 	if err := Of("", &fromTOML).Apply(changes); err != nil {
 		t.Fatal(err)
 	}
-	if err := ApplyJSON("", &fromJSON, []byte(`{"boardSize": 12.0, "every": "90s", "inner": {"rate": 0.0003, "on": true, "names": ["a", "b"]}}`)); err != nil {
+	if err := ApplyJSON("", &fromJSON, []byte(`{"boardSize": 12.0, "every": "90s", "inner": {"rate": 0.0003, "on": true, "names": ["a", "b:x=1,y=2"]}}`)); err != nil {
 		t.Fatal(err)
 	}
 	if typed.Every != 90*time.Second || !reflect.DeepEqual(typed, fromTOML) || !reflect.DeepEqual(typed, fromJSON) {
