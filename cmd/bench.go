@@ -5,7 +5,6 @@ import (
 	"io"
 	"runtime"
 	"strings"
-	"text/tabwriter"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -17,8 +16,6 @@ import (
 	"github.com/salvo/salvo/internal/kernels"
 	"github.com/salvo/salvo/train"
 )
-
-func init() { commands = append(commands, newBenchCommand) }
 
 type benchReport struct {
 	Kernels string        `json:"kernels"`
@@ -84,7 +81,7 @@ func measureGames(c *cobra.Command, flags *settingsFlags, games []string, least 
 }
 
 func (r benchReport) print(w io.Writer) error {
-	table, grouped := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0), message.NewPrinter(language.English)
+	table, grouped := newTable(w), message.NewPrinter(language.English)
 	fmt.Fprintf(table, "%s, %s kernels\n\ngame\tpart\t%17s\t%13s\n", r.System, r.Kernels, "per CPU second", "each")
 	for _, s := range r.Speeds {
 		rate, each := grouped.Sprintf("%.0f %ss", s.PerCPUSecond, s.Unit), "-"

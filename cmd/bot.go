@@ -12,8 +12,6 @@ import (
 	"github.com/salvo/salvo/env"
 )
 
-func init() { commands = append(commands, newBotCommand) }
-
 func newBotCommand() *cobra.Command {
 	c := &cobra.Command{
 		Use:   "bot GAME AGENT",

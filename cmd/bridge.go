@@ -8,8 +8,6 @@ import (
 	"github.com/salvo/salvo/env"
 )
 
-func init() { commands = append(commands, newBridgeCommand) }
-
 func newBridgeCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:    "bridge",

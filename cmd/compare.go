@@ -1,20 +1,16 @@
 package cmd
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
 	"github.com/salvo/salvo/compare"
 )
-
-func init() { commands = append(commands, newCompareCommand) }
 
 type compareFlags struct {
 	games, stages, workers *int
@@ -88,8 +84,7 @@ func (f *compareFlags) run(c *cobra.Command, args []string) error {
 }
 
 func printComparison(w io.Writer, r *compare.Result) error {
-	var text bytes.Buffer
-	page := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	page := newTable(w)
 	names := [2]string{cellText(r.Groups[0].Name), cellText(r.Groups[1].Name)}
 	heading := names[0] + "\t" + names[1]
 	fmt.Fprintf(page, "%s, %s for each score of each run\n\nsetting\t%s\n", r.Game, countOfGames(r.Games), heading)
@@ -121,9 +116,7 @@ func printComparison(w io.Writer, r *compare.Result) error {
 	for _, note := range r.Notes {
 		fmt.Fprintln(page, cellText(note))
 	}
-	_ = page.Flush() // a buffer cannot fail
-	_, err := text.WriteTo(w)
-	return err
+	return page.Flush()
 }
 
 var testTitles = map[string]string{"end": "at the end", "curve": "along the way"}

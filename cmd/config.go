@@ -8,8 +8,6 @@ import (
 	"github.com/salvo/salvo/train"
 )
 
-func init() { commands = append(commands, newConfigCommand) }
-
 func newConfigCommand() *cobra.Command {
 	c := &cobra.Command{
 		Use:   "config GAME",

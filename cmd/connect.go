@@ -17,8 +17,6 @@ import (
 	"github.com/salvo/salvo/internal/settings"
 )
 
-func init() { commands = append(commands, newConnectCommand) }
-
 type connectFlags struct {
 	host     string
 	port     uint16

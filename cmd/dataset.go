@@ -9,8 +9,6 @@ import (
 	"github.com/salvo/salvo/env"
 )
 
-func init() { commands = append(commands, newDatasetCommand) }
-
 func newDatasetCommand() *cobra.Command {
 	c := &cobra.Command{
 		Use:   "dataset",

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
@@ -51,7 +50,7 @@ func printSummary(w io.Writer, s *datasets.Summary) error {
 	if more := len(s.Shapes) - mostListed; more > 0 {
 		shapes = append(shapes, fmt.Sprintf("and %d more", more))
 	}
-	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	table := newTable(w)
 	fmt.Fprintf(table, "game\t%s\nencoding\t%s, symmetry %t\n", cellText(s.Game), cellText(s.Encoding), s.Symmetry)
 	fmt.Fprintf(table, "features\t%s\nepisodes\t%d, of which %d were cut short\n", strings.Join(shapes, ", "), s.Episodes, s.Truncated)
 	fmt.Fprintf(table, "turns\t%d\nrows\t%d\nsize\t%.1f MB in %d files\n", s.Turns, s.Rows, float64(s.Bytes)/1e6, s.Files)

@@ -14,8 +14,6 @@ import (
 	"github.com/salvo/salvo/internal/suggest"
 )
 
-func init() { commands = append(commands, newEvalCommand) }
-
 // sprtGames is the default limit of a test, which is meant to end by itself.
 const sprtGames = 100_000
 
@@ -118,9 +116,7 @@ func (f *evalFlags) run(c *cobra.Command, args []string) error {
 		hints = c.ErrOrStderr()
 	}
 	if f.out != "" {
-		if err := printHints(hints, result, f.out, f.lossesOf); err != nil {
-			return err
-		}
+		printHints(hints, result, f.out, f.lossesOf)
 	}
 	if first := result.Agents[0]; first.Score < f.minScore {
 		return fmt.Errorf("%s scored %.6g, which is below --min-score %v", cellText(first.Name), first.Score, f.minScore)

@@ -97,7 +97,7 @@ func (w *evalDisplay) reportUnfinished(result *eval.Result) {
 
 // printHints says where the games were kept, and how to play one again. It gives
 // the slowest move too, since a few late answers are no fault but can lose a game.
-func printHints(out io.Writer, result *eval.Result, dir, agent string) error {
+func printHints(out io.Writer, result *eval.Result, dir, agent string) {
 	at := max(0, slices.IndexFunc(result.Agents, func(a eval.AgentResult) bool { return a.Name == agent }))
 	subject, game := result.Agents[at], result.GameToWatch(at)
 	which := fmt.Sprintf("game %d", game.Index)
@@ -107,9 +107,8 @@ func printHints(out io.Writer, result *eval.Result, dir, agent string) error {
 	if game.Replay != "" {
 		which += fmt.Sprintf(" (%s)", filepath.Join(dir, game.Replay))
 	}
-	_, err := fmt.Fprintf(out, "\nThe slowest move of %s took %v.\nEach game has a row in %s.\nTo play %s again:\n  %s\n",
+	fmt.Fprintf(out, "\nThe slowest move of %s took %v.\nEach game has a row in %s.\nTo play %s again:\n  %s\n",
 		cellText(subject.Name), subject.Slowest.Round(time.Microsecond), filepath.Join(dir, "games.jsonl"), which, playAgainCommand(result, game))
-	return err
 }
 
 // playAgainCommand spells out the rules, so that it needs no config file.

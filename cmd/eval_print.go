@@ -1,7 +1,6 @@
 package cmd
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"io"
@@ -9,7 +8,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/eval"
@@ -23,34 +21,32 @@ func printResult(w io.Writer, result *eval.Result, asJSON bool) error {
 	if asJSON {
 		return printJSON(w, result)
 	}
-	return (&resultPage{Result: result}).print(w)
+	(&resultPage{Result: result, out: w}).print()
+	return nil
 }
 
-func (r *resultPage) print(w io.Writer) error {
-	result := r.Result
+func (r *resultPage) print() {
 	r.rank()
-	fmt.Fprintf(&r.text, "%s, %s from seed %d%s\n", result.Game, countOfGames(result.Games), result.Seed, withRules(result.ChangedRules))
-	if result.EarlierGames > 0 {
-		fmt.Fprintf(&r.text, "Outside programs played %d of them in an earlier run, as they were then.\n", result.EarlierGames)
+	fmt.Fprintf(r.out, "%s, %s from seed %d%s\n", r.Game, countOfGames(r.Games), r.Seed, withRules(r.ChangedRules))
+	if r.EarlierGames > 0 {
+		fmt.Fprintf(r.out, "Outside programs played %d of them in an earlier run, as they were then.\n", r.EarlierGames)
 	}
-	r.text.WriteString(describeRepeats(result.DistinctGames, result.Games))
+	fmt.Fprint(r.out, describeRepeats(r.DistinctGames, r.Games))
 	r.standings()
-	if len(result.Agents[0].BySeat) > 1 {
+	if len(r.Agents[0].BySeat) > 1 {
 		r.bySeat()
 	}
-	if len(result.Cross) > 2 {
+	if len(r.Cross) > 2 {
 		r.crossTable()
 	}
 	r.cycles()
 	r.faults()
-	if result.Difference != nil {
+	if r.Difference != nil {
 		r.differences()
 	}
-	if result.SPRT != nil {
-		r.verdict(result.SPRT)
+	if r.SPRT != nil {
+		r.verdict(r.SPRT)
 	}
-	_, err := r.text.WriteTo(w)
-	return err
 }
 
 func withRules(changed []string) string {
@@ -69,7 +65,7 @@ func describeRepeats(distinct, games int) string {
 
 type resultPage struct {
 	*eval.Result
-	text  bytes.Buffer
+	out   io.Writer
 	order []int // indices of agents, in the order of the rows
 
 	withoutTables bool
@@ -104,13 +100,13 @@ func (r *resultPage) table(heading string, cells func(agent int) string) {
 	if r.withoutTables {
 		return
 	}
-	r.text.WriteByte('\n')
-	table := tabwriter.NewWriter(&r.text, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(r.out)
+	table := newTable(r.out)
 	fmt.Fprintln(table, heading)
 	for _, agent := range r.order {
 		fmt.Fprintf(table, "%s\t%s\n", r.label(agent), cells(agent))
 	}
-	_ = table.Flush() // a buffer cannot fail
+	_ = table.Flush() // the command reports a failed write
 }
 
 func (r *resultPage) standings() {
@@ -172,7 +168,7 @@ func (r *resultPage) bySeat() {
 
 func (r *resultPage) crossTable() {
 	if len(r.Agents) > widestCrossTable {
-		fmt.Fprintf(&r.text, "\nThe cross table of more than %d agents is too wide to print; --json has it.\n", widestCrossTable)
+		fmt.Fprintf(r.out, "\nThe cross table of more than %d agents is too wide to print; --json has it.\n", widestCrossTable)
 		return
 	}
 	heading := "score against"
@@ -190,21 +186,21 @@ func (r *resultPage) crossTable() {
 
 func (r *resultPage) cycles() {
 	if len(r.Cycles) > 0 {
-		r.text.WriteString("\nNo single order fits these results, so read the ratings with care.\n")
+		fmt.Fprint(r.out, "\nNo single order fits these results, so read the ratings with care.\n")
 	}
 	for _, ring := range r.Cycles {
 		var names []string
 		for _, agent := range slices.Concat(ring, ring[:1]) {
 			names = append(names, cellText(r.Agents[agent].Name))
 		}
-		fmt.Fprintf(&r.text, "Cycle: %s\n", strings.Join(names, " beats "))
+		fmt.Fprintf(r.out, "Cycle: %s\n", strings.Join(names, " beats "))
 	}
 }
 
 func (r *resultPage) faults() {
 	for _, agent := range r.order {
 		for _, report := range r.Agents[agent].FaultReports {
-			fmt.Fprintf(&r.text, "\n%s had a fault in %s, first in game %d: %s\n",
+			fmt.Fprintf(r.out, "\n%s had a fault in %s, first in game %d: %s\n",
 				r.label(agent), countOfGames(report.Games), report.FirstGame, report.Describe())
 		}
 	}
@@ -212,11 +208,11 @@ func (r *resultPage) faults() {
 
 func (r *resultPage) differences() {
 	control := r.Contenders - 1
-	fmt.Fprintf(&r.text, "\nDifference in score from %s, in %s each on the same seeds and seats:\n",
+	fmt.Fprintf(r.out, "\nDifference in score from %s, in %s each on the same seeds and seats:\n",
 		cellText(r.Agents[control].Name), countOfGames(r.Difference.Pairs))
 	for _, agent := range r.order {
 		if a := r.Agents[agent]; a.Difference != nil {
-			fmt.Fprintf(&r.text, "  %s: %s\n", cellText(a.Name), describeDifference(*a.Difference))
+			fmt.Fprintf(r.out, "  %s: %s\n", cellText(a.Name), describeDifference(*a.Difference))
 		}
 	}
 }
@@ -239,7 +235,7 @@ func (r *resultPage) verdict(test *eval.SPRTResult) {
 		eval.Rejected:  fmt.Sprintf("%s does not lead %s by as much as %v Elo", first, second, test.Elo1),
 		eval.Undecided: "more distinct games are needed",
 	}
-	fmt.Fprintf(&r.text, "\nSPRT %s: %s.\nThe log likelihood ratio is %.2f, with bounds of %.2f and %.2f.\n",
+	fmt.Fprintf(r.out, "\nSPRT %s: %s.\nThe log likelihood ratio is %.2f, with bounds of %.2f and %.2f.\n",
 		test.Verdict, meaning[test.Verdict], test.LLR, test.Lower, test.Upper)
 }
 

@@ -21,8 +21,6 @@ import (
 	"github.com/salvo/salvo/internal/suggest"
 )
 
-func init() { commands = append(commands, newExportCommand) }
-
 type exportFlags struct {
 	out            string
 	set            []string

@@ -110,16 +110,12 @@ func needSubcommand(c *cobra.Command, args []string) error {
 	return wrongCall(suggest.Unknown(c.Name()+" command", args[0], names))
 }
 
-// exclusive is cobra's MarkFlagsMutuallyExclusive, in plain words.
+// exclusive is cobra's MarkFlagsMutuallyExclusive, in plain words. The command needs Args.
 func exclusive(c *cobra.Command, one, other string) {
-	earlier := c.PreRunE
-	c.PreRunE = func(c *cobra.Command, args []string) error {
+	c.Args = cobra.MatchAll(c.Args, func(c *cobra.Command, _ []string) error {
 		if c.Flags().Changed(one) && c.Flags().Changed(other) {
 			return fmt.Errorf("--%s and --%s cannot be given together", one, other)
 		}
-		if earlier == nil {
-			return nil
-		}
-		return earlier(c, args)
-	}
+		return nil
+	})
 }

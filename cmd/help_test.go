@@ -17,8 +17,8 @@ func eachCommand(visit func(c *cobra.Command)) {
 			walk(child)
 		}
 	}
-	for _, newCommand := range commands {
-		walk(newCommand())
+	for _, c := range commands() {
+		walk(c)
 	}
 }
 

@@ -13,8 +13,6 @@ import (
 	"github.com/salvo/salvo/train"
 )
 
-func init() { commands = append(commands, newImitateCommand) }
-
 type imitateFlags struct {
 	*runFlags
 	epochs  *int

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
@@ -17,8 +16,6 @@ import (
 	"github.com/salvo/salvo/env"
 	"github.com/salvo/salvo/internal/settings"
 )
-
-func init() { commands = append(commands, newListCommand) }
 
 func newListCommand() *cobra.Command {
 	c := &cobra.Command{
@@ -31,7 +28,7 @@ func newListCommand() *cobra.Command {
 	}
 	flags := addSettingsFlags(c)
 	c.RunE = func(c *cobra.Command, args []string) error {
-		table := tabwriter.NewWriter(c.OutOrStdout(), 0, 0, 2, ' ', 0)
+		table := newTable(c.OutOrStdout())
 		if len(args) == 0 {
 			if c.Flags().NFlag() > 0 {
 				return wrongCallf("name a game for the settings to apply to")

@@ -10,9 +10,13 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"text/tabwriter"
 
 	"github.com/salvo/salvo/internal/atomicfile"
 )
+
+// newTable lines up cells that tabs divide, once it is flushed.
+func newTable(w io.Writer) *tabwriter.Writer { return tabwriter.NewWriter(w, 0, 0, 2, ' ', 0) }
 
 func printJSON(w io.Writer, value any) error {
 	encoder := json.NewEncoder(w)

@@ -12,8 +12,6 @@ import (
 	"github.com/salvo/salvo/eval"
 )
 
-func init() { commands = append(commands, newRecordCommand) }
-
 type recordFlags struct {
 	*datasetFlags
 	games   *int

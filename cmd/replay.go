@@ -12,8 +12,6 @@ import (
 	"github.com/salvo/salvo/internal/ordered"
 )
 
-func init() { commands = append(commands, newReplayCommand) }
-
 var replayFilesHelp = fmt.Sprintf(`Each file's game is told from its contents. A file may be gzipped, and may hold
 up to %d MB unpacked. A folder stands for all replays below it.`, replays.MaxBytes>>20)
 

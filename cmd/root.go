@@ -25,8 +25,15 @@ const (
 	exitWrongCall = 2
 )
 
-// commands holds a constructor for each subcommand; each file adds its own.
-var commands []func() *cobra.Command
+func commands() []*cobra.Command {
+	return []*cobra.Command{
+		newTrainCommand(), newExploitCommand(), newImitateCommand(), newCompareCommand(), newExportCommand(),
+		newEvalCommand(), newTuneCommand(), newViewCommand(),
+		newRecordCommand(), newDatasetCommand(), newReplayCommand(),
+		newServeCommand(), newConnectCommand(), newBotCommand(), newWorkerCommand(), newBridgeCommand(),
+		newListCommand(), newConfigCommand(), newBenchCommand(), newVersionCommand(),
+	}
+}
 
 // Main runs the command in os.Args and exits. A signal asks the command to stop
 // cleanly, and a Ctrl-C after that ends the process at once. Other signals never
@@ -47,16 +54,19 @@ func Main() {
 // Run runs one command and returns its exit code: 0 for success, 1 for a
 // failure and 2 for a wrong call. Results go to stdout, and progress to stderr.
 func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	started := false // cobra's complaints about flags and arguments come before that
 	root := &cobra.Command{
 		Use:           "salvo",
 		Short:         "Train, rate and record agents for programming-contest games",
 		Version:       versionText(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
+		PersistentPreRunE: func(c *cobra.Command, args []string) error {
+			started = true
+			return openGame(c, args)
+		},
 	}
-	for _, newCommand := range commands {
-		root.AddCommand(newCommand())
-	}
+	root.AddCommand(commands()...)
 	addCompletions(root)
 	root.SetArgs(append([]string{}, args...)) // cobra takes nil to mean os.Args
 	root.SetIn(stdin)
@@ -64,8 +74,6 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	root.SetOut(results)
 	root.SetErr(stderr)
 	tightenBuiltIns(root)
-	started := false
-	noteStart(root, &started)
 
 	defer outside.Close()
 	called, err := root.ExecuteContextC(ctx)
@@ -88,6 +96,7 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 }
 
 // checkedWriter keeps the first error, so that no command succeeds whose result was lost.
+// Commands therefore need not check their own writes.
 type checkedWriter struct {
 	io.Writer
 	err error
@@ -116,23 +125,6 @@ func tightenBuiltIns(root *cobra.Command) {
 				return err
 			}
 		}
-	}
-}
-
-// noteStart tells cobra's complaints about flags and arguments, which come
-// before a command starts, from the command's own errors. It also opens the command's game.
-func noteStart(command *cobra.Command, started *bool) {
-	if run := command.RunE; run != nil {
-		command.RunE = func(c *cobra.Command, args []string) error {
-			*started = true
-			if err := openGame(c, args); err != nil {
-				return err
-			}
-			return run(c, args)
-		}
-	}
-	for _, child := range command.Commands() {
-		noteStart(child, started)
 	}
 }
 

@@ -18,8 +18,6 @@ import (
 
 const originalPort = 3000
 
-func init() { commands = append(commands, newServeCommand) }
-
 type serveFlags struct {
 	host      string
 	port      uint16

@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -88,19 +89,9 @@ func readServerConfig(path string) (assignments []string, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if assignments, err = ruleAssignments(text); err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return assignments, nil
-}
-
-func ruleAssignments(object []byte) (assignments []string, err error) {
 	var values map[string]any
-	if err := jsonfile.Unmarshal(object, &values); err != nil {
-		return nil, err
-	}
-	if err := settings.ApplyJSON("", tyckiting.DefaultRules(), object); err != nil {
-		return nil, err
+	if err := cmp.Or(jsonfile.Unmarshal(text, &values), settings.ApplyJSON("", tyckiting.DefaultRules(), text)); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	for key, value := range values {
 		assignments = append(assignments, fmt.Sprintf("rules.%s=%v", key, value))
@@ -119,10 +110,5 @@ func readStart(path string) (start json.RawMessage, assignments []string, err er
 	if game := record.Rules.Spec().Game; game != tyckiting.Name {
 		return nil, nil, fmt.Errorf("%s is a replay of %s, not of %s", path, game, tyckiting.Name)
 	}
-	rules, err := json.Marshal(record.Rules)
-	if err != nil {
-		return nil, nil, err
-	}
-	assignments, err = ruleAssignments(rules)
-	return record.Start, assignments, err
+	return record.Start, settings.Of("rules", record.Rules).Assignments(), nil
 }

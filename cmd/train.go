@@ -10,8 +10,6 @@ import (
 	"github.com/salvo/salvo/train"
 )
 
-func init() { commands = append(commands, newTrainCommand) }
-
 type trainFlags struct {
 	*runFlags
 	seeds seedList

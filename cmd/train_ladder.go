@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"text/tabwriter"
 
 	"github.com/salvo/salvo/internal/runfolder"
 	"github.com/salvo/salvo/train"
@@ -21,7 +20,7 @@ func printLadder(out io.Writer, ladder *train.Ladder) {
 	rating := func(r runfolder.Rung) string {
 		return fmt.Sprintf("%s\t%s to %s\t%d", eloCell(r.Elo), eloCell(r.Low), eloCell(r.High), r.Games)
 	}
-	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	table := newTable(out)
 	fmt.Fprintf(table, "\n  time\tsteps\tElo\t95%% interval\tgames\tits own exploiter's score\n")
 	for i, r := range rungs {
 		attacked := ""

@@ -13,8 +13,6 @@ import (
 	"github.com/salvo/salvo/tune"
 )
 
-func init() { commands = append(commands, newTuneCommand) }
-
 type tuneFlags struct {
 	settings                                            *settingsFlags
 	generations, population, games, checkGames, workers *int
@@ -94,7 +92,8 @@ func (f *tuneFlags) run(c *cobra.Command, args []string) error {
 	if f.asJSON {
 		return printJSON(c.OutOrStdout(), result)
 	}
-	return printTuned(c.OutOrStdout(), result, options.Dir)
+	printTuned(c.OutOrStdout(), result, options.Dir)
+	return nil
 }
 
 func (f *tuneFlags) newSearch(c *cobra.Command, args []string) (options tune.Options, err error) {

@@ -1,14 +1,12 @@
 package cmd
 
 import (
-	"bytes"
 	"fmt"
 	"io"
 	"maps"
 	"math"
 	"slices"
 	"strings"
-	"text/tabwriter"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
@@ -82,11 +80,10 @@ func (d *tuneDisplay) clear() {
 	}
 }
 
-func printTuned(w io.Writer, result *tune.Result, dir string) error {
-	var text bytes.Buffer
-	fmt.Fprintf(&text, "%s, %d generations and %s in %s%s. On seeds that the search never saw:\n\n",
+func printTuned(w io.Writer, result *tune.Result, dir string) {
+	fmt.Fprintf(w, "%s, %d generations and %s in %s%s. On seeds that the search never saw:\n\n",
 		result.Game, result.Generations, countOfGames(result.Games), dir, withRules(result.ChangedRules))
-	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	table := newTable(w)
 	fmt.Fprintln(table, "\tgames\tscore\t95% interval\tagent")
 	row := func(role string, e tune.Entry) {
 		name := cellText(e.Name)
@@ -100,15 +97,13 @@ func printTuned(w io.Writer, result *tune.Result, dir string) error {
 	if result.Defaults != nil {
 		row("defaults", *result.Defaults)
 	}
-	_ = table.Flush() // a buffer cannot fail
-	fmt.Fprintf(&text, "\nThe winner's gain over the start: %s.\n", describeDifference(result.Difference))
+	_ = table.Flush() // the command reports a failed write
+	fmt.Fprintf(w, "\nThe winner's gain over the start: %s.\n", describeDifference(result.Difference))
 	if result.OverDefaults != nil {
-		fmt.Fprintf(&text, "Over the defaults: %s.\n", describeDifference(*result.OverDefaults))
+		fmt.Fprintf(w, "Over the defaults: %s.\n", describeDifference(*result.OverDefaults))
 	}
-	text.WriteString(describeRepeats(result.DistinctGames, result.CheckGames))
+	fmt.Fprint(w, describeRepeats(result.DistinctGames, result.CheckGames))
 	if result.EarlierGames > 0 {
-		fmt.Fprintf(&text, "Outside programs played %s of the search in an earlier run, as they were then. The check is new.\n", countOfGames(result.EarlierGames))
+		fmt.Fprintf(w, "Outside programs played %s of the search in an earlier run, as they were then. The check is new.\n", countOfGames(result.EarlierGames))
 	}
-	_, err := text.WriteTo(w)
-	return err
 }

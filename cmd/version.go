@@ -10,8 +10,6 @@ import (
 	"github.com/salvo/salvo/internal/release"
 )
 
-func init() { commands = append(commands, newVersionCommand) }
-
 func newVersionCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "version",

@@ -21,8 +21,6 @@ import (
 	"github.com/salvo/salvo/env"
 )
 
-func init() { commands = append(commands, newViewCommand) }
-
 type viewFlags struct {
 	settings         *settingsFlags
 	seed             *uint64

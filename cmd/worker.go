@@ -9,8 +9,6 @@ import (
 	"github.com/salvo/salvo/cluster"
 )
 
-func init() { commands = append(commands, newWorkerCommand) }
-
 func newWorkerCommand() *cobra.Command {
 	c := &cobra.Command{
 		Use:   "worker --cluster URL",
