@@ -24,9 +24,8 @@ func planEvalPage(c *cobra.Command, path string, force bool, options *eval.Optio
 	}
 	sampler := viewer.NewSampler(options)
 	return func(result *eval.Result) error {
-		site := sampler.Tournament(c.Context(), result)
-		site.Quote(printedVerdict(*options, result))
-		if err := renderTo(path, site.WriteHTML); err != nil {
+		site := sampler.Tournament(c.Context(), result, printedVerdict(*options, result))
+		if err := renderTo(path, site.HTML); err != nil {
 			return fmt.Errorf("--html: %w", err)
 		}
 		fmt.Fprintln(c.ErrOrStderr(), "Wrote", path)
@@ -37,9 +36,9 @@ func planEvalPage(c *cobra.Command, path string, force bool, options *eval.Optio
 // printedVerdict prints a result again for its page, so that the page has no wording
 // of its own to fall behind the terminal's.
 func printedVerdict(options eval.Options, result *eval.Result) viewer.Verdict {
-	var remarks, whole strings.Builder // which cannot fail
-	_ = printResult(&whole, result, false)
-	_ = (&resultPage{Result: result, withoutTables: true}).print(&remarks)
+	var remarks, whole strings.Builder
+	(&resultPage{Result: result, out: &whole}).print()
+	(&resultPage{Result: result, out: &remarks, withoutTables: true}).print()
 	capture := &cobra.Command{}
 	capture.SetErr(&remarks)
 	noteOpponentsMet(capture, options.Agents)

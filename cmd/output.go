@@ -1,7 +1,6 @@
 package cmd
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -37,12 +36,12 @@ func writeWhole(path string, contents []byte) error {
 }
 
 // renderTo is writeWhole for contents that have yet to be made.
-func renderTo(path string, render func(io.Writer) error) error {
-	var contents bytes.Buffer
-	if err := render(&contents); err != nil {
+func renderTo(path string, render func() ([]byte, error)) error {
+	contents, err := render()
+	if err != nil {
 		return err
 	}
-	return writeWhole(path, contents.Bytes())
+	return writeWhole(path, contents)
 }
 
 func isHTMLName(path string) bool {

@@ -94,9 +94,9 @@ func (f *viewFlags) run(c *cobra.Command, args []string) error {
 		}
 		return f.serve(c, handler)
 	case !f.wantsGIF():
-		err = renderTo(f.out, site.WriteHTML)
+		err = renderTo(f.out, site.HTML)
 	case site.HasGames():
-		err = renderTo(f.out, site.WriteGIF)
+		err = renderTo(f.out, site.GIF)
 	default:
 		return wrongCallf("a run's report cannot be animated: write an .html file, or pick a game with --episode")
 	}

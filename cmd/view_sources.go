@@ -88,7 +88,7 @@ func (f *viewFlags) openPaths(c *cobra.Command, args []string) (*viewer.Site, er
 	case f.policy != "":
 		return nil, wrongCallf("--policy needs a game to look at: pick one of the run's with --episode")
 	}
-	return viewer.Runs(args), nil // not paths, as runs come and go
+	return viewer.Runs(args) // not paths, as runs come and go
 }
 
 // isDataset is also true of a damaged one, so that this is reported.
@@ -105,7 +105,11 @@ func (f *viewFlags) openDataset(dir string, oneEpisode bool) (*viewer.Site, erro
 	if !oneEpisode {
 		return viewer.Dataset(dir, reader, f.cast)
 	}
-	take, err := viewer.Episode(reader, *f.episode, f.cast)
+	record, err := viewer.Episode(reader, *f.episode)
+	if err != nil {
+		return nil, err
+	}
+	take, err := f.cast(record)
 	return viewer.Single(take), err
 }
 

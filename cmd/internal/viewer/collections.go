@@ -13,20 +13,16 @@ import (
 // mostListed bounds the list of a dataset. Any other episode is opened by its number.
 const mostListed = 2000
 
-// Cast makes a record a take, by choosing the networks whose thoughts are shown.
+// Cast chooses the networks whose outputs are shown with a record.
 type Cast func(*env.Record) (playback.Game, error)
 
 // Episode finds one game of a dataset.
-func Episode(reader *datasets.Reader, number int, cast Cast) (playback.Game, error) {
+func Episode(reader *datasets.Reader, number int) (*env.Record, error) {
 	episode, err := reader.Moves(number)
 	if err != nil {
-		return playback.Game{}, err
+		return nil, err
 	}
-	record, err := episode.Record()
-	if err != nil {
-		return playback.Game{}, err
-	}
-	return cast(record)
+	return episode.Record()
 }
 
 // Dataset shows a list of episodes.
@@ -54,7 +50,7 @@ func Dataset(dir string, reader *datasets.Reader, cast Cast) (*Site, error) {
 	if index.Total == 0 {
 		return nil, fmt.Errorf("%s has no episodes", dir)
 	}
-	return listOf(index, cast, func(number int, cast Cast) (playback.Game, error) { return Episode(reader, number, cast) }), nil
+	return listOf(index, cast, func(number int) (*env.Record, error) { return Episode(reader, number) }), nil
 }
 
 // Replays shows a list of files. A page that is written to a file goes on without
@@ -64,15 +60,11 @@ func Replays(title string, paths []string, cast Cast, skipped func(error)) *Site
 	for number, path := range paths {
 		index.Games = append(index.Games, listing{Number: number, File: path})
 	}
-	site := listOf(index, cast, func(number int, cast Cast) (playback.Game, error) {
+	site := listOf(index, cast, func(number int) (*env.Record, error) {
 		if number >= len(paths) {
-			return playback.Game{}, errNoSuchGame
+			return nil, errNoSuchGame
 		}
-		record, err := replays.Read(paths[number])
-		if err != nil {
-			return playback.Game{}, err
-		}
-		return cast(record)
+		return replays.Read(paths[number])
 	})
 	site.skipped = skipped
 	return site

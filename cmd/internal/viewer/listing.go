@@ -55,20 +55,26 @@ func (l *listing) read(game playback.Game) error {
 
 // listOf shows stored games. As they may be many and long, they are read a few at a
 // time, and only while a page is open.
-func listOf(all index, cast Cast, open func(number int, cast Cast) (playback.Game, error)) *Site {
+func listOf(all index, cast Cast, open func(number int) (*env.Record, error)) *Site {
 	games, next := slices.Clone(all.Games), 0
-	bare := func(record *env.Record) (playback.Game, error) { return playback.Game{Record: record}, nil }
-	list := func(index *index) {
+	refresh := func(index *index) error {
 		for began := time.Now(); next < len(games) && time.Since(began) < readingTime; next++ {
-			game, err := open(games[next].Number, bare)
+			record, err := open(games[next].Number)
 			if err == nil {
-				err = games[next].read(game)
+				err = games[next].read(playback.Game{Record: record})
 			}
 			if err != nil {
 				games[next].Problem = err.Error()
 			}
 		}
 		index.Games, index.Unread = games, len(games)-next
+		return nil
 	}
-	return &Site{index: all, list: list, game: func(number int) (playback.Game, error) { return open(number, cast) }}
+	return &Site{index: all, refresh: refresh, game: func(number int) (playback.Game, error) {
+		record, err := open(number)
+		if err != nil {
+			return playback.Game{}, err
+		}
+		return cast(record)
+	}}
 }

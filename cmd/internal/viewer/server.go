@@ -8,7 +8,6 @@ import (
 	"net"
 	"net/http"
 	"net/netip"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -19,26 +18,15 @@ import (
 )
 
 // Handler serves the page at /, its documents below /document/ and files to keep below
-// /save/. No part of a request is ever used as a path. It reads once what the page will
-// first ask for, so that bad input is an error here and not in the browser.
-func (s *Site) Handler() (http.Handler, error) {
-	index := s.index
-	index.Served = true
-	page := bytes.NewBuffer(slices.Clone(shell()))
-	packed, err := s.packIndex(index)
-	if err == nil && index.Kind == "game" {
-		var game playback.Game
-		var packed []byte
-		if game, err = s.find(0); err == nil {
-			packed, err = packGame(game)
+// /save/. No part of a request is ever used as a path. A page that never changes is made
+// at once, so that bad input is an error here and not in the browser.
+func (s *Site) Handler() (_ http.Handler, err error) {
+	s.index.Served = true
+	page := shell()
+	if s.refresh == nil {
+		if page, err = s.HTML(); err != nil {
+			return nil, err
 		}
-		writeDocument(page, "0", packed)
-	}
-	if err != nil {
-		return nil, err
-	}
-	if s.runs == nil && s.list == nil {
-		writeDocument(page, mainDocument, packed)
 	}
 	var lock sync.Mutex // a long game takes much memory to build
 	alone := func(build func() ([]byte, error)) ([]byte, error) {
@@ -54,7 +42,7 @@ func (s *Site) Handler() (http.Handler, error) {
 				return
 			}
 			body, err := alone(func() ([]byte, error) {
-				game, err := s.find(number)
+				game, err := s.game(number)
 				if err != nil {
 					return nil, err
 				}
@@ -65,14 +53,16 @@ func (s *Site) Handler() (http.Handler, error) {
 	}
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) {
-		reply(w, "text/html; charset=utf-8", page.Bytes(), nil)
+		reply(w, "text/html; charset=utf-8", page, nil)
 	})
 	mux.HandleFunc("GET /document/"+mainDocument, func(w http.ResponseWriter, _ *http.Request) {
 		packed, err := alone(func() ([]byte, error) {
-			if s.list != nil {
-				s.list(&index)
+			if s.refresh != nil {
+				if err := s.refresh(&s.index); err != nil {
+					return nil, err
+				}
 			}
-			return s.packIndex(index)
+			return pack(s.index, nil)
 		})
 		reply(w, "application/gzip", packed, err)
 	})
@@ -96,11 +86,7 @@ func replayFile(shown playback.Game) ([]byte, error) {
 	return file.Bytes(), err
 }
 
-func pageFile(game playback.Game) ([]byte, error) {
-	var file bytes.Buffer
-	err := Single(game).WriteHTML(&file)
-	return file.Bytes(), err
-}
+func pageFile(game playback.Game) ([]byte, error) { return Single(game).HTML() }
 
 func reply(w http.ResponseWriter, contentType string, body []byte, err error) {
 	header := w.Header()

@@ -63,5 +63,8 @@ func (s *shelf) game(number int) (playback.Game, error) {
 // site is a page of some kind from which the games can be opened.
 func (s *shelf) site(kind string, rules env.Rules) *Site {
 	info, _ := scene.InfoOf(rules)
-	return &Site{index: index{Kind: kind, Title: info.Title}, game: s.game, list: func(index *index) { index.Games = s.list() }}
+	return &Site{index: index{Kind: kind, Title: info.Title}, game: s.game, refresh: func(index *index) error {
+		index.Games = s.list()
+		return nil
+	}}
 }

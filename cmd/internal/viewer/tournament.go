@@ -15,11 +15,16 @@ import (
 	"github.com/salvo/salvo/eval"
 )
 
+// Verdict is an evaluation's result in the terminal's words.
+type Verdict struct {
+	Remarks string `json:"remarks"` // all but the tables, with the notes and warnings
+	Whole   string `json:"whole"`
+}
+
 // Tournament shows an evaluation's result with the games that were picked.
-func (s *Sampler) Tournament(ctx context.Context, result *eval.Result) *Site {
-	index := index{Kind: "tournament", Total: result.Games, Result: result}
+func (s *Sampler) Tournament(ctx context.Context, result *eval.Result, verdict Verdict) *Site {
 	info, _ := scene.InfoOf(s.options.Rules)
-	index.Title = info.Title
+	index := index{Kind: "tournament", Title: info.Title, Total: result.Games, Result: result, Verdict: &verdict}
 	picked := s.pick(result)
 	for _, game := range picked {
 		index.Games = append(index.Games, listing{Number: game.Index})

@@ -9,7 +9,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 
 	"github.com/salvo/salvo/cmd/internal/render"
@@ -29,12 +28,11 @@ const (
 // Site is what one page shows.
 type Site struct {
 	index index
-	runs  *report.Runs
-	// game finds a game by its number. It is nil if there are none.
+	// game finds a game by its number.
 	game    func(number int) (playback.Game, error)
 	skipped func(error) // nil if every game must open
-	// list, if not nil, brings a served page's games up to date.
-	list func(*index)
+	// refresh brings a served page up to date. It is nil for one that never changes.
+	refresh func(*index) error
 }
 
 // index is the main document.
@@ -64,25 +62,14 @@ func Single(game playback.Game) *Site {
 var errNoSuchGame = errors.New("there is no game with this number")
 
 // Runs shows side by side the runs that some paths or patterns stand for.
-func Runs(paths []string) *Site {
-	return &Site{index: index{Kind: "runs"}, runs: report.FollowAll(paths)}
-}
-
-func (s *Site) packIndex(index index) ([]byte, error) {
-	if s.runs != nil {
-		var err error
-		if index.Page, err = s.runs.Page(); err != nil {
-			return nil, err
-		}
+func Runs(paths []string) (*Site, error) {
+	runs := report.FollowAll(paths)
+	s := &Site{index: index{Kind: "runs"}, game: func(int) (playback.Game, error) { return playback.Game{}, errNoSuchGame }}
+	s.refresh = func(index *index) (err error) {
+		index.Page, err = runs.Page()
+		return err
 	}
-	return pack(index, nil)
-}
-
-func (s *Site) find(number int) (playback.Game, error) {
-	if s.game == nil {
-		return playback.Game{}, errNoSuchGame
-	}
-	return s.game(number)
+	return s, s.refresh(&s.index)
 }
 
 func packGame(game playback.Game) ([]byte, error) {
@@ -95,7 +82,7 @@ func packGame(game playback.Game) ([]byte, error) {
 
 // packListed also completes the game's listing.
 func (s *Site) packListed(entry *listing) ([]byte, error) {
-	game, err := s.find(entry.Number)
+	game, err := s.game(entry.Number)
 	if err == nil {
 		err = entry.read(game)
 	}
@@ -105,9 +92,9 @@ func (s *Site) packListed(entry *listing) ([]byte, error) {
 	return packGame(game)
 }
 
-// WriteHTML writes a page that needs no server. Of many games, it holds some
+// HTML makes a page that needs no server. Of many games, it holds some
 // from all along the list.
-func (s *Site) WriteHTML(w io.Writer) error {
+func (s *Site) HTML() ([]byte, error) {
 	page, index := bytes.NewBuffer(slices.Clone(shell())), s.index
 	index.Games = nil
 	for _, game := range spread(s.index.Games, mostGamesInFile) {
@@ -119,21 +106,20 @@ func (s *Site) WriteHTML(w io.Writer) error {
 			s.skipped(err)
 			continue
 		} else if err != nil {
-			return err
+			return nil, err
 		}
 		index.Games = append(index.Games, game)
 		writeDocument(page, fmt.Sprint(game.Number), packed)
 	}
 	if s.HasGames() && len(index.Games) == 0 {
-		return errors.New("none of the games can be shown")
+		return nil, errors.New("none of the games can be shown")
 	}
-	packed, err := s.packIndex(index)
+	packed, err := pack(index, nil)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	writeDocument(page, mainDocument, packed)
-	_, err = page.WriteTo(w)
-	return err
+	return page.Bytes(), nil
 }
 
 // spread picks items at even steps, the first and the last among them.
@@ -151,19 +137,16 @@ func spread[T any](all []T, most int) []T {
 // HasGames is false for a page of runs.
 func (s *Site) HasGames() bool { return len(s.index.Games) > 0 }
 
-// FirstGame finds the first that is listed.
-func (s *Site) FirstGame() (playback.Game, error) {
-	if !s.HasGames() {
-		return playback.Game{}, errNoSuchGame
-	}
-	return s.game(s.index.Games[0].Number)
-}
+// FirstGame finds the first that is listed, of a site that has games.
+func (s *Site) FirstGame() (playback.Game, error) { return s.game(s.index.Games[0].Number) }
 
-// WriteGIF animates the first game.
-func (s *Site) WriteGIF(w io.Writer) error {
+// GIF animates the first game.
+func (s *Site) GIF() ([]byte, error) {
 	game, err := s.FirstGame()
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return render.GIF(w, game.Record, game.Names())
+	var file bytes.Buffer
+	err = render.GIF(&file, game.Record, game.Names())
+	return file.Bytes(), err
 }
