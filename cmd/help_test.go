@@ -29,3 +29,13 @@ func TestEveryCommandsHelpHasAnExample(t *testing.T) {
 		}
 	})
 }
+
+func TestAWorkersHelpExplainsWhatItMayRun(t *testing.T) {
+	about, examples, _ := strings.Cut(succeeds(t, "worker", "--help"), "Examples:")
+	examples, _, _ = strings.Cut(examples, "Flags:")
+	for _, flag := range []string{"--allow", "--game"} {
+		if !strings.Contains(about, flag) || !strings.Contains(examples, flag) {
+			t.Errorf("%s lacks an explanation or an example", flag)
+		}
+	}
+}

@@ -16,11 +16,16 @@ func newWorkerCommand() *cobra.Command {
 		Long: `Lend this machine's cores to every train, exploit, eval and record on a cluster.
 
 The URL is that of a command started with --listen, or of the NATS server that it was
-given as --cluster. A worker needs no files, may start before the server, and may
-stop at any time: the results stay the same. It runs no outside bot unless --allow names it.`,
+given as --cluster. A worker may start before the server, and may stop at any time:
+the results stay the same.
+
+It needs no files for built-in games, bots and policies. It runs an outside bot only
+if --allow names it, and a py: or exec: game only if --game gives it, so install those
+on this machine. A job that needs any other turns the worker away.`,
 		Example: `  salvo worker --cluster nats://localhost:4222
   salvo worker --cluster nats://desk:4222 --token-file token --workers 6
-  salvo worker --cluster nats://desk:4222 --token-file token --allow 'exec:node bot.js -H {host} -P {port}'`,
+  salvo worker --cluster nats://desk:4222 --token-file token --allow 'exec:node bot.js -H {host} -P {port}'
+  salvo worker --cluster nats://desk:4222 --token-file token --game py:game.py`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) > 0 { // it is not quoted, as a URL may hold a password
 				return errors.New("worker takes only flags: give the server as --cluster URL")
