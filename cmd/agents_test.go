@@ -17,6 +17,8 @@ func TestNoCommandBeatsAProgramThatNeverPlayed(t *testing.T) {
 		"tune tiles spurious --param room=0..30 --against js:bot.js --generations 1 --out search",
 		"train tiles --steps 1 --set league.opponents=js:bot.js --set ppo.horizon=8 --out run",
 		"exploit tiles js:bot.js --steps 1 --set ppo.horizon=8 --out exploiter",
+		"view tiles human js:bot.js --no-browser",
+		"view tiles js:bot.js human --no-browser",
 	} {
 		fails(t, 1, "its stderr ends:\nno weights", strings.Fields(line)...)
 	}

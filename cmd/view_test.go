@@ -138,6 +138,16 @@ func TestViewReplacesOnlyItsOwnPages(t *testing.T) {
 	succeeds(t, "view", viewedReplays["halite1"], "--out", page)
 }
 
+func TestAPersonCanMeetAnOutsideProgram(t *testing.T) {
+	bot := filepath.Join(t.TempDir(), "bot.js")
+	if err := os.WriteFile(bot, []byte(`function main() { return ["none", "none", "none"] }`), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	if got := statusOf(t, startView(t, "tiles", "human", "js:"+bot)+"play", ""); got != http.StatusOK {
+		t.Errorf("status %d", got)
+	}
+}
+
 func TestViewRefusesBadCalls(t *testing.T) {
 	replay := viewedReplays["tiles"]
 	fails(t, 2, "name a replay", "view")

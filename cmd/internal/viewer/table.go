@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"net/http"
 	"slices"
 	"strconv"
@@ -67,6 +68,11 @@ func (t *Table) Open(ctx context.Context) (http.Handler, error) {
 	if t.begin(); t.game.prompt == nil && t.game.err != nil {
 		return nil, t.game.err
 	}
+	for _, agent := range t.Seated {
+		if err := t.tryOut(agent); err != nil {
+			return nil, err
+		}
+	}
 	page, err := t.shelf.site("play", t.Rules).Handler()
 	if err != nil {
 		return nil, err
@@ -80,6 +86,31 @@ func (t *Table) Open(ctx context.Context) (http.Handler, error) {
 	mux.HandleFunc("POST /play/orders", t.answer(t.takeOrders))
 	mux.HandleFunc("POST /play/again", t.answer(t.playAgain))
 	return http.NewCrossOriginProtection().Handler(http.MaxBytesHandler(mux, largestOrders)), nil
+}
+
+// tryOut asks an outside program for an opening move, since it starts only when it is
+// first asked, which in the game may be after the person's first turn.
+func (t *Table) tryOut(agent agents.Agent) error {
+	if !agent.Outside {
+		return nil
+	}
+	player, err := agent.NewPlayer(t.Rules)
+	if err != nil {
+		return fmt.Errorf("%s: %w", agent.Name, err)
+	}
+	state := t.Rules.NewState()
+	state.Reset(0)
+	for seat := range t.Seated {
+		if env.ToMove(state, seat) {
+			player.Reset(env.SeatSeed(0, seat))
+			_, err = player.Act(t.ctx, state.View(seat))
+			break
+		}
+	}
+	if _, isFault := errors.AsType[*env.Fault](err); isFault { // it can play, and the rules say what a fault costs
+		err = nil
+	}
+	return errors.Join(err, env.ClosePlayer(player))
 }
 
 // Close abandons the game, and waits until its agents are released.
