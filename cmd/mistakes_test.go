@@ -106,7 +106,7 @@ func TestOneConfigServesSelfPlayAndImitation(t *testing.T) {
 
 func TestAResumedExploiterIsRatedAgainstItsFrozenTarget(t *testing.T) {
 	t.Chdir(t.TempDir())
-	succeeds(t, "train", "tiles", "--steps", "1", "--out", "run")
+	succeeds(t, "train", "tiles", "--steps", "1", "--out", "run", "--set", "net.width=16", "--set", "progress.share=0")
 	succeeds(t, "exploit", "tiles", "run", "--steps", "1", "--games", "2", "--out", "exploiter")
 	resume := strings.Fields("exploit --resume exploiter --steps 5000 --games 40")
 	before := succeeds(t, resume...)
