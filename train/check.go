@@ -73,32 +73,38 @@ func (s *Settings) plan() (p *plan, err error) {
 	if err := s.checkCredit(one); err != nil {
 		return nil, err
 	}
-	for _, changes := range s.Vary.Rules {
-		config, err := s.variant(changes)
-		if err == nil {
-			if _, misfit := env.New(config, one.Buffers()); misfit != nil {
-				err = fmt.Errorf("a variant must keep the number of seats and the shapes of the %s encoding", config.Encoding)
-			}
-		}
-		if err != nil {
-			return nil, fmt.Errorf("vary.rules %q: %w; change it, or turn variants off with vary.rules=[]", changes, err)
-		}
-		p.Variants = append(p.Variants, config)
-	}
 	if p.untrained, err = policy.New(s.Env(), s.Net, uint64(rng.New(s.Seed, weightStream))); err != nil {
 		return nil, err
 	}
 	p.MemorySize, p.ShardBytes = p.untrained.MemorySize(), s.shardBytes(s.Env(), len(p.untrained.Weights))
-	if s.Warmup.Rules != "" && s.Warmup.Updates > 0 {
-		if p.Warmup, err = s.variant(s.Warmup.Rules); err == nil {
-			_, err = p.untrained.Check(p.Warmup.Rules)
-		}
+	for _, changes := range s.Vary.Rules {
+		config, err := p.admit(s, changes)
 		if err != nil {
+			return nil, fmt.Errorf("vary.rules %q: %w; change it, or turn variants off with vary.rules=[]", changes, err)
+		}
+		_, misfit := env.New(config, one.Buffers())
+		p.Variants, p.VaryByShard = append(p.Variants, config), p.VaryByShard || misfit != nil
+	}
+	if s.Warmup.Rules != "" && s.Warmup.Updates > 0 {
+		if p.Warmup, err = p.admit(s, s.Warmup.Rules); err != nil {
 			return nil, fmt.Errorf("warmup.rules %q: %w; change it, or set warmup.updates=0", s.Warmup.Rules, err)
 		}
-		p.WarmupUpdates, p.ShardBytes = s.Warmup.Updates, max(p.ShardBytes, s.shardBytes(p.Warmup, len(p.untrained.Weights)))
+		p.WarmupUpdates = s.Warmup.Updates
 	}
 	return p, nil
+}
+
+// admit makes room for games under changed rules, if the network can play them.
+func (p *plan) admit(s *Settings, changes string) (env.Config, error) {
+	config, err := s.variant(changes)
+	if err != nil {
+		return config, err
+	}
+	if _, err := p.untrained.Check(config.Rules); err != nil {
+		return config, err
+	}
+	p.ShardBytes = max(p.ShardBytes, s.shardBytes(config, len(p.untrained.Weights)))
+	return config, nil
 }
 
 func (s *Settings) checkCredit(one *env.Env) error {

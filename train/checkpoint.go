@@ -138,8 +138,10 @@ func (c *checkpoint) trainer(options Options) (*trainer, error) {
 	for i, m := range t.league.Named {
 		m.MemberState = c.Named[i].State
 	}
-	if slices.ContainsFunc(c.Shards, func(shard league.SavedShard) bool { return shard.Check(&t.plan.Setup, t.Update, t.league) != nil }) {
-		return nil, errMisfit
+	for i, shard := range c.Shards {
+		if shard.Check(&t.plan.Setup, t.Update, i, t.league) != nil {
+			return nil, errMisfit
+		}
 	}
 	if (t.exploiter != nil) != (t.league.Target() != nil) {
 		return nil, errMisfit

@@ -43,6 +43,7 @@ func TestResumeChangesNothing(t *testing.T) {
 		{"teacher.agent=random", "teacher.updates=6", "teacher.weight=1", "anchor.weight=0.5", "warmup.rules=hp=2 seats=3", "warmup.updates=9"},
 		{"teacher.agent=" + rival, "teacher.weight=1", "anchor.to=average", "anchor.weight=1", "temperature=0.5"},
 		{"credit.units=true", "credit.team=0.5", "ppo.shaping_decay=1", "max_turns=5"},
+		{"vary.rules=seats=4,seats=3", "vary.share=0.7", "league.opponents=sharp,random", "league.share=0.5", "trajectories.keep=all"},
 		eventful,
 	} {
 		if err := mustStart(t, tiny(t, "net.width=8"), Options{Steps: 1}).Policy.Save(rival); err != nil {

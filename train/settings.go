@@ -51,7 +51,7 @@ type WarmupSettings struct {
 
 // VarySettings put some games under other rules, so that the policy copes with them.
 type VarySettings struct {
-	Rules []string `json:"rules" help:"Variants of the rules, each as \"key=value key=value\""`
+	Rules []string `json:"rules" help:"Variants of the rules, each as \"key=value key=value\"; they may change the seats or the size of a board"`
 	Share float64  `json:"share" help:"Share of games under those variants" range:"0..1"`
 }
 

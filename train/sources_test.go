@@ -70,7 +70,7 @@ func TestBadConfigsAreExplained(t *testing.T) {
 
 func TestSettingsThatCannotTrainAreRefusedBeforeAnyFileIsMade(t *testing.T) {
 	for setting, want := range map[string]string{
-		"vary.rules=lanes=9":                             "shapes",
+		"vary.rules=lanes=9":                             "these rules give",
 		"vary.rules=hpp=9":                               `did you mean "hp"`,
 		"league.opponents=shrap":                         `did you mean "sharp"`,
 		"ppo.games=4096;ppo.horizon=4096;ppo.shards=999": "GB",

@@ -98,7 +98,7 @@ func (t *trainer) firstPolicy(start *policy.Policy, named namedAgents) *policy.P
 	}
 	for place := range t.plan.MostShards() * s.PPO.Games {
 		for _, update := range []int{0, t.plan.WarmupUpdates} {
-			if rules := t.plan.Env(update, 0, place).Rules; rules != s.Rules && !slices.Contains(first.Variants, rules) {
+			if rules := t.plan.Env(update, place/s.PPO.Games, place%s.PPO.Games).Rules; rules != s.Rules && !slices.Contains(first.Variants, rules) {
 				first.AddVariant(rules)
 			}
 		}

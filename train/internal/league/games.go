@@ -1,10 +1,12 @@
 package league
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/salvo/salvo/agents/policy"
 	"github.com/salvo/salvo/env"
@@ -21,7 +23,7 @@ type Games struct {
 	memory  []float32 // of each row's network
 	seats   int
 	games   []*game
-	idle    idlePlayers
+	idle    map[playerKind][]env.Player // kept between games, as they may be costly to make
 	group   env.Group
 
 	round    Round
@@ -39,17 +41,15 @@ type game struct {
 	rules    env.Rules
 	firstRow int
 
-	playing bool
 	Seating
-	opponent *Member      // nil in self-play
-	faulted  bool         // its first fault has been reported
-	players  []env.Player // the opponent's, unless it is a network
-	teachers []env.Player
+	owners  []*Member // by seat, with nil for the learner; empty between games
+	faulted bool      // its first fault has been reported
+	lent    []loan    // players for the teacher, and for the opponents that are not networks
 }
 
 // Seating is what a checkpoint needs to know of a game besides its moves.
 type Seating struct {
-	LearnerSeat int // an opponent has all the others
+	LearnerSeat int // the one that is scored; the learner may have others too
 	Began       int // the update
 	Recorded    bool
 	Taught      bool
@@ -74,18 +74,17 @@ type Results struct {
 
 // Outcome describes a finished game.
 type Outcome struct {
-	Opponent, Turns int
-	Rated           bool    // it was not cut short
-	Score           float64 // the learner's
+	Turns    int
+	Meetings []Meeting // one for each opponent's seat, unless the game was cut short
 }
 
-// owner is the opponent in a seat, or nil for the learner.
-func (g *game) owner(seat int) *Member {
-	if seat == g.LearnerSeat {
-		return nil
-	}
-	return g.opponent
+// Meeting is the learner's score against one opponent in one game.
+type Meeting struct {
+	Opponent int
+	Score    float64
 }
+
+func (g *game) playing() bool { return len(g.owners) > 0 }
 
 // Begin comes before each rollout. One snapshot is kept for a few updates, so that its
 // seats can share a batch.
@@ -105,8 +104,10 @@ func (s *Games) Begin(round Round) {
 func (s *Games) Results() Results {
 	s.results.InUse = []int{idOf(s.snapshot)}
 	for _, g := range s.games {
-		if g.playing && !slices.Contains(s.results.InUse, idOf(g.opponent)) {
-			s.results.InUse = append(s.results.InUse, idOf(g.opponent))
+		for _, owner := range g.owners {
+			if !slices.Contains(s.results.InUse, idOf(owner)) {
+				s.results.InUse = append(s.results.InUse, idOf(owner))
+			}
 		}
 	}
 	return s.results
@@ -115,7 +116,7 @@ func (s *Games) Results() Results {
 // SetContext lets a cancelled context interrupt outside programs. Other games always
 // finish their update, which keeps a resumed run exact.
 func (s *Games) SetContext(ctx context.Context, l *League) {
-	if l.hasOutside() {
+	if slices.ContainsFunc(l.Named, (*Member).isOutside) {
 		for _, g := range s.games {
 			g.env.SetContext(ctx)
 		}
@@ -144,8 +145,8 @@ func (s *Games) Acting() []int32 { return s.actingRows(nil) }
 func (s *Games) actingRows(owner *Member) []int32 {
 	s.rows = s.rows[:0]
 	for _, g := range s.games {
-		for seat := 0; g.playing && seat < s.seats; seat++ {
-			if s.buffers.Acting[g.firstRow+seat] && g.owner(seat) == owner {
+		for seat, seated := range g.owners {
+			if s.buffers.Acting[g.firstRow+seat] && seated == owner {
 				s.rows = append(s.rows, int32(g.firstRow+seat))
 			}
 		}
@@ -157,7 +158,7 @@ func (s *Games) actingRows(owner *Member) []int32 {
 // environment asks.
 func (s *Games) Prepare(w *ppo.Worker, choices policy.Choices) error {
 	for _, g := range s.games {
-		if !g.playing {
+		if !g.playing() {
 			if err := s.start(g); err != nil {
 				return err
 			}
@@ -168,88 +169,15 @@ func (s *Games) Prepare(w *ppo.Worker, choices policy.Choices) error {
 	}
 	s.opponents = s.opponents[:0]
 	for _, g := range s.games {
-		if !g.playing || g.opponent == nil || g.opponent.Network == nil || slices.Contains(s.opponents, g.opponent) {
-			continue
-		}
-		s.opponents = append(s.opponents, g.opponent)
-		if err := w.Act(g.opponent.Network, s.buffers, s.actingRows(g.opponent), &s.random, choices); err != nil {
-			return fmt.Errorf("%s: %w", g.opponent.Name, err)
-		}
-	}
-	return nil
-}
-
-// start begins a new game, unless the only opponent allowed is an outside program of
-// which enough are running.
-func (s *Games) start(g *game) error {
-	// Seeds from 2^52 up are apart from any that a user is likely to evaluate on,
-	// and still fit in a float64.
-	const firstSeed = 1 << 52
-	opponent, ok := s.chooseOpponent()
-	if !ok {
-		return nil
-	}
-	at := Seating{LearnerSeat: s.random.IntN(s.seats), Began: s.round.Update, Recorded: s.round.RecordAll || s.toRecord > 0, Taught: s.round.Taught}
-	s.toRecord = max(s.toRecord-1, 0)
-	if err := s.seat(g, opponent, at); err != nil {
-		return err
-	}
-	clear(s.memoryOf(g))
-	s.group.Reset(g.env, firstSeed+s.random.Uint64()%firstSeed)
-	return nil
-}
-
-func (s *Games) chooseOpponent() (opponent *Member, ok bool) {
-	wanted, named := &s.setup.League, s.round.League.Named
-	if s.seats == 1 {
-		return nil, true
-	}
-	if s.round.League.Attack.UnderWay {
-		return s.snapshot, true
-	}
-	if len(named) > 0 && s.random.Float64() < wanted.Share {
-		opponent = draw(named, &s.random)
-		if !opponent.Agent.Outside || opponent.Agent.Batched || s.outsideGames() < wanted.Programs {
-			return opponent, true
-		}
-		if wanted.Share == 1 {
-			return nil, false
-		}
-	}
-	if s.random.Float64() < wanted.Past {
-		return s.snapshot, true
-	}
-	return nil, true
-}
-
-func (s *Games) outsideGames() (count int) {
-	for _, g := range s.games {
-		if g.playing && g.opponent != nil && g.opponent.Agent.Outside && !g.opponent.Agent.Batched {
-			count++
-		}
-	}
-	return count
-}
-
-func (s *Games) seat(g *game, opponent *Member, at Seating) (err error) {
-	g.opponent, g.Seating, g.playing, g.faulted = opponent, at, true, false
-	g.env.SetRecording(at.Recorded)
-	for seat := range s.seats {
-		var player, teacher env.Player
-		switch owner := g.owner(seat); {
-		case owner != nil && owner.Network == nil:
-			if player, err = s.idle.take(&owner.Agent, g.rules); err != nil {
+		for _, owner := range g.owners {
+			if owner == nil || owner.Network == nil || slices.Contains(s.opponents, owner) {
+				continue
+			}
+			s.opponents = append(s.opponents, owner)
+			if err := w.Act(owner.Network, s.buffers, s.actingRows(owner), &s.random, choices); err != nil {
 				return fmt.Errorf("%s: %w", owner.Name, err)
 			}
-			g.players = append(g.players, player)
-		case owner == nil && at.Taught && s.setup.TeacherAgent != nil:
-			if teacher, err = s.idle.take(s.setup.TeacherAgent, g.rules); err != nil {
-				return fmt.Errorf("teacher.agent: %w", err)
-			}
-			g.teachers = append(g.teachers, teacher)
 		}
-		g.env.Seat(seat, player)
-		g.env.Advise(seat, teacher)
 	}
 	return nil
 }
@@ -258,14 +186,14 @@ func (s *Games) seat(g *game, opponent *Member, at Seating) (err error) {
 func (s *Games) Step(choices policy.Choices) error {
 	units := s.buffers.Layout.Units
 	for _, g := range s.games {
-		if len(g.players) > 0 && g.opponent.Agent.Batched {
+		if slices.ContainsFunc(g.owners, (*Member).isBatched) {
 			g.env.Announce()
 		}
 	}
 	for _, g := range s.games {
-		if g.playing && !g.env.Done() {
+		if g.playing() && !g.env.Done() {
 			if err := s.group.Step(g.env, choices.Actions[g.firstRow*units:][:s.seats*units]); err != nil {
-				return s.blame(g, err)
+				return g.blame(err)
 			}
 			s.noteDecisions(g, choices)
 			s.noteFault(g)
@@ -275,47 +203,51 @@ func (s *Games) Step(choices policy.Choices) error {
 		return err
 	}
 	for index, g := range s.games {
-		if g.playing && g.env.Done() {
+		if g.playing() && g.env.Done() {
 			s.results.Finished = append(s.results.Finished, g.outcome())
-			if s.unseat(g); g.Recorded {
+			if g.Recorded {
 				s.results.Recorded = append(s.results.Recorded, s.recording(index))
 			}
+			s.unseat(g)
 		}
 	}
 	return nil
 }
 
-func (s *Games) blame(g *game, err error) error {
-	if len(g.players) > 0 {
-		return fmt.Errorf("in a game against %s: %w", g.opponent.Name, err)
+func (g *game) blame(err error) error {
+	var names []string
+	for _, owner := range g.owners {
+		if owner != nil && owner.Network == nil && !slices.Contains(names, owner.Name) {
+			names = append(names, owner.Name)
+		}
 	}
-	return err
+	if len(names) == 0 {
+		return err
+	}
+	return fmt.Errorf("in a game against %s: %w", strings.Join(names, " and "), err)
 }
 
 func (s *Games) noteFault(g *game) {
-	for seat := 0; len(g.players) > 0 && !g.faulted && seat < s.seats; seat++ {
-		if fault := g.env.Fault(seat); fault != nil {
-			s.results.Faults, g.faulted = append(s.results.Faults, fmt.Sprint(g.opponent.Name, ": ", fault)), true
+	for seat, owner := range g.owners {
+		if owner != nil && !g.faulted && g.env.Fault(seat) != nil {
+			s.results.Faults, g.faulted = append(s.results.Faults, fmt.Sprint(owner.Name, ": ", g.env.Fault(seat))), true
 		}
 	}
 }
 
 func (g *game) outcome() Outcome {
-	outcome := Outcome{Opponent: idOf(g.opponent), Turns: g.env.Turn()}
-	if state := g.env.State(); !state.Active(g.LearnerSeat) {
-		outcome.Rated, outcome.Score = true, state.Score(g.LearnerSeat)
+	outcome, state := Outcome{Turns: g.env.Turn()}, g.env.State()
+	for seat, owner := range g.owners {
+		if owner == nil || state.Active(g.LearnerSeat) {
+			continue
+		}
+		meeting := Meeting{Opponent: owner.ID}
+		if !state.Active(seat) {
+			meeting.Score = float64(1+cmp.Compare(state.Score(g.LearnerSeat), state.Score(seat))) / 2
+		}
+		outcome.Meetings = append(outcome.Meetings, meeting)
 	}
 	return outcome
-}
-
-func (s *Games) unseat(g *game) {
-	for _, player := range g.players {
-		s.idle.put(&g.opponent.Agent, g.rules, player)
-	}
-	for _, teacher := range g.teachers {
-		s.idle.put(s.setup.TeacherAgent, g.rules, teacher)
-	}
-	g.players, g.teachers, g.playing = g.players[:0], g.teachers[:0], false
 }
 
 // Close ends every outside program.

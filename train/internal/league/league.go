@@ -22,8 +22,8 @@ const Nobody = -1
 // Settings say whom the learner meets, other than itself.
 type Settings struct {
 	Opponents []string `json:"opponents" help:"Agents to train against, by any name that 'salvo eval' takes"`
-	Share     float64  `json:"share" help:"Share of games against those agents, if there are any" range:"0..1"`
-	Past      float64  `json:"past" help:"Share of the other games against snapshots of the learner" range:"0..1"`
+	Share     float64  `json:"share" help:"Share of the rivals that are those agents, if there are any" range:"0..1"`
+	Past      float64  `json:"past" help:"Share of the other rivals that are snapshots of the learner" range:"0..1"`
 	Size      int      `json:"size" help:"Most snapshots to keep" range:"2..256"`
 	Every     int      `json:"every" help:"Fewest updates between snapshots; the gap grows with the run" range:"1..1e9"`
 	Exploit   float64  `json:"exploit" help:"Share of the run's steps in which exploiters are trained against its policy; they then join the snapshots" range:"0..0.9"`
@@ -107,20 +107,12 @@ func idOf(m *Member) int {
 	return m.ID
 }
 
-func (l *League) hasOutside() bool {
-	return slices.ContainsFunc(l.Named, func(m *Member) bool { return m.Agent.Outside })
-}
-
 // Note takes in the shards' results of an update, and lets go of the retired members
 // that none of them needs any more.
 func (l *League) Note(shards []Results) {
 	for _, results := range shards {
 		for _, game := range results.Finished {
-			if !l.Attack.UnderWay {
-				l.noteGame(game)
-			} else if game.Opponent == l.Attack.Target && game.Rated {
-				l.Attack.Tally = l.Attack.Tally.plus(Tally{1, game.Score})
-			}
+			l.noteGame(game)
 		}
 	}
 	l.Retired = slices.DeleteFunc(l.Retired, func(m *Member) bool {
@@ -128,11 +120,21 @@ func (l *League) Note(shards []Results) {
 	})
 }
 
+// noteGame counts it once for each opponent, however many seats that had.
 func (l *League) noteGame(game Outcome) {
 	const memory = 0.995
-	if opponent := l.Member(game.Opponent); opponent != nil && game.Rated {
-		l.Current[opponent.ID] = l.Current[opponent.ID].plus(Tally{1, game.Score})
-		opponent.Recent = Tally{float64(memory*opponent.Recent.Games) + 1, float64(memory*opponent.Recent.Points) + game.Score}
+	seats := Payoff{}
+	for _, meeting := range game.Meetings {
+		seats[meeting.Opponent] = seats[meeting.Opponent].plus(Tally{1, meeting.Score})
+	}
+	for id, tally := range seats {
+		switch opponent, score := l.Member(id), tally.score(); {
+		case !l.Attack.UnderWay && opponent != nil:
+			l.Current[id] = l.Current[id].plus(Tally{1, score})
+			opponent.Recent = Tally{float64(memory*opponent.Recent.Games) + 1, float64(memory*opponent.Recent.Points) + score}
+		case l.Attack.UnderWay && id == l.Attack.Target:
+			l.Attack.Tally = l.Attack.Tally.plus(Tally{1, score})
+		}
 	}
 }
 

@@ -20,7 +20,7 @@ func leagueOf(size, games int, strengths ...float64) *League {
 		for _, m := range l.Past {
 			for range games {
 				won := random.Float64() < 1/(1+math.Exp(strengths[m.Update]-strength))
-				l.noteGame(Outcome{Opponent: m.ID, Rated: true, Score: map[bool]float64{true: 1}[won]})
+				l.noteGame(Outcome{Meetings: []Meeting{{m.ID, map[bool]float64{true: 1}[won]}}})
 			}
 		}
 	}
@@ -56,5 +56,13 @@ func TestOpponentsAreDrawnByTheirWinRate(t *testing.T) {
 	}
 	if draws[0] == 0 || draws[1] < 8*draws[0] {
 		t.Errorf("drew a beaten rival %d times and an equal one %d times", draws[0], draws[1])
+	}
+}
+
+func TestAGameCountsOnceForEachOpponent(t *testing.T) {
+	l := leagueOf(5, 0, 0, 0, 0)
+	l.noteGame(Outcome{Meetings: []Meeting{{0, 1}, {1, 0}, {0, 0.5}}})
+	if l.Current[0] != (Tally{1, 0.75}) || l.Current[1] != (Tally{1, 0}) {
+		t.Errorf("the learner's results are %v", l.Current)
 	}
 }

@@ -17,9 +17,9 @@ type Recording struct {
 func (s *Games) recording(index int) Recording {
 	g := s.games[index]
 	made := Recording{Game: index, Seed: g.env.Record().Seed, Turns: g.env.Record().Turns}
-	for seat := range s.seats {
+	for _, owner := range g.owners {
 		name, update := Learner, g.Began
-		if owner := g.owner(seat); owner != nil {
+		if owner != nil {
 			name, update = owner.Name, owner.Update
 		}
 		made.Agents, made.Updates = append(made.Agents, name), append(made.Updates, update)
@@ -35,7 +35,7 @@ func (s *Games) noteDecisions(g *game, choices policy.Choices) {
 	}
 	moves, units, config := record.Turns[len(record.Turns)-1], s.buffers.Layout.Units, &s.setup.Variants[0]
 	for seat := range moves {
-		if owner, row := g.owner(seat), g.firstRow+seat; moves[seat].Orders != nil && (owner == nil || owner.Network != nil) {
+		if owner, row := g.owners[seat], g.firstRow+seat; moves[seat].Orders != nil && (owner == nil || owner.Network != nil) {
 			moves[seat].Decision = (&env.Decision{
 				Encoding: config.Encoding, Symmetry: config.Symmetry,
 				Actions: choices.Actions[row*units:][:units], LogProbs: choices.LogProbs[row*units:][:units], Value: choices.Values[row],

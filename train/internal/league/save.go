@@ -21,10 +21,21 @@ type SavedShard struct {
 // SavedGame is a game in progress, which is restored by playing it again.
 type SavedGame struct {
 	Game      []byte // empty if a new one is to start
-	Rival     int    // the opponent's ID
+	Owners    []int  // the ID in each seat
+	Rival     int    // what 0.1.0 stored instead: the ID in all seats but the learner's
 	Seating   Seating
 	Decisions []savedDecision
 	Memory    []float32
+}
+
+func (g *SavedGame) ownerOf(seat int) int {
+	switch {
+	case seat < len(g.Owners):
+		return g.Owners[seat]
+	case seat == g.Seating.LearnerSeat:
+		return Nobody
+	}
+	return g.Rival
 }
 
 type savedDecision struct {
@@ -36,14 +47,17 @@ type savedDecision struct {
 func (s *Games) Save() (SavedShard, error) {
 	saved := SavedShard{Random: uint64(s.random), Past: idOf(s.snapshot), ToRecord: s.toRecord, Tables: make([]SavedGame, len(s.games))}
 	for i, g := range s.games {
-		if !g.playing || g.rules.Spec().Unrepeatable || g.opponent != nil && g.opponent.Agent.Outside { // it would not repeat
+		if !g.playing() || g.rules.Spec().Unrepeatable || slices.ContainsFunc(g.owners, (*Member).isOutside) { // it would not repeat
 			continue
 		}
 		moves, err := g.env.Save()
 		if err != nil {
 			return saved, err
 		}
-		saved.Tables[i] = SavedGame{Game: moves, Rival: idOf(g.opponent), Seating: g.Seating, Decisions: decisionsOf(g.env.Record()), Memory: slices.Clone(s.memoryOf(g))}
+		saved.Tables[i] = SavedGame{Game: moves, Seating: g.Seating, Decisions: decisionsOf(g.env.Record()), Memory: slices.Clone(s.memoryOf(g))}
+		for _, owner := range g.owners {
+			saved.Tables[i].Owners = append(saved.Tables[i].Owners, idOf(owner))
+		}
 	}
 	return saved, nil
 }
@@ -72,7 +86,11 @@ func (s *Games) restore(saved SavedShard, l *League) error {
 		if len(at.Game) == 0 {
 			continue
 		}
-		if err := s.seat(g, l.Member(at.Rival), at.Seating); err != nil {
+		owners := make([]*Member, s.seats)
+		for seat := range owners {
+			owners[seat] = l.Member(at.ownerOf(seat))
+		}
+		if err := s.seat(g, owners, at.Seating); err != nil {
 			return err
 		}
 		if err := g.env.Restore(at.Game); err != nil && g.rules.Spec().Outside && g.env.Err() == nil {
@@ -93,13 +111,15 @@ func (s *Games) restore(saved SavedShard, l *League) error {
 }
 
 // Check reports why a state that comes from elsewhere cannot be one of this run's.
-func (saved *SavedShard) Check(setup *Setup, update int, l *League) error {
+func (saved *SavedShard) Check(setup *Setup, update, shard int, l *League) error {
 	if len(saved.Tables) != setup.PPO.Games {
 		return fmt.Errorf("it has %d games, not %d", len(saved.Tables), setup.PPO.Games)
 	}
-	known, seats := l.knows(saved.Past), setup.Env(update, 0, 0).Rules.Spec().Seats
+	known, seats := l.knows(saved.Past), setup.Env(update, shard, 0).Rules.Spec().Seats
 	for _, at := range saved.Tables {
-		known = known && (len(at.Game) == 0 || l.knows(at.Rival) && uint(at.Seating.LearnerSeat) < uint(seats))
+		for seat := 0; len(at.Game) > 0 && seat < seats; seat++ {
+			known = known && l.knows(at.ownerOf(seat)) && uint(at.Seating.LearnerSeat) < uint(seats)
+		}
 	}
 	if !known {
 		return errors.New("it has an opponent that is not in the league, or a seat that is not in the game")
@@ -109,8 +129,11 @@ func (saved *SavedShard) Check(setup *Setup, update int, l *League) error {
 
 // Check reports why results that come from elsewhere cannot be those of a shard in a round.
 func (r *Results) Check(setup *Setup, round Round, shard int) error {
+	impossible := func(m Meeting) bool {
+		return !round.League.knows(m.Opponent) || m.Score < 0 || m.Score > 1 || math.IsNaN(m.Score)
+	}
 	for _, game := range r.Finished {
-		if !round.League.knows(game.Opponent) || game.Turns < 0 || math.IsNaN(game.Score) || math.IsInf(game.Score, 0) {
+		if game.Turns < 0 || slices.ContainsFunc(game.Meetings, impossible) {
 			return fmt.Errorf("it has an impossible result: %+v", game)
 		}
 	}

@@ -19,6 +19,8 @@ type Setup struct {
 	// Variants has the plain rules first. The others take VaryShare of the games.
 	Variants  []env.Config
 	VaryShare float64
+	// VaryByShard is set if any has other seats or shapes, and so cannot share a shard's buffers.
+	VaryByShard bool
 	// Warmup takes the place of them all in the first WarmupUpdates.
 	Warmup        env.Config
 	WarmupUpdates int
@@ -28,12 +30,15 @@ type Setup struct {
 }
 
 // Env is the config of one of a shard's games, in the update after so many. The variants
-// are spread evenly over all games.
+// are spread evenly over all games, or all shards.
 func (s *Setup) Env(update, shard, game int) env.Config {
 	if update < s.WarmupUpdates {
 		return s.Warmup
 	}
 	place := shard*s.PPO.Games + game
+	if s.VaryByShard {
+		place = shard
+	}
 	before, through := int(float64(place)*s.VaryShare), int(float64(place+1)*s.VaryShare)
 	if through == before || len(s.Variants) == 1 {
 		return s.Variants[0]
@@ -63,7 +68,7 @@ func (s *Setup) NewShard(index, update int, saved SavedShard, l *League) (*Shard
 	if err != nil {
 		return nil, err
 	}
-	games := &Games{setup: s, shard: index, buffers: buffers, seats: first.Rules.Spec().Seats, idle: idlePlayers{}}
+	games := &Games{setup: s, shard: index, buffers: buffers, seats: first.Rules.Spec().Seats, idle: map[playerKind][]env.Player{}}
 	games.memory = make([]float32, buffers.Rows()*s.MemorySize)
 	for i := range s.PPO.Games {
 		config := s.Env(update, index, i)

@@ -183,7 +183,7 @@ func (v *Service) takeRound(update int, r *round, vectors []jobs.Vector) error {
 		if handed.Index < 0 || handed.Index >= v.setup.ShardsAt(update) {
 			return fmt.Errorf("the run has no shard %d", handed.Index)
 		}
-		if err := errors.Join(handed.State.Check(v.setup, update, l), v.drop(func(shard int) bool { return shard == handed.Index })); err != nil {
+		if err := errors.Join(handed.State.Check(v.setup, update, handed.Index, l), v.drop(func(shard int) bool { return shard == handed.Index })); err != nil {
 			return fmt.Errorf("shard %d: %w", handed.Index, err)
 		}
 		v.held[handed.Index] = &heldShard{handed: &handed.State, index: handed.Index, update: update, step: rolloutStep}

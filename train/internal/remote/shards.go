@@ -267,7 +267,7 @@ func (s *Shards) check(shard int, p *played) error {
 	if p.Stats.Kept < 0 || p.Stats.Kept > p.Stats.Steps || p.Stats.Steps > most {
 		return fmt.Errorf("it kept %d of %d steps, and can have played %d", p.Stats.Kept, p.Stats.Steps, most)
 	}
-	return errors.Join(p.Results.Check(s.setup, s.round, shard), p.State.Check(s.setup, s.round.Update, s.round.League))
+	return errors.Join(p.Results.Check(s.setup, s.round, shard), p.State.Check(s.setup, s.round.Update, shard, s.round.League))
 }
 
 // Cores implements [ppo.Shards].
