@@ -25,8 +25,18 @@ type Agent struct {
 	// Batched marks one whose players are [env.Eager], and cost little each.
 	Batched bool
 
-	argument string         // what follows an outside program's prefix
-	guide    *policy.Policy // of a search
+	argument string                              // what follows an outside program's prefix
+	untried  func(env.Rules) (env.Player, error) // an outside program's NewPlayer, without the trial
+	guide    *policy.Policy                      // of a search
+}
+
+// Forfeiting returns the agent such that an outside program that never answers loses its
+// games, where it would stop them with an error.
+func (a Agent) Forfeiting() Agent {
+	if a.untried != nil {
+		a.NewPlayer = a.untried
+	}
+	return a
 }
 
 // MayChange reports whether games among some agents depend on a program of the user's.

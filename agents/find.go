@@ -147,8 +147,8 @@ func findProgram(scheme Scheme, name string, parsed Name) (Agent, error) {
 	if scheme.Batched { // its argument is MODULE:NAME
 		argument = host.ModulePath("", argument[:max(strings.LastIndexByte(argument, ':'), 0)])
 	}
-	checked := &program{name: name, start: newPlayer}
-	return Agent{Name: name, NewPlayer: onlyFor(scheme.Game, name, checked.newPlayer), Outside: true, Batched: scheme.Batched, argument: argument}, nil
+	checked := &program{name: name, start: onlyFor(scheme.Game, name, newPlayer)}
+	return Agent{Name: name, NewPlayer: checked.newPlayer, Outside: true, Batched: scheme.Batched, argument: argument, untried: checked.start}, nil
 }
 
 func findChampion(game string, file []byte) (Agent, error) {

@@ -30,6 +30,19 @@ func TestTuneReportsWhatEvalConfirms(t *testing.T) {
 	}
 }
 
+func TestACandidateThatNeverAnswersLosesItsGames(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for name, body := range map[string]string{"bot1.js": `return ["none", "none", "none"]`, "bot2.js": `throw "bad value"`} {
+		if err := os.WriteFile(name, []byte("function main() {"+body+"}"), 0o666); err != nil {
+			t.Fatal(err)
+		}
+	}
+	got := salvo(t, strings.Fields("tune tiles js:bot{n}.js:n=1 --param n=1..2:int --against js:bot1.js --generations 1 --population 8 --games 2 --check-games 2")...)
+	if got.code != 0 || !strings.Contains(got.stderr, "bad value") {
+		t.Errorf("%+v", got)
+	}
+}
+
 func TestTuneNeedsNoRivalsForOneSeat(t *testing.T) {
 	text := succeeds(t, append(strings.Fields("tune halite1 overkill --param hold_turns=0..9 --generations 1 --population 4 --games 1 --check-games 2 "+
 		"--set rules.players=1 --set rules.width=6 --set rules.height=6 --out"), t.TempDir())...)

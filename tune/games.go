@@ -31,7 +31,7 @@ func (s *search) play(ctx context.Context, at stage) (result *eval.Result, resum
 	}
 	if searching {
 		for i := range at.contenders {
-			options.Agents[i] = forfeiting(options.Agents[i])
+			options.Agents[i] = options.Agents[i].Forfeiting() // the start is known to run, so one that cannot has bad values
 		}
 	}
 	options.OnGame = func(game eval.Game) error {

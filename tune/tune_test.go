@@ -56,7 +56,7 @@ var (
 
 func (p program) Act(ctx context.Context, view env.View) (env.Orders, error) {
 	if commandsRun.Store(p.command, true); !strings.HasPrefix(p.command, "good") || strings.Contains(p.command, ".") {
-		return nil, errors.New("no such flag")
+		return nil, &env.Fault{Kind: env.FaultStart, Detail: "no such flag"}
 	}
 	return p.Player.Act(ctx, view)
 }
