@@ -38,3 +38,13 @@ func TestVariantsMayChangeTheSeats(t *testing.T) {
 		t.Errorf("the tables had the sizes %v", sizes)
 	}
 }
+
+func TestAPolicyListsOnlyTheVariantsThatItHasMet(t *testing.T) {
+	// Each variant takes a shard, and the run begins with one.
+	settings := tiny(t, "vary.rules=seats=3,seats=5", "vary.share=1", "ppo.shards=1", "ppo.max_shards=2", "ppo.growth_updates=4")
+	for steps, want := range map[int]int{1: 1, 3000: 2} {
+		if got := mustStart(t, settings, Options{Steps: steps}).Policy.Variants; len(got) != want {
+			t.Errorf("after %d steps it lists %d variants, not %d", steps, len(got), want)
+		}
+	}
+}

@@ -86,7 +86,7 @@ func newTrainer(s *Settings, start *policy.Policy, named namedAgents, options Op
 	return t, nil
 }
 
-// firstPolicy also lists the opponents and the rules that the run is to meet.
+// firstPolicy also lists the opponents that the run is to meet.
 func (t *trainer) firstPolicy(start *policy.Policy, named namedAgents) *policy.Policy {
 	s, first := t.settings, t.plan.untrained.Clone()
 	inherit(first, start)
@@ -96,14 +96,20 @@ func (t *trainer) firstPolicy(start *policy.Policy, named namedAgents) *policy.P
 	if named.teacher != nil {
 		first.Opponents = addMet(first.Opponents, s.game(), []string{s.Teacher.Agent})
 	}
-	for place := range t.plan.MostShards() * s.PPO.Games {
-		for _, update := range []int{0, t.plan.WarmupUpdates} {
-			if rules := t.plan.Env(update, place/s.PPO.Games, place%s.PPO.Games).Rules; rules != s.Rules && !slices.Contains(first.Variants, rules) {
-				first.AddVariant(rules)
-			}
+	return first
+}
+
+// noteVariants lists in the policy the rules that the next update is played under. A variant
+// that takes whole shards may have none until the batch has grown.
+func (t *trainer) noteVariants() {
+	games, met := t.settings.PPO.Games, map[env.Rules]bool{}
+	for place := range t.plan.ShardsAt(t.Update) * games {
+		if rules := t.plan.Env(t.Update, place/games, place%games).Rules; !met[rules] {
+			met[rules] = true
+			t.learner.Policy.AddVariant(rules)
+			t.learner.Average.AddVariant(rules)
 		}
 	}
-	return first
 }
 
 // load adds to some shards as many new ones as the next update needs, and puts them to work.
@@ -112,6 +118,7 @@ func (t *trainer) load(saved []league.SavedShard) error {
 		random := rng.New(t.settings.Seed, shardStream, uint64(i))
 		saved = append(saved, league.SavedShard{Random: uint64(random), Past: league.Nobody, Tables: make([]league.SavedGame, t.settings.PPO.Games)})
 	}
+	t.noteVariants()
 	return t.shards.Load(t.Update, saved, t.league)
 }
 
