@@ -1,4 +1,4 @@
-"""Measures the steps a second that vector_env gives Python, and kaggle-environments beside it.
+"""Measures the steps a second that the vector environments give Python, and kaggle-environments beside them.
 
 Usage: python speed.py [--seconds 5] [--kaggle-python PYTHON]
 
@@ -19,9 +19,10 @@ import numpy as np
 import salvo
 
 
-def measure(game: str, n: int, seconds: float, copy: bool) -> tuple[float, float]:
+def measure(env: salvo.VectorEnv | salvo.SelfPlayEnv, seconds: float) -> tuple[float, float]:
     """Returns steps a second of wall time and of CPU time."""
-    with salvo.vector_env(game, n, "random", copy=copy) as env:
+    with env:
+        n = env.num_envs
 
         def cpu() -> float:
             return time.process_time() + float(env._games.child.call({"do": "cpu"})["seconds"])
@@ -57,8 +58,11 @@ def main() -> None:
     rates = {}
     for game, n in ("tyckiting", 256), ("tiles", 256), ("halite1", 32), ("halite4", 64):
         for copy in True, False:
-            wall, cpu = rates[game, copy] = measure(game, n, flags.seconds, copy)
+            wall, cpu = rates[game, copy] = measure(salvo.vector_env(game, n, copy=copy), flags.seconds)
             print(f"{f'{game}, {n} games, copy={copy}':40}{wall:12,.0f}{cpu:14,.0f}", flush=True)
+    for copy in True, False:
+        wall, cpu = measure(salvo.self_play_env("tyckiting", 128, copy=copy), flags.seconds)
+        print(f"{f'tyckiting, self-play, copy={copy}':40}{wall:12,.0f}{cpu:14,.0f}", flush=True)
     kaggle_wall, kaggle_cpu = measure_kaggle(flags.kaggle_python, flags.seconds)
     print(f"{'kaggle-environments':40}{kaggle_wall:12,.0f}{kaggle_cpu:14,.0f}")
     for copy in True, False:
