@@ -63,7 +63,7 @@ func newPainter(rules *Rules, grid *Grid) painter {
 	field := func() []float32 { return make([]float32, area) }
 	return painter{
 		rules: rules, grid: grid, halite: field(), own: field(), enemy: field(), prospect: field(),
-		lightest: make([]float64, area), home: make([]int16, area), spreader: newSpreader(grid.Size), queue: make([]int16, 0, area),
+		lightest: make([]float64, area), home: make([]int16, area), spreader: newSpreader(grid.Size), queue: make([]int16, 0, area+1),
 	}
 }
 

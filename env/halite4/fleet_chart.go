@@ -1,12 +1,17 @@
 package halite4
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 const (
 	// packRadius is the distance within which lighter ships close in on an enemy.
 	packRadius = 3
 	// richest bounds a cell's halite in a chart, so that no sum overflows.
 	richest = 2000
+	// halfWorth is the distance from home at which halite counts half.
+	halfWorth = 12
 )
 
 // spot is what a chart knows of one position.
@@ -26,6 +31,7 @@ type spot struct {
 // vessel is any player's ship.
 type vessel struct {
 	own        bool
+	kind       int // to a unit that is no lighter
 	index, pos int // among its owner's ships, and on the board
 	cargo      float32
 
@@ -55,13 +61,14 @@ type chart struct {
 
 	spreader           spreader
 	home, mate, queued []int16
+	homes              []Shipyard // those that home leads to
 }
 
 func newChart(rules *Rules, grid *Grid) chart {
 	area := grid.Size * grid.Size
 	return chart{
 		rules: rules, grid: grid, lens: newLens(grid.Size), spots: make([]spot, area), afar: make([]float32, area),
-		spreader: newSpreader(grid.Size), home: make([]int16, area), mate: make([]int16, area), queued: make([]int16, 0, area),
+		spreader: newSpreader(grid.Size), home: make([]int16, area), mate: make([]int16, area), queued: make([]int16, 0, area+1),
 	}
 }
 
@@ -94,7 +101,10 @@ func (c *chart) draw(view *View) {
 }
 
 func (c *chart) drawGround() {
-	c.grid.findWaysHome(c.own.Shipyards, c.home, c.queued)
+	if len(c.homes) == 0 || !slices.Equal(c.homes, c.own.Shipyards) {
+		c.homes = append(c.homes[:0], c.own.Shipyards...)
+		c.grid.findWaysHome(c.homes, c.home, c.queued)
+	}
 	for pos := range c.mate {
 		c.mate[pos] = int16(c.grid.Size + 1)
 	}
@@ -104,16 +114,17 @@ func (c *chart) drawGround() {
 	}
 	c.grid.flood(c.mate, queue)
 
-	const none, halfWorth = math.MaxFloat32, 12
-	c.total = 0
+	const none = math.MaxFloat32
+	total := 0.0
 	for pos, amount := range c.view.Halite {
-		c.total += amount
+		total += amount
 		s, halite := &c.spots[pos], int32(min(int64(amount), richest))
 		s.threat, s.laterThreat, s.ownThreat, s.vessel, s.enemyYard, s.mates = none, none, none, 0, false, 0
 		s.halite, s.home, s.mate = halite, c.home[pos], c.mate[pos]
 		s.worth = halite * whole * halfWorth / (halfWorth + int32(min(s.home, halfWorth)))
-		c.afar[pos] = float32(s.worth * int32(min(s.mate/2, 1)))
+		c.afar[pos] = float32(s.worth * int32(count(s.mate > 1)))
 	}
+	c.total = total
 	c.spreader.best(c.afar)
 }
 
@@ -132,7 +143,9 @@ func (c *chart) drawPlayer(player *Player, own bool) {
 				s.threat = lighter(s.threat, v.cargo)
 			}
 		}
-		if !own {
+		if own {
+			v.kind = emptyMateKind + count(v.cargo > 0)
+		} else {
 			c.drawEnemy(&v, player)
 		}
 		c.vessels = append(c.vessels, v)
@@ -160,13 +173,12 @@ func (c *chart) drawEnemy(v *vessel, owner *Player) {
 
 // drawPacks finds how closely the seat's ships surround each laden enemy.
 func (c *chart) drawPacks() {
-	near := windowTo(packRadius)
+	var room sightings
 	for _, ship := range c.own.Ships {
-		around := c.lens.around(c.grid.places[ship.Pos])
-		for i := range near {
-			if v := c.at(around.at(&near[i])); v != nil && !v.own && v.cargo > float32(ship.Cargo) {
+		for _, seen := range c.sight(ship.Pos, packRadius, &room) {
+			if v := &c.vessels[seen.vessel-1]; v.kindTo(float32(ship.Cargo)) == preyKind {
 				v.pack++
-				for d, share := range near[i].share {
+				for d, share := range &window[seen.index].share {
 					v.cover[(d+2)%4] += share
 				}
 			}
@@ -219,11 +231,6 @@ func (c *chart) writeOutlook(scalars []float32) {
 	}
 }
 
-func flag(set bool) float32 {
-	if set {
-		return 1
-	}
-	return 0
-}
+func flag(set bool) float32 { return float32(count(set)) }
 
 func root(value float64) float32 { return clip(math.Sqrt(value)) }

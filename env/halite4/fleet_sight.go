@@ -1,30 +1,17 @@
 package halite4
 
+import "math/bits"
+
 // noteHalite looks for the best cell in each direction: of all, of those that are
 // safe and that no mate is nearer to, and of those of them that are off the turf.
 func (s *sketch) noteHalite(m *member) {
 	var sum, best, free, wild [9]int32
 	around := s.lens.around(s.grid.places[s.pos])
-	for i := range window {
-		o := &window[i]
-		there := &s.spots[around.at(o)]
-		worth := there.worth * o.appeal
-		sum[o.sector] += there.halite
-		best[o.sector] = max(best[o.sector], worth)
-		if int32(there.mate) < o.distance {
-			worth = 0
-		}
-		if there.threat < s.cargo {
-			worth = 0
-		}
-		free[o.sector] = max(free[o.sector], worth)
-		if there.home <= turf {
-			worth = 0
-		}
-		wild[o.sector] = max(wild[o.sector], worth)
+	for i, sector := range &sectors {
+		sum[i], best[i], free[i], wild[i] = surveySector(s.spots, around, sector, s.cargo)
 	}
-	for d, sectors := range sectorsOf {
-		out, a, b, c := &s.ways[d], sectors[0], sectors[1], sectors[2]
+	for d, ahead := range sectorsOf {
+		out, a, b, c := &s.ways[d], ahead[0], ahead[1], ahead[2]
 		most := func(of *[9]int32) float32 { return root(float64(max(of[a], of[b], of[c])) / (100 * whole * whole)) }
 		out[wayHalite] = root(float64(sum[a]+sum[b]+sum[c]) / (50 * horizon * horizon))
 		out[wayBest], out[wayFree], out[wayWild] = most(&best), most(&free), most(&wild)
@@ -42,6 +29,19 @@ func (s *sketch) noteHalite(m *member) {
 	}
 }
 
+// surveySector multiplies by its conditions, since no processor could predict them.
+func surveySector(spots []spot, around focus, sector []offset, cargo float32) (sum, best, free, wild int32) {
+	for i := range sector {
+		o := &sector[i]
+		there := &spots[around.at(o)]
+		worth := there.worth * o.appeal
+		sum, best = sum+there.halite, max(best, worth)
+		worth *= int32(count(int32(there.mate) >= o.distance) & count(there.threat >= cargo))
+		free, wild = max(free, worth), max(wild, worth*int32(count(there.home > turf)))
+	}
+	return sum, best, free, wild
+}
+
 // The kinds of ship that a unit tells apart.
 const (
 	hunterKind = iota // an enemy that is no heavier
@@ -51,57 +51,53 @@ const (
 	shipKinds
 )
 
+func (v *vessel) kindTo(cargo float32) int { return v.kind + count(v.cargo > cargo)&^count(v.own) }
+
+// sighting is a ship in a window: its offset's index, and [spot.vessel].
+type sighting struct{ index, vessel int16 }
+
+type sightings [windowCells + 1]sighting
+
+// sight lists the ships within a distance of a position, the nearest first.
+func (c *chart) sight(pos, distance int, room *sightings) []sighting {
+	around, near, spots, found := c.lens.around(c.grid.places[pos]), windowTo(distance), c.spots, 0
+	for i := range near {
+		vessel := spots[around.at(&near[i])].vessel
+		room[found] = sighting{int16(i), vessel}
+		found += count(vessel > 0)
+	}
+	return room[:found]
+}
+
 // noteShips sums up the ships in each direction, and picks a quarry among the prey.
 func (s *sketch) noteShips() {
-	var crowd [shipKinds][4]int32
-	var nearestHunter [4]int32
-	var quarry *vessel
-	var quarryAt *offset
-	around, appeal := s.lens.around(s.grid.places[s.pos]), int32(0)
-	for i := range window {
-		o := &window[i]
-		v := s.at(around.at(o))
-		if v == nil {
-			continue
+	var crowd, rings [shipKinds]lanes
+	var room sightings
+	var quarry, appeal int32
+	ships := s.sight(s.pos, horizon, &room)
+	for i, seen := range ships {
+		v, o := &s.vessels[seen.vessel-1], &window[seen.index]
+		kind := v.kindTo(s.cargo)
+		crowd[kind], rings[kind] = crowd[kind]+o.weight, rings[kind]|o.ring
+		if its := v.appeal * o.nearness * int32(count(kind == preyKind)); its > appeal {
+			quarry, appeal = int32(i), its
 		}
-		kind := s.kindOf(v)
-		for d, share := range &o.share {
-			crowd[kind][d] += share * o.nearness
-		}
-		if kind == hunterKind {
-			for d, moves := range &o.along {
-				nearestHunter[d] = max(nearestHunter[d], min(moves, 1)*o.nearness)
-			}
-		}
-		if kind == preyKind && v.appeal*o.nearness > appeal {
-			quarry, quarryAt, appeal = v, o, v.appeal*o.nearness
-		}
-		if !v.own && o.distance <= 3 {
+		if o.distance <= 3 && !v.own {
 			s.noteEnemy(v, o)
 		}
 	}
 	for d := range s.ways {
 		out := &s.ways[d]
 		for kind, feature := range [shipKinds]int{wayHunters, wayPrey, wayEmptyMates, wayLadenMates} {
-			out[feature] = float32(min(crowd[kind][d], 3*whole*whole)) / (whole * whole)
+			out[feature] = float32(min(crowd[kind].of(d), 3*whole*whole)) / (whole * whole)
 		}
-		out[wayNearestHunter] = float32(nearestHunter[d]) / (whole / 2)
+		if ring := rings[hunterKind].of(d); ring != 0 {
+			out[wayNearestHunter] = float32(whole/bits.TrailingZeros16(ring)) / (whole / 2)
+		}
 	}
-	if quarry != nil {
-		s.noteQuarry(quarry, quarryAt)
+	if appeal > 0 {
+		s.noteQuarry(&s.vessels[ships[quarry].vessel-1], &window[ships[quarry].index])
 	}
-}
-
-func (s *sketch) kindOf(v *vessel) int {
-	switch {
-	case v.own && v.cargo == 0:
-		return emptyMateKind
-	case v.own:
-		return ladenMateKind
-	case v.cargo > s.cargo:
-		return preyKind
-	}
-	return hunterKind
 }
 
 // noteEnemy marks what a near enemy means for each move.
