@@ -72,7 +72,7 @@ func newFleetEncoder(given env.Rules, options env.EncoderOptions) (env.Encoder, 
 
 func (e *fleetEncoder) Layout() env.Layout {
 	return env.Layout{
-		Form: env.Rows, Shape: []int{e.rows, rowFeatures}, Units: e.rows, Actions: fleetActions,
+		Form: env.Rows, Shape: []int{e.rows, rowFeatures}, Units: e.rows, Actions: fleetActions, Secrets: standingFeatures,
 		FeatureNames: rowNames(), ScalarNames: slices.Clone(outlookNames[:]), ActionNames: slices.Clone(fleetActionNames),
 	}
 }

@@ -152,6 +152,66 @@ func plainSpot(s *state, pos int) spot {
 	return want
 }
 
+func TestWindowSumsMatchPlainOnes(t *testing.T) {
+	for _, size := range []int{3, 15} {
+		scramble(t, 4, size, func(s *state, seats []fleetSeat) {
+			for _, m := range seats[0].now.members {
+				got := sketch{chart: &seats[0].chart, pos: m.Pos, cargo: float32(m.Cargo)}
+				got.noteHalite(&m)
+				got.noteShips()
+				for d := range got.ways {
+					for feature, want := range plainWay(got.chart, &m, d) {
+						if got.ways[d][feature] != want {
+							t.Fatalf("size %d, step %d, %+v: %s is %v, want %v", size, s.step, m, wayNames[feature], got.ways[d][feature], want)
+						}
+					}
+				}
+			}
+		})
+	}
+}
+
+func plainWay(c *chart, m *member, direction int) map[int]float32 {
+	sums, around := map[int]int32{}, c.lens.around(c.grid.places[m.Pos])
+	for _, o := range window {
+		there, v := c.spots[around.at(&o)], c.at(around.at(&o))
+		if o.along[direction] == 0 {
+			continue
+		}
+		if int32(there.mate) >= o.distance && float64(there.threat) >= m.Cargo && there.home > turf {
+			sums[wayWild] = max(sums[wayWild], there.worth*o.appeal)
+		}
+		switch weight := o.share[direction] * o.nearness; {
+		case v == nil:
+		case v.own && v.cargo > 0:
+			sums[wayLadenMates] += weight
+		case v.own:
+			sums[wayEmptyMates] += weight
+		case float64(v.cargo) > m.Cargo:
+			sums[wayPrey] += weight
+		default:
+			sums[wayHunters], sums[wayNearestHunter] = sums[wayHunters]+weight, max(sums[wayNearestHunter], o.nearness)
+		}
+	}
+	want := map[int]float32{wayWild: root(float64(sums[wayWild]) / (100 * whole * whole)), wayNearestHunter: float32(sums[wayNearestHunter]) / (whole / 2)}
+	for _, crowd := range []int{wayHunters, wayPrey, wayEmptyMates, wayLadenMates} {
+		want[crowd] = min(float32(sums[crowd])/(whole*whole), 3)
+	}
+	return want
+}
+
+func TestACriticIsToldWhoLeads(t *testing.T) {
+	const promise = 2
+	s := position(t, `[3000,{"1-1":1},{"2-1":[0,5]}],[1000,{"1-2":13},{"2-2":[12,5]}]`)
+	for seat, sign := range []float32{1, -1} {
+		secrets := slices.Repeat([]float32{9}, standingFeatures)
+		observeFleet(t, s, seat).Reveal(s, secrets)
+		if sign*secrets[promise] <= 0 || slices.Max(secrets[leadFeatures:]) != 0 {
+			t.Errorf("seat %d is told %v", seat, secrets)
+		}
+	}
+}
+
 func TestTheWindowHasEachNearCellOnce(t *testing.T) {
 	const size = 2*horizon + 2
 	grid, lens := NewGrid(size), newLens(size)
