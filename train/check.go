@@ -108,13 +108,8 @@ func (p *plan) admit(s *Settings, changes string) (env.Config, error) {
 }
 
 func (s *Settings) checkCredit(one *env.Env) error {
-	switch {
-	case s.Credit.Units && !one.HasCredit():
+	if s.Credit.Units && !one.HasCredit() {
 		return fmt.Errorf("the %s encoding cannot tell what each unit earns: set credit.units=false", s.Encoding.Name)
-	case s.Credit.Units && s.Net.Critic > 0:
-		return errors.New("a critic values a whole seat: set net.critic=0, or credit.units=false")
-	case s.Credit.Units && s.PPO.Keep < 1:
-		return errors.New("ppo.keep goes by a seat's advantage: set it to 1, or set credit.units=false")
 	}
 	return nil
 }

@@ -113,7 +113,7 @@ func (s *Settings) table() settings.Table {
 func (s *Settings) Set(key, value string) error { return s.table().Set(key, value) }
 
 func (s *Settings) ppoConfig() ppo.Config {
-	return ppo.Config{PPO: s.PPO, Credit: s.Credit, Teacher: s.Teacher, Anchor: s.Anchor, ResultWeight: float32(s.Reward[0].Weight)}
+	return ppo.Config{PPO: s.PPO, Credit: s.Credit, Teacher: s.Teacher, Anchor: s.Anchor, ResultWeight: float32(s.Reward[0].Weight), Critic: s.Net.Critic > 0}
 }
 
 // Env returns the rules, encoding and reward weights.

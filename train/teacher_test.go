@@ -54,7 +54,6 @@ func TestStagesThatCannotWorkAreExplained(t *testing.T) {
 		"teacher.agent=shrap;teacher.updates=1":  "teacher.agent",
 		"warmup.rules=lanes=9;warmup.updates=1":  "warmup.updates=0",
 		"warmup.rules=colour=9;warmup.updates=1": "colour",
-		"credit.units=true;ppo.keep=0.5":         "ppo.keep",
 	} {
 		if err := tiny(t, strings.Split(set, ";")...).Check(); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q in it", set, err, want)

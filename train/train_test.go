@@ -34,8 +34,9 @@ func scoreAgainstRandom(t *testing.T, p *policy.Policy) float64 {
 }
 
 func TestSelfPlayLearns(t *testing.T) {
-	for _, variant := range []string{"ppo.keep=1", "ppo.keep=0.5", "rules.seats=4", "max_turns=3", "credit.units=true"} {
-		settings := tiny(t, "league.opponents=", "ppo.learning_rate=0.01", variant)
+	const byResult = "credit.units=true net.critic=16 reward.hits=0"
+	for _, variant := range []string{"ppo.keep=1", "ppo.keep=0.5", "rules.seats=4", "max_turns=3", "credit.units=true ppo.keep=0.5", byResult} {
+		settings := tiny(t, append(strings.Fields(variant), "league.opponents=", "ppo.learning_rate=0.01", "ppo.exploration=0.5")...)
 		before := scoreAgainstRandom(t, mustStart(t, settings, Options{Steps: 1}).Policy)
 		after := scoreAgainstRandom(t, mustStart(t, settings, Options{Steps: 20000}).Policy)
 		if before > 0.7 || after < 0.8 {

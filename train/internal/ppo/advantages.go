@@ -24,6 +24,7 @@ type step struct {
 	end           ending
 	finalValue    float32 // of the last observation, if truncated
 	weight        float32 // in the loss
+	target        float32 // for a critic
 }
 
 // future is what follows a seat's step: the next value and advantage.
@@ -35,20 +36,31 @@ func (s *Shard) computeAdvantages(edge []int32, shaping float32) RolloutStats {
 	if s.credit != nil {
 		return s.computeUnitAdvantages(edge, shaping)
 	}
+	ppo, count := &s.config.PPO, len(s.steps)
+	advantages, returns := s.samples.Advantages[:count], s.samples.Returns[:count]
+	gae(s.steps, s.futures(edge), float32(ppo.Gamma), float32(ppo.Lambda), advantages, returns)
+	for i, target := range returns {
+		s.steps[i].target = target
+	}
+	stats := RolloutStats{Advantages: momentsOf(advantages), Returns: momentsOf(returns)}
+	stats.Credited = stats.Advantages
+	s.keep(advantages, stats.Advantages)
+	return stats
+}
+
+func (s *Shard) futures(edge []int32) []future {
 	for _, row := range edge {
 		s.next[row] = future{value: s.choices.Values[row]}
 	}
-	ppo, count := &s.config.PPO, len(s.steps)
-	advantages, returns := s.samples.Advantages[:count], s.samples.Returns[:count]
-	gae(s.steps, s.next, float32(ppo.Gamma), float32(ppo.Lambda), advantages, returns)
-	stats := RolloutStats{Advantages: momentsOf(advantages), Returns: momentsOf(returns)}
-	stats.Credited = stats.Advantages
-	share := float32(ppo.Keep)
+	return s.next
+}
+
+func (s *Shard) keep(advantages []float32, m Moments) {
+	share := float32(s.config.PPO.Keep)
 	if s.samples.Memory != nil { // gaps would cut the gradient's way back through time
 		share = 1
 	}
-	s.kept = subsample(s.kept[:0], s.steps, advantages, stats.Advantages, share, s.random)
-	return stats
+	s.kept = subsample(s.kept[:0], s.steps, advantages, m, share, s.random)
 }
 
 // gae writes each step's generalised advantage and its value target. The

@@ -1,6 +1,7 @@
 package ppo
 
 import (
+	"math"
 	"slices"
 
 	"github.com/salvo/salvo/env"
@@ -19,6 +20,8 @@ type unitCredit struct {
 	neighbours [][]int32 // by cell, itself included
 	own        []float32 // scratch, by cell
 	seen       []bool    // scratch, by unit
+	byStep     []float32 // scratch, for two numbers a step
+	results    []step    // scratch
 }
 
 // unitFuture is what follows a seat's step, by unit. Nil stands for zeros.
@@ -27,7 +30,7 @@ type unitFuture struct{ values, advantages []float32 }
 func newUnitCredit(layout env.Layout, rows, steps, radius int) *unitCredit {
 	c := &unitCredit{
 		units: layout.Units, values: make([]float32, steps*layout.Units), after: make([]unitFuture, rows),
-		final: map[int][]float32{}, seen: make([]bool, layout.Units),
+		final: map[int][]float32{}, seen: make([]bool, layout.Units), byStep: make([]float32, 2*steps),
 	}
 	if layout.Form == env.CellUnits {
 		c.neighbours = cellsWithin(layout, radius)
@@ -92,20 +95,55 @@ func (s *Shard) computeUnitAdvantages(edge []int32, shaping float32) RolloutStat
 		c.after[row] = unitFuture{values: s.unitValues(row)}
 	}
 	advantages := s.samples.Advantages[:len(s.steps)*c.units]
-	c.gae(s.steps, discounts{float32(ppo.Gamma), float32(ppo.Lambda), shaping, float32(wanted.Team)}, advantages, s.samples.Returns)
-	stats := RolloutStats{Advantages: c.moments(advantages), Returns: c.moments(s.samples.Returns)}
-	c.share(advantages, float32(wanted.Neighbours))
-	stats.Credited, s.kept = c.moments(advantages), s.kept[:0]
-	for i := range s.steps {
-		s.kept, s.steps[i].weight = append(s.kept, int32(i)), 1
+	by := discounts{gamma: float32(ppo.Gamma), lambda: float32(ppo.Lambda), own: shaping, team: float32(wanted.Team), result: 1}
+	if s.config.Critic {
+		by.own, by.result = 1, 0
 	}
+	c.gae(s.steps, by, advantages, s.samples.Returns)
+	stats := RolloutStats{Advantages: c.moments(advantages), Returns: c.moments(s.samples.Returns)}
+	if c.share(advantages, float32(wanted.Neighbours)); s.config.Critic {
+		s.addResult(edge, shaping, advantages)
+	}
+	stats.Credited = c.moments(advantages)
+	sizes := c.sizes(advantages)
+	s.keep(sizes, Moments{Count: float64(len(sizes)), Squares: momentsOf(sizes).Squares})
 	return stats
+}
+
+// addResult fades each unit's own advantage, and adds its seat's in the result alone. No line of heirs
+// lasts until the game ends, so that takes a critic, which looks to the end with no discount.
+func (s *Shard) addResult(edge []int32, shaping float32, advantages []float32) {
+	c, count := s.credit, len(s.steps)
+	c.results = append(c.results[:0], s.steps...)
+	for i := range c.results {
+		c.results[i].reward = c.results[i].result
+	}
+	gains, targets := c.byStep[:count], c.byStep[count:][:count]
+	gae(c.results, s.futures(edge), 1, 1, gains, targets) // the longest returns, so that the result soon reaches the opening
+	for i, target := range targets {
+		s.steps[i].target = target
+	}
+	gae(c.results, s.futures(edge), 1, float32(s.config.PPO.Lambda), gains, targets)
+	for step, gain := range gains {
+		row := c.row(advantages, step)
+		c.eachUnit(step, func(unit int32) { row[unit] = float32(shaping*row[unit]) + gain })
+	}
+}
+
+// sizes gives the root mean square of each step's advantages.
+func (c *unitCredit) sizes(advantages []float32) []float32 {
+	sizes := c.byStep[:len(c.ends)]
+	for step := range sizes {
+		m := c.momentsAt(Moments{}, advantages, step)
+		sizes[step] = float32(math.Sqrt(m.Squares / max(m.Count, 1)))
+	}
+	return sizes
 }
 
 // discounts are the factors of an estimate by unit.
 type discounts struct {
-	gamma, lambda float32
-	own, team     float32 // on a unit's rewards, and on its seat's
+	gamma, lambda     float32
+	own, team, result float32 // on a unit's rewards, its seat's, and the result
 }
 
 // gae is the function of that name for units: it follows each one's line of heirs where
@@ -127,7 +165,7 @@ func (c *unitCredit) gae(steps []step, by discounts, advantages, returns []float
 		}
 		var units float32
 		c.eachUnit(i, func(int32) { units++ })
-		shared := float32(by.team*s.reward) + s.result/units
+		shared := float32(by.team*s.reward) + float32(by.result*s.result)/units
 		c.eachUnit(i, func(unit int32) {
 			target[unit] = advantage[unit] + shared
 			advantage[unit] = target[unit] - values[unit]
@@ -171,8 +209,13 @@ func (c *unitCredit) share(advantages []float32, weight float32) {
 // moments are those of the units that have credit.
 func (c *unitCredit) moments(all []float32) (m Moments) {
 	for step := range c.ends {
-		row := c.row(all, step)
-		c.eachUnit(step, func(unit int32) { m = m.plus(momentsOf(row[unit : unit+1])) })
+		m = c.momentsAt(m, all, step)
 	}
+	return m
+}
+
+func (c *unitCredit) momentsAt(m Moments, all []float32, step int) Moments {
+	row := c.row(all, step)
+	c.eachUnit(step, func(unit int32) { m = m.plus(momentsOf(row[unit : unit+1])) })
 	return m
 }

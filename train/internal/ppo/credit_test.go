@@ -29,7 +29,7 @@ func TestOneLastingUnitIsCreditedAsItsSeat(t *testing.T) {
 	}
 	want, got := make([]float32, 2*count), make([]float32, 2*count)
 	gae(steps, next, gamma, lambda, want[:count], want[count:])
-	c.gae(steps, discounts{gamma, lambda, 0.25, 0.75}, got[:count], got[count:])
+	c.gae(steps, discounts{gamma, lambda, 0.25, 0.75, 1}, got[:count], got[count:])
 	if !slices.EqualFunc(got, want, func(a, b float32) bool { return max(a-b, b-a) < 1e-5 }) {
 		t.Errorf("got %v, want %v", got, want)
 	}

@@ -17,7 +17,8 @@ import (
 //
 // Each unit that has a choice has its own probability ratio, and adds to every term. But
 // unless units are credited apart, the advantage and the value are those of the seat.
-// A critic has a value term like the policy's. Anchor includes the magnet, which pulls towards the average.
+// A critic has a value term like the policy's, for the result alone if units are credited apart.
+// Anchor includes the magnet, which pulls towards the average.
 type Loss struct {
 	Policy, Entropy, Value, Imitation, Anchor float32
 	Clip                                      float32
@@ -26,7 +27,7 @@ type Loss struct {
 
 // loss makes a minibatch's gradient a mean over its steps.
 func (l *Learner) loss(now Schedule, rollout RolloutStats) Loss {
-	mean, unit := float32(l.PPO.Minibatches)/float32(max(rollout.Steps, 1)), l.Scale.valueUnit()
+	mean, unit := float32(l.PPO.Minibatches)/float32(max(rollout.Steps, 1)), l.valueUnit()
 	spread := max(math.Sqrt(rollout.Credited.Variance()), l.PPO.SpreadFloor, 1e-4*float64(unit))
 	// Unlike a weight against standardised advantages, this does not vanish as the games grow alike.
 	perChoice := float32(l.Scale.perChoice() / spread)
@@ -54,7 +55,7 @@ func (s *Shard) Gradient(w *Worker, round *Round, minibatch int, loss Loss, grad
 	steps := s.kept[part*len(s.kept)/parts : (part+1)*len(s.kept)/parts]
 	batch := policy.Batch{Obs: s.samples.Obs, Rows: steps, Memory: s.samples.Memory, Previous: s.samples.Previous}
 	err = network.Backward(batch, anchor, gradient, func(seat *policy.SeatOutput) {
-		loss.differentiate(seat, s.steps[seat.Row].weight, &s.samples, round, &stats)
+		loss.differentiate(seat, &s.steps[seat.Row], &s.samples, round, &stats)
 	})
 	return stats, err
 }
@@ -74,12 +75,13 @@ func (s *Shard) Shuffle() {
 }
 
 // differentiate sets the loss's slopes for one step, and adds its terms to the stats.
-func (l *Loss) differentiate(seat *policy.SeatOutput, weight float32, samples *policy.Samples, round *Round, stats *policy.Stats) {
+func (l *Loss) differentiate(seat *policy.SeatOutput, taken *step, samples *policy.Samples, round *Round, stats *policy.Stats) {
+	weight := taken.weight
 	if !samples.ByUnit {
 		seat.ValueSlope = weight * l.valueSlope(seat.Value-samples.Returns[seat.Row], stats)
 	}
 	if seat.HasCritic {
-		seat.CriticSlope = weight * l.Value * (seat.Critic - samples.Returns[seat.Row])
+		seat.CriticSlope = weight * l.Value * (seat.Critic - taken.target)
 	}
 	for i := range seat.Units {
 		unit := &seat.Units[i]

@@ -118,7 +118,7 @@ func (l *Learner) Update(shards Shards) (stats Stats, err error) {
 // step shows the optimiser the values in a unit of their own size. It is a power of 2, so
 // that going there and back changes no bit.
 func (l *Learner) step(pool *Pool, gradient []float32, rate float32) (norm float64, finite bool) {
-	unit := l.Scale.valueUnit()
+	unit := l.valueUnit()
 	scaleBlocks(gradient, l.values, unit)
 	scaleBlocks(l.Policy.Weights, l.values, 1/unit)
 	defer scaleBlocks(l.Policy.Weights, l.values, unit)

@@ -37,9 +37,12 @@ func (s *Scale) episodes() float64 { return max(s.Ends, max(s.Steps, 1)/float64(
 // perChoice is the share of an episode's reward that falls to one choice of one unit.
 func (s *Scale) perChoice() float64 { return s.Reward / max(s.Choices/s.episodes(), 1) }
 
-// valueUnit is a power of 2 near the size of the values.
-func (s *Scale) valueUnit() float32 {
-	size := max(s.Reward, s.Return)
+// valueUnit is a power of 2 near the size of the values. Those of units are far below their seat's rewards.
+func (l *Learner) valueUnit() float32 {
+	size := l.Scale.Return
+	if !l.Credit.Units {
+		size = max(size, l.Scale.Reward)
+	}
 	if size == 0 {
 		return 1
 	}

@@ -10,6 +10,8 @@ type Config struct {
 	Anchor  AnchorSettings
 	// ResultWeight is that of the reward term which is never decayed.
 	ResultWeight float32
+	// Critic says that the policy has one.
+	Critic bool
 }
 
 // Settings size the batches and steer the optimiser. A value that decays is
