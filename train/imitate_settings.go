@@ -31,14 +31,15 @@ func imitationShares(key string) bool {
 // ImitationSettings makes and checks the settings for learning from a dataset.
 // The game, and the defaults of the rules, encoding and reward, are those of usual.
 func (s Sources) ImitationSettings(usual *datasets.Info) (*ImitationSettings, error) {
-	defaults, err := defaultsOf(usual)
+	game, err := env.Lookup(usual.Game)
 	if err != nil {
 		return nil, err
 	}
-	selfPlay, err := NewSettings(usual.Game)
+	defaults, err := defaultsOf(game, usual)
 	if err != nil {
 		return nil, err
 	}
+	selfPlay := defaultSettings(game, "") // unchecked, since an outside game has no rules but the dataset's
 	changes, err := s.changes(usual.Game, func(key string) bool {
 		return slices.ContainsFunc(selfPlay.Keys(), func(own string) bool { return !imitationShares(own) && settings.Fold(own) == settings.Fold(key) })
 	})
@@ -72,11 +73,7 @@ func (s Sources) ImitationSettings(usual *datasets.Info) (*ImitationSettings, er
 }
 
 // defaultsOf leaves out an encoding or a reward term that the game no longer has.
-func defaultsOf(usual *datasets.Info) ([]string, error) {
-	game, err := env.Lookup(usual.Game)
-	if err != nil {
-		return nil, err
-	}
+func defaultsOf(game *env.Game, usual *datasets.Info) ([]string, error) {
 	rules, err := game.ParseRules([]byte(usual.Rules))
 	if err != nil {
 		return nil, err
