@@ -180,6 +180,37 @@ func TestAGameThatDoesNotRepeatIsFoundOutAndNeverReplayed(t *testing.T) {
 	}
 }
 
+func TestAGameWithoutATurnIsRefused(t *testing.T) {
+	for over, want := range map[uint32]bool{1: true, 2: false} {
+		_, _, err := Open(t.Context(), func() (Program, error) {
+			return &race{raceHello, map[uint32]*heat{}, new(int), func(h *heat) error {
+				if h.Seed%over == 0 {
+					h.Statuses = [2]status{out, out}
+				}
+				return nil
+			}}, nil
+		}, func(string) string { return t.Name() })
+		if refused := strings.Contains(fmt.Sprint(err), "over as soon as it was reset"); refused != want {
+			t.Errorf("with one game in %d over at once: %v", over, err)
+		}
+	}
+}
+
+func TestSeedsFitASignedInteger(t *testing.T) {
+	config, _, hook := open(t)
+	*hook = func(h *heat) error {
+		if h.Seed > math.MaxInt32 {
+			return errors.New("the seed is too large")
+		}
+		return nil
+	}
+	for _, seed := range []uint64{1 << 31, 1 << 63} {
+		if _, err := env.Play(t.Context(), config.Rules.NewState(), []env.Player{&Random{}, &Random{}}, seed, nil); err != nil {
+			t.Error(err)
+		}
+	}
+}
+
 func TestAnIllegalActionForfeits(t *testing.T) {
 	config, _, _ := open(t)
 	for _, orders := range []env.Orders{nil, new(Action(2)), new(Action(-1)), &env.Fault{}} {

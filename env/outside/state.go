@@ -54,9 +54,9 @@ func (r *Rules) NewState() env.State {
 	return s
 }
 
-// Reset folds the seed into 32 bits, which any language's generator takes.
+// Reset folds the seed into 31 bits, since many generators take only a signed integer.
 func (s *state) Reset(seed uint64) {
-	s.noted, s.err, s.seed, s.turn, s.history = resetCommand, nil, uint32(seed^seed>>32), 0, s.history[:0]
+	s.noted, s.err, s.seed, s.turn, s.history = resetCommand, nil, uint32(seed^seed>>32)&math.MaxInt32, 0, s.history[:0]
 	for i := range s.seats {
 		own := &s.seats[i]
 		*own, s.actions[i] = seat{View: own.View}, -1

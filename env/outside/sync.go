@@ -157,6 +157,9 @@ func repeats(ctx context.Context, rules env.Rules) (bool, error) {
 			pair[0].Step(orders)
 			pair[1].Step(orders)
 		}
+		if seed == games && left == turns {
+			return true, fmt.Errorf("%s was over as soon as it was reset, with each seed from 1 to %d: a new game needs a seat that is to move", rules.Spec().Game, games)
+		}
 	}
 	return true, nil
 }
