@@ -84,7 +84,8 @@ func (k kind) open(ctx context.Context, argument string) (string, error) {
 		return "", err
 	}
 	words := given{argument, folder}
-	if _, err := os.Stat(argument); err != nil && !k.isData {
+	// A command runs a file of this folder only with a path, which no game's name has.
+	if _, err := os.Stat(argument); !k.isData && (err != nil || k.Prefix == "exec") {
 		if earlier, err := recall(k.Prefix + ":" + argument); err == nil { // salvo prints such names in its hints
 			words = earlier
 		}
