@@ -28,6 +28,8 @@ class Span:
 
     info: Info
     episodes: list[int] = field(default_factory=list)
+    lengths: list[int] = field(default_factory=list)
+    """The rows of each episode as it was recorded."""
     rows: int = 0
 
 
@@ -39,7 +41,8 @@ def minibatches(
     left_over: dict[str, Batch] = {}
     for load in plan(infos, stored, memory, random):
         sizes = sizes_of(load[0].info)
-        for batch in shuffle(read(steps, load, stored), size, columns, random, left_over.pop(sizes, None)):
+        pool = read(steps, load, stored)
+        for batch in shuffle(pool, next_rows(pool, load), size, columns, random, left_over.pop(sizes, None)):
             if len(batch[columns[0]]) == size:
                 yield batch
             else:
@@ -63,6 +66,7 @@ def plan(infos: Iterable[Info], stored: list[str], memory: int, random: np.rando
         if not alike or alike[-1].rows + rows > room[sizes] // SPANS_IN_A_LOAD or not follows(alike[-1], info):
             alike.append(Span(info))
         alike[-1].episodes.append(info["episode"])
+        alike[-1].lengths.append(rows)
         alike[-1].rows += rows
 
     loads: list[list[Span]] = []
@@ -96,10 +100,14 @@ def read(steps: Steps, load: list[Span], stored: list[str]) -> Batch:
 
 
 def shuffle(
-    pool: Batch, size: int, columns: Sequence[str], random: np.random.Generator, left_over: Batch | None
+    pool: Batch,
+    following: Array,
+    size: int,
+    columns: Sequence[str],
+    random: np.random.Generator,
+    left_over: Batch | None,
 ) -> Iterator[Batch]:
     """Yields the rows in which a seat acted. The first batch completes what was left over."""
-    following = next_rows(pool)
     usable = ~(pool["terminated"] | pool["truncated"])
     if any(column.startswith("next_") for column in columns):
         usable &= following != np.arange(len(following))
@@ -123,11 +131,17 @@ def looks_ahead(column: str) -> bool:
     return column.startswith("next_") or column in ("terminated", "truncated")
 
 
-def next_rows(pool: Batch) -> Array:
-    """Returns for each row that of the same seat a step later, or itself if there is none."""
+def next_rows(pool: Batch, load: list[Span]) -> Array:
+    """Returns for each row the next of the same seat, or itself if there is none.
+
+    A gap in a seat's steps is a wait for its turn, unless rows of the episode have been filtered out.
+    """
+    recorded = {number: rows for span in load for number, rows in zip(span.episodes, span.lengths, strict=True)}
+    numbers, counts = np.unique(pool["episode"], return_counts=True)
+    whole = np.repeat(counts == [recorded[number] for number in numbers.tolist()], counts)
     order = np.lexsort((pool["step"], pool["seat"], pool["episode"]))
     episode, seat, step = (np.diff(pool[column][order]) for column in ("episode", "seat", "step"))
-    linked = (episode == 0) & (seat == 0) & (step == 1)
+    linked = (episode == 0) & (seat == 0) & ((step == 1) | whole[1:])
     following = np.arange(len(order))
     following[order[:-1][linked]] = order[1:][linked]
     return following

@@ -144,7 +144,7 @@ class Dataset:
     ) -> Iterator[Batch]:
         """Yields one shuffled epoch over the rows in which a seat acted, as arrays by column.
 
-        A column is one of the steps table, or next_COLUMN for the same seat a step later. Here `terminated` and
+        A column is one of the steps table, or next_COLUMN for the same seat's next row. Here `terminated` and
         `truncated` say that the row's action was the seat's last. An action is -1 if the encoding has none for the
         order. Each batch is of one board size, and only the last of each is short.
 

@@ -37,7 +37,7 @@ class Episode:
     """One game. Every array starts with the axes [turns + 1, seats].
 
     A seat's last row holds its final observation. After that it is not `present`, its actions are -1 and all
-    else is zero.
+    else is zero. So it is while the seat waits for its turn.
     """
 
     info: Info
