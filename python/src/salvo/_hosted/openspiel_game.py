@@ -39,17 +39,28 @@ class Observer:
         kind = game.get_type()
         self.hidden = kind.information != pyspiel.GameType.Information.PERFECT_INFORMATION
         self.recalls = kind.provides_information_state_tensor and (self.hidden or not kind.provides_observation_tensor)
+        no_tensors = Refusal(f"{kind.short_name} has no tensors for a network: give it an observation_tensor")
         if not self.recalls and not kind.provides_observation_tensor:
-            raise Refusal(f"{kind.short_name} has no tensors for a network: give it an observation_tensor")
-        observation = make_observation(game, INFO_STATE_OBS_TYPE if self.recalls else None)
+            raise no_tensors
+        try:
+            self.observation = observation = make_observation(game, INFO_STATE_OBS_TYPE if self.recalls else None)
+        except pyspiel.SpielError:
+            raise no_tensors from None
         # The wrapper's own method costs as much as a small game's observation.
-        self.set_from: Callable[[Any, int], None] = getattr(observation, "_observation", observation).set_from
+        self.set_from: Callable[[Any, int], None] = (
+            observation._observation.set_from if hasattr(observation, "_observation") else self.set_afresh
+        )
         self.tensor = observation.tensor
         shape = game.information_state_tensor_shape() if self.recalls else game.observation_tensor_shape()
         if len(shape) == 3 and is_board(*shape[1:]):  # OpenSpiel has the channels first
             self.tensor = self.tensor.reshape(shape).transpose(1, 2, 0)
         elif len(shape) == 2 and is_board(*shape):
             self.tensor = self.tensor.reshape(*shape, 1)
+
+    def set_afresh(self, state: Any, seat: int) -> None:
+        """An observer written in Python may keep what it wrote for another game or seat."""
+        self.tensor.fill(0)
+        self.observation.set_from(state, seat)
 
 
 class Table:
@@ -63,6 +74,15 @@ class Table:
         self.pays_on_the_way = self.kind.reward_model != pyspiel.GameType.RewardModel.TERMINAL
         self.turns = [bytes(TO_MOVE * (seat == mover) for seat in range(self.seats)) for mover in range(self.seats)]
         self.ended = bytes([OUT]) * self.seats
+        draws_itself = self.kind.chance_mode == pyspiel.GameType.ChanceMode.SAMPLED_STOCHASTIC
+        self.seeded = [key for key in ("rng_seed", "seed") if draws_itself and key in self.kind.parameter_specification]
+
+    def new_state(self, seed: int) -> Any:
+        """A game that draws its own chance has one generator for all its states, so each needs a game of its own."""
+        game = self.game
+        if self.seeded:
+            game = pyspiel.load_game(self.kind.short_name, game.get_parameters() | dict.fromkeys(self.seeded, seed))
+        return game.new_initial_state()
 
     def describe(self) -> dict[str, Any]:
         return {
@@ -80,7 +100,7 @@ class Game:
         self.table = table
 
     def reset(self, seed: int, reply: Reply) -> None:
-        self.state, self.paid = self.table.game.new_initial_state(), self.table.no_rewards
+        self.state, self.paid = self.table.new_state(seed), self.table.no_rewards
         self.random = seed
         self.report(reply)
 
@@ -131,8 +151,11 @@ class Game:
         reply.observations += observer.tensor.tobytes()
         start = len(masks)
         masks += self.table.no_actions
-        for action in legal:
-            masks[start + action] = 1
+        try:
+            for action in legal:
+                masks[start + action] = 1
+        except IndexError:
+            raise Refusal(f"action {action} is legal, but num_distinct_actions is {len(masks) - start}") from None
 
     def text(self, seat: int) -> str:
         """Also words the actions of a seat that is to move, since their names depend on the position."""

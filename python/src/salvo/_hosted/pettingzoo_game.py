@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from gymnasium import spaces
+from pettingzoo import ParallelEnv
 
 from .games import OUT, TO_MOVE, WAITING, Reply, is_board, serve
 from .pipes import Refusal, load, pipes
@@ -26,7 +27,7 @@ def find_maker(name: str) -> Callable[[], Any]:
 
 def make(maker: Callable[[], Any]) -> Any:
     env = maker()
-    if not hasattr(env, "possible_agents"):
+    if not getattr(env, "possible_agents", None):
         raise Refusal(f"{type(env).__name__} has no possible_agents: return a PettingZoo environment that lists them")
     while type(env).__name__ in CHECKS:
         env = env.env
@@ -49,6 +50,7 @@ class Seat:
             rest = {key: part for key, part in space.spaces.items() if key != "action_mask"}
             self.key = next(iter(rest)) if len(rest) == 1 else None
             space = spaces.Dict(rest) if self.key is None else rest[self.key]
+        self.is_bare = not isinstance(space, spaces.Dict)
         check_flattens(space, agent)
         self.space, self.is_array = space, isinstance(space, spaces.Box | spaces.MultiBinary)
         self.size = int(spaces.flatdim(space))
@@ -64,6 +66,8 @@ class Seat:
     def numbers(self, observation: Any) -> Any:
         if self.key is not None:
             observation = observation[self.key]
+        elif self.is_bare and isinstance(observation, dict):  # PettingZoo's tutorial leaves the mask out of the space
+            observation = observation["observation"]
         if not self.is_array:
             return self.checked(spaces.flatten(self.space, observation), np.float32, (self.size,), "observation")
         return self.checked(observation, np.float32, self.space.shape, "observation")
@@ -101,7 +105,7 @@ class Table:
         self.size, self.actions = max(seat.size for seat in self.seats), max(seat.actions for seat in self.seats)
         alike = all(seat.shape == self.seats[0].shape for seat in self.seats)
         self.shape = self.seats[0].shape if alike else [self.size]
-        self.takes_turns = hasattr(env, "agent_iter") or hasattr(env, "observe")
+        self.takes_turns = hasattr(env, "observe") and not isinstance(env, ParallelEnv)
         self.has_text = "ansi" in getattr(env, "metadata", {}).get("render_modes", ())
 
     def describe(self) -> dict[str, Any]:
@@ -152,7 +156,9 @@ class Game:
 
 class Parallel(Game):
     def reset(self, seed: int, reply: Reply) -> None:
-        observations, infos = self.env.reset(seed=seed)
+        if not isinstance(answer := self.env.reset(seed=seed), tuple):
+            raise Refusal(f"reset returned a {type(answer).__name__}: return the observations and the infos")
+        observations, infos = answer
         self.gone = set()
         self.report(self.of_the_living(observations), infos, {}, reply)
 
@@ -164,7 +170,10 @@ class Parallel(Game):
         self.report(self.of_the_living(observations), infos, rewards, reply)
 
     def of_the_living(self, observations: Mapping[Any, Any]) -> dict[Any, Any]:
-        return {agent: observations[agent] for agent in self.env.agents if agent not in self.gone}
+        try:
+            return {agent: observations[agent] for agent in self.env.agents if agent not in self.gone}
+        except KeyError as error:
+            raise Refusal(f"the agent {error} is still in the game, but has no observation") from None
 
 
 class TurnBased(Game):
