@@ -1,6 +1,7 @@
 package outside
 
 import (
+	"context"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -63,6 +64,29 @@ func startLink(launch Launcher) (l *link, err error) {
 		return nil, err
 	}
 	return l, l.program.Call(nil, startLimit, l.read)
+}
+
+// startUnlessCancelled spares a user the whole wait for a program that never describes its game.
+func startUnlessCancelled(ctx context.Context, launch Launcher) (*link, error) {
+	var l *link
+	started := make(chan error)
+	go func() {
+		var err error
+		l, err = startLink(launch)
+		select {
+		case started <- err:
+		case <-ctx.Done():
+			if err == nil {
+				l.close()
+			}
+		}
+	}()
+	select {
+	case err := <-started:
+		return l, err
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
 }
 
 // linkFor chooses a program for some new games. A group stays with its program, so groups are

@@ -79,7 +79,7 @@ func (g *game) defaultRules() env.Rules {
 // Open starts a program and tries its game. It registers the game under a name that may depend on
 // the program's own, in place of any earlier program.
 func Open(ctx context.Context, launch Launcher, rename func(own string) string) (name string, isNew bool, err error) {
-	first, err := startLink(launch)
+	first, err := startUnlessCancelled(ctx, launch)
 	if err != nil {
 		return "", false, err
 	}

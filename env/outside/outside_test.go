@@ -2,6 +2,7 @@ package outside
 
 import (
 	"bytes"
+	"context"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
@@ -193,6 +194,18 @@ func TestAGameWithoutATurnIsRefused(t *testing.T) {
 		if refused := strings.Contains(fmt.Sprint(err), "over as soon as it was reset"); refused != want {
 			t.Errorf("with one game in %d over at once: %v", over, err)
 		}
+	}
+}
+
+func TestTheWaitForAProgramCanBeCancelled(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	_, _, err := Open(ctx, func() (Program, error) {
+		cancel()
+		<-t.Context().Done()
+		return nil, errClosed
+	}, nil)
+	if !errors.Is(err, context.Canceled) {
+		t.Error(err)
 	}
 }
 
