@@ -1,11 +1,13 @@
 """A PettingZoo environment, parallel or turn-based, behind the protocol."""
 
+import sys
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from gymnasium import spaces
+from numpy.typing import NDArray
 from pettingzoo import ParallelEnv
 
 from .games import OUT, TO_MOVE, WAITING, Reply, is_board, serve
@@ -14,11 +16,21 @@ from .pipes import Refusal, load, pipes
 # These only check what salvo checks itself, and take most of a small game's time.
 CHECKS = {"OrderEnforcingWrapper", "AssertOutOfBoundsWrapper", "TerminateIllegalWrapper"}
 FLATTENED = "Box, Discrete, MultiDiscrete or MultiBinary, or a Tuple or Dict of those"
+EXAMPLE = "pettingzoo.classic.connect_four_v3"
 MOST_OBSERVED = 65536
+ARRAYS = spaces.Box, spaces.MultiBinary
+ONE = np.float32(1).tobytes()
 
 
 def find_maker(name: str) -> Callable[[], Any]:
-    module = load(name)
+    try:
+        module = load(name)
+    except ModuleNotFoundError as error:
+        if f"{name}.".startswith(f"{error.name}."):
+            raise Refusal(f"there is no file or module {name}: PettingZoo's own are named like {EXAMPLE}") from None
+        package = f"'pettingzoo[{name.split('.')[1]}]'" if name.startswith("pettingzoo.") else "it"
+        error.add_note(f"pip install {package} for {sys.executable}, or set SALVO_PYTHON to a Python that has it")
+        raise
     for maker in "parallel_env", "env":
         if callable(found := getattr(module, maker, None)):
             return found  # type: ignore[no-any-return]
@@ -51,8 +63,7 @@ class Seat:
             self.key = next(iter(rest)) if len(rest) == 1 else None
             space = spaces.Dict(rest) if self.key is None else rest[self.key]
         self.is_bare = not isinstance(space, spaces.Dict)
-        check_flattens(space, agent)
-        self.space, self.is_array = space, isinstance(space, spaces.Box | spaces.MultiBinary)
+        self.flatten = flattener(space, agent)
         self.size = int(spaces.flatdim(space))
         if self.size > MOST_OBSERVED:
             raise Refusal(
@@ -60,17 +71,18 @@ class Seat:
                 "give it the state of the game, or a smaller picture"
             )
         self.shape = [self.size]
-        if self.is_array and len(space.shape) in (2, 3) and is_board(*space.shape[:2]):
+        if isinstance(space, ARRAYS) and len(space.shape) in (2, 3) and is_board(*space.shape[:2]):
             self.shape = [*space.shape, 1][:3]
 
-    def numbers(self, observation: Any) -> Any:
-        if self.key is not None:
-            observation = observation[self.key]
-        elif self.is_bare and isinstance(observation, dict):  # PettingZoo's tutorial leaves the mask out of the space
-            observation = observation["observation"]
-        if not self.is_array:
-            return self.checked(spaces.flatten(self.space, observation), np.float32, (self.size,), "observation")
-        return self.checked(observation, np.float32, self.space.shape, "observation")
+    def numbers(self, observation: Any) -> bytes:
+        try:
+            if self.key is not None:
+                observation = observation[self.key]
+            elif self.is_bare and isinstance(observation, dict):  # PettingZoo's tutorial has no mask in its space
+                observation = observation["observation"]
+            return self.flatten(observation)
+        except (LookupError, TypeError, ValueError) as error:
+            raise Refusal(f"the observation of {self.agent} does not fit its space: {error!r}") from None
 
     def mask(self, observation: Any, info: Mapping[str, Any] | None) -> bytes:
         mask = observation.get("action_mask") if isinstance(observation, Mapping) else None
@@ -78,21 +90,47 @@ class Seat:
             mask = info.get("action_mask")
         if mask is None:
             return b"\1" * self.actions
-        return bytes(self.checked(mask, bool, (self.actions,), "action mask"))
-
-    def checked(self, values: Any, dtype: Any, shape: tuple[int, ...], what: str) -> Any:
-        numbers = np.asarray(values, dtype)
-        if numbers.shape != shape:
-            raise Refusal(f"the {what} of {self.agent} has the shape {numbers.shape}, but its space has {shape}")
-        return numbers
+        return checked(mask, bool, (self.actions,), "action mask", self.agent).tobytes()
 
 
-def check_flattens(space: Any, agent: Any) -> None:
+def checked(values: Any, dtype: Any, shape: tuple[int, ...], what: str, agent: Any) -> NDArray[Any]:
+    numbers = np.asarray(values, dtype)
+    if numbers.shape != shape:
+        raise Refusal(f"the {what} of {agent} has the shape {numbers.shape}, but its space has {shape}")
+    return numbers
+
+
+def flattener(space: Any, agent: Any) -> Callable[[Any], bytes]:
+    """Gives gymnasium's `flatten` as float32 bytes. That takes longer than a small game's turn, and checks nothing."""
+    if isinstance(space, ARRAYS):
+        shape = space.shape
+        return lambda values: checked(values, np.float32, shape, "observation", agent).tobytes()
+    if isinstance(space, spaces.Discrete | spaces.MultiDiscrete):
+        return one_hot(space, agent)
     if isinstance(space, spaces.Dict | spaces.Tuple):
-        for part in space.spaces.values() if isinstance(space, spaces.Dict) else space.spaces:
-            check_flattens(part, agent)
-    elif not isinstance(space, spaces.Box | spaces.Discrete | spaces.MultiDiscrete | spaces.MultiBinary):
-        raise Refusal(f"{agent} observes a {type(space).__name__}, which has no fixed numbers: use a {FLATTENED}")
+        keyed = space.spaces.items() if isinstance(space, spaces.Dict) else enumerate(space.spaces)
+        parts = [(key, flattener(part, agent)) for key, part in keyed]
+        return lambda values: b"".join([flatten(values[key]) for key, flatten in parts])
+    raise Refusal(f"{agent} observes a {type(space).__name__}, which has no fixed numbers: use a {FLATTENED}")
+
+
+def one_hot(space: Any, agent: Any) -> Callable[[Any], bytes]:
+    counts = np.ravel(space.n if isinstance(space, spaces.Discrete) else space.nvec).tolist()
+    ranges = [range(start, start + count) for start, count in zip(np.ravel(space.start).tolist(), counts, strict=True)]
+    size = 4 * sum(counts)
+
+    def flatten(values: Any) -> bytes:
+        numbers, begin = bytearray(size), 0
+        if len(given := np.asarray(values).ravel().tolist()) != len(ranges):
+            raise Refusal(f"{agent} observes {len(given)} numbers, but its space has {len(ranges)} there")
+        for value, allowed in zip(given, ranges, strict=True):
+            if value not in allowed:
+                raise Refusal(f"{agent} observes {value}, but its space has only {allowed[0]} to {allowed[-1]} there")
+            at = begin + 4 * allowed.index(value)
+            numbers[at : at + 4], begin = ONE, begin + 4 * len(allowed)
+        return bytes(numbers)
+
+    return flatten
 
 
 class Table:
@@ -100,8 +138,9 @@ class Table:
 
     def __init__(self, name: str) -> None:
         self.maker = find_maker(name)
-        env = make(self.maker)
+        self.first = env = make(self.maker)
         self.seats = [Seat(env, agent) for agent in env.possible_agents]
+        self.agents = set(env.possible_agents)
         self.size, self.actions = max(seat.size for seat in self.seats), max(seat.actions for seat in self.seats)
         alike = all(seat.shape == self.seats[0].shape for seat in self.seats)
         self.shape = self.seats[0].shape if alike else [self.size]
@@ -112,7 +151,9 @@ class Table:
         return {"name": "pettingzoo", "seats": len(self.seats), "actions": self.actions, "shape": self.shape}
 
     def new_game(self) -> "Game":
-        return (TurnBased if self.takes_turns else Parallel)(self, make(self.maker))
+        if (env := make(self.maker)) is self.first:
+            raise Refusal("every call returns the same environment: make a new one, since salvo plays many at once")
+        return (TurnBased if self.takes_turns else Parallel)(self, env)
 
 
 class Game:
@@ -132,6 +173,8 @@ class Game:
     def report(self, seen: Mapping[Any, Any], infos: Any, rewards: Mapping[Any, float], reply: Reply) -> None:
         """Takes the observations of the agents that are to move. With none, the game is over."""
         table = self.table
+        if not table.agents.issuperset(seen):
+            raise Refusal(f"{min(seen.keys() - table.agents, key=str)!r} is to move, but is not in possible_agents")
         for seat in table.seats:
             agent = seat.agent
             reply.rewards.append(float(rewards.get(agent, 0)))
@@ -139,7 +182,7 @@ class Game:
                 reply.statuses.append(WAITING if seen and agent not in self.gone else OUT)
                 continue
             reply.statuses.append(TO_MOVE)
-            reply.observations += seat.numbers(seen[agent]).tobytes().ljust(4 * table.size, b"\0")
+            reply.observations += seat.numbers(seen[agent]).ljust(4 * table.size, b"\0")
             reply.masks += seat.mask(seen[agent], infos.get(agent)).ljust(table.actions, b"\0")
 
     def text(self, seat: int) -> str:
