@@ -57,6 +57,22 @@ def test_a_copy_goes_on_with_the_same_games(make, clone):
                 seen = want[0]
 
 
+def test_a_copy_keeps_the_opponents_of_games_in_progress():
+    with salvo.vector_env("tiles", 12, ["greedy", first_legal], info=["opponent", "view"]) as env:
+        seen, info = env.reset(seed=1)
+        for later in "spurious", "random":
+            env.set_opponents(later)
+            while later not in info["opponent"]:
+                seen, *_, info = env.step(legal(seen))
+        env.set_opponents(first_legal)
+        assert len(set(info["opponent"])) > 2
+        with copy.deepcopy(env) as twin:
+            for turn in range(60):
+                got, want = twin.step(legal(seen, turn)), env.step(legal(seen, turn))
+                assert_same(got, want)
+                seen = want[0]
+
+
 def test_gymnasium_makes_an_environment_by_its_id():
     with gymnasium.make("salvo/tiles-v0", opponents="greedy") as env, gymnasium.make(env.spec) as again:
         assert_same(env.reset(seed=3), again.reset(seed=3))

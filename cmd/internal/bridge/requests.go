@@ -23,7 +23,7 @@ type request struct {
 	Seeds     []*uint64      `json:"seeds"`
 	Start     *start         `json:"start"`
 	Opponents []agentOptions `json:"opponents"`
-	Saved     []progress     `json:"saved"`
+	Saved     []*progress    `json:"saved"`
 	Game      int            `json:"game"` // for a picture
 }
 
@@ -68,7 +68,7 @@ func (g *games) afterPlay(err error) (message, error) {
 	if err == nil && g.wants("view") {
 		var views []env.View
 		for _, t := range g.slots {
-			for seat := t.first; seat < t.first+g.driven; seat++ {
+			for seat := t.first; t.Episodes > 0 && seat < t.first+g.driven; seat++ {
 				views = append(views, t.env.State().View(seat))
 			}
 		}
@@ -134,17 +134,26 @@ func (g *games) save() (_ message, err error) {
 		if saved[i] = t.progress; t.Episodes > 0 && err == nil {
 			saved[i].Moves, err = t.env.Save()
 		}
+		if t.pool != nil {
+			saved[i].Pool = t.pool.first
+		}
 	}
 	return message{"saved": saved}, err
 }
 
-// restore plays saved games again, against the present opponents.
+// restore plays saved games again, against the present opponents. It leaves those that are null,
+// which had other opponents.
 func (g *games) restore(asked request) error {
 	record, err := asked.Start.record(g.config.Rules)
 	if len(asked.Saved) != g.Games || err != nil {
 		return cmp.Or(err, errors.New("those are other games"))
 	}
-	return g.workers.each(g.slots, func(t *slot) error { return t.restore(asked.Saved[t.index], record) })
+	return g.workers.each(g.slots, func(t *slot) error {
+		if saved := asked.Saved[t.index]; saved != nil {
+			return t.restore(*saved, record)
+		}
+		return nil
+	})
 }
 
 func (g *games) render(asked request) (message, error) {

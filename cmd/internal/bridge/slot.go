@@ -33,7 +33,9 @@ type progress struct {
 	Seed     uint64 // of the first
 	Episodes int    // begun so far
 	Started  bool   // the last began at a turn of a recorded game
-	Moves    []byte // only when it is saved
+	// These are set only when it is saved.
+	Moves []byte
+	Pool  int // the first number in that of the last game
 }
 
 func (g *games) newSlot(index int) (*slot, error) {

@@ -6,7 +6,7 @@ import secrets
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal, NamedTuple, TypedDict
 
 import numpy as np
 from gymnasium import spaces
@@ -70,6 +70,11 @@ class Layout:
         return Layout(**{**described, "scalar_names": described["scalar_names"] or []})
 
 
+class Pool(NamedTuple):
+    opponents: list[Agent] | None
+    callables: list[int]  # their numbers in the child
+
+
 class Games:
     """Has a row in each shared array for every seat that the caller drives.
 
@@ -84,8 +89,8 @@ class Games:
         options |= settings
         options.update(game=game, strict=settings.get("illegal") == "raise", info=self.more)
         options.update(rules=dict(settings.get("rules") or {}), reward=dict(settings.get("reward") or {}))
-        self._opponents = None if opponents is None else listed(opponents)
-        options["opponents"] = None if self._opponents is None else self._describe(self._opponents, callers)
+        given = None if opponents is None else listed(opponents)
+        options["opponents"] = None if given is None else self._describe(given, callers)
         self.child = Child("games", options)
         self.child.callables = callers
         reply, self.arrays = self.child.open()
@@ -95,7 +100,7 @@ class Games:
         self.rules: dict[str, Any] = reply["rules"]
         self.observed = observed(self.arrays)
         self._names: list[str] = reply["names"]  # of all opponents so far, by their numbers
-        self._pools = {0: list(callers)}  # the callables of each pool, by its first number
+        self._pools = {0: Pool(given, list(callers))}  # by their first numbers; new games draw from the last
         self._views: list[Any] = []
         self._start: dict[str, Any] | None = None
         self._seeded = False
@@ -108,36 +113,42 @@ class Games:
         given, callers = listed(opponents), self.child.callables
         described = self._describe(given, callers)
         reply = self.child.call({"do": "opponents", "opponents": described})
-        self._pools[len(self._names)] = [agent["callable"] for agent in described if "callable" in agent]
-        self._opponents, self._names = given, self._names + reply["names"]
+        self._pools[len(self._names)] = Pool(given, [agent["callable"] for agent in described if "callable" in agent])
+        self._names += reply["names"]
         for first in [first for first in self._pools if first < reply["oldest"]]:
-            for number in self._pools.pop(first):
+            for number in self._pools.pop(first).callables:
                 del callers[number]
 
     def __getstate__(self) -> dict[str, Any]:
-        state = {name: getattr(self, name) for name in ("_game", "_settings", "_opponents", "_options", "_start")}
+        state = {name: getattr(self, name) for name in ("_game", "_settings", "_options", "_start")}
+        state["pools"] = {first: pool.opponents for first, pool in self._pools.items()}
         if self._seeded and self.child.is_open():
             arrays = {name: array.copy() for name, array in self.arrays.items() if name != "opponent"}
             state.update(saved=self.child.call({"do": "save"})["saved"], arrays=arrays)
         return state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        Games.__init__(self, state["_game"], state["_settings"], state["_opponents"], **state["_options"])
-        if "saved" not in state:
+        pools, saved, repeats = state["pools"], state.get("saved", []), True
+        needed = sorted({max(pools), *(game["Pool"] for game in saved)})
+        Games.__init__(self, state["_game"], state["_settings"], pools[needed[0]], **state["_options"])
+        if not saved:
             return
         self._start, self._seeded = state["_start"], True
-        try:
-            self._play({"do": "restore", "saved": state["saved"], "start": self._start})
-            acting = state["arrays"]["acting"]
-            repeats = np.array_equal(self.arrays["features"][acting], state["arrays"]["features"][acting])
-        except SalvoError:
-            repeats = False
-        if repeats:
+        for first in needed:
+            if first != needed[0]:
+                self.set_opponents(pools[first])
+            own = [game if game["Pool"] == first else None for game in saved]
+            try:
+                self._play({"do": "restore", "saved": own, "start": self._start})
+            except SalvoError:
+                repeats = False
+        acting = state["arrays"]["acting"]
+        if repeats and np.array_equal(self.arrays["features"][acting], state["arrays"]["features"][acting]):
             for name, array in state["arrays"].items():
                 self.arrays[name][...] = array
         else:
             warnings.warn("an opponent does not repeat its moves, so the copy has begun new games", stacklevel=2)
-            self.reset([saved["Seed"] for saved in state["saved"]], None)
+            self.reset([game["Seed"] for game in saved], None)
 
     def _play(self, request: dict[str, Any] | bytes) -> None:
         self._views = self.child.call(request).get("views", [])
@@ -171,7 +182,7 @@ class Games:
     def more_infos(self) -> dict[str, Array]:
         """Has a row for each seat."""
         infos = {name: array.copy() for name, array in self.arrays.items() if name.startswith("unit_")}
-        if "opponent" in self.more and self._opponents is not None:
+        if "opponent" in self.more and self._names:
             names = np.array([self._names[number] for number in self.arrays["opponent"].flat], object)
             infos["opponent"] = names if self.seats == 2 else names.reshape(self.arrays["opponent"].shape)
         if "view" in self.more:
