@@ -1,4 +1,4 @@
-"""Runs a policy whose encoding has a row for each unit, such as tracks, in NumPy.
+"""Runs a policy whose encoding has a row for each unit, such as chase, in NumPy.
 
     python3 play_in_numpy.py POLICY.safetensors < observation.json
 

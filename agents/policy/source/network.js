@@ -87,8 +87,11 @@ function attention(x, cols, shares) {
 function forward(observation, memory = []) {
   /** @type {(array?: ArrayLike<unknown>) => number[]} */
   const flat = (array = []) => Array.from(array).flat(2).map(Number);
-  const mask = rowsOf(flat(observation.mask), NETWORK.actions);
-  const made = [rowsOf(flat(observation.features), NETWORK.shape[NETWORK.shape.length - 1]), [flat(observation.scalars)]];
+  const features = flat(observation.features), scalars = flat(observation.scalars), flags = flat(observation.mask);
+  if (features.length !== NETWORK.shape.reduce((a, b) => a * b) || scalars.length !== NETWORK.scalars || flags.length !== NETWORK.units * NETWORK.actions) {
+    throw new Error(`the observation does not fit this network, which reads the encoding ${NETWORK.encoding} in the sizes of NETWORK`);
+  }
+  const mask = rowsOf(flags, NETWORK.actions), made = [rowsOf(features, NETWORK.shape[NETWORK.shape.length - 1]), [scalars]];
   const shares = sharesOf(made[0], mask), next = /** @type {number[]} */ ([]);
   NETWORK.steps.forEach((step, i) => {
     const { op, cols } = step, x = made[step.inputs[0]];

@@ -48,6 +48,8 @@ def forward(observation: dict[str, Any], memory: Any = None) -> tuple[Any, Any, 
     given = np.asarray(observation["mask"], bool)
     mask, batch, board = given.reshape(-1, *given.shape[-2:]), given.shape[:-2], np.shape(observation["features"])
     n, before = len(mask), np.zeros((len(mask), 1, NETWORK["memory"]))
+    if board[-1] != NETWORK["shape"][-1] or np.size(observation.get("scalars", ())) != n * NETWORK["scalars"]:
+        raise ValueError(f"the observation does not fit this network, which reads the encoding {NETWORK['encoding']}")
     made = [np.asarray(observation["features"], float).reshape(n, -1, board[-1])]
     made.append(np.reshape(observation.get("scalars", ()), (n, 1, NETWORK["scalars"])))
     before += 0 if memory is None else np.reshape(memory, before.shape)

@@ -1,4 +1,5 @@
 // Runs the JavaScript export in each folder on the raw arrays beside it.
+const assert = require("node:assert");
 const fs = require("node:fs");
 
 for (const folder of process.argv.slice(2)) {
@@ -9,6 +10,7 @@ for (const folder of process.argv.slice(2)) {
   for (let row = 0; row < rows; row++) {
     const [features, scalars, mask, memory] = arrays.map((all) => all.subarray((row * all.length) / rows, ((row + 1) * all.length) / rows));
     const got = forward({ features, scalars, mask }, [...memory]);
+    assert.throws(() => forward({ features: features.subarray(1), scalars, mask }), /does not fit/);
     if (sample(got.logits).some((action, unit) => !mask[unit * NETWORK.actions + action])) throw new Error("a masked action was drawn");
     out.push(...got.logits.flat(), got.value, ...got.memory);
   }

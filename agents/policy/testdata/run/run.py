@@ -20,6 +20,8 @@ for folder in sys.argv[1:]:
     whole = {"onnx": session.run(None, inputs), "py": forward(inputs, inputs.get("memory"))}
     first = {name: array[0] for name, array in inputs.items()}
     np.testing.assert_allclose(forward(first, first.get("memory"))[0], whole["py"][0][0], atol=1e-6)
+    with np.testing.assert_raises_regex(ValueError, "does not fit"):
+        forward({**first, "features": first["features"][..., 1:]})
     empty = session.run(None, {name: array[:0] for name, array in inputs.items()})
     assert [array.shape for array in empty] == [array[:0].shape for array in whole["onnx"]], folder
     for runner, outputs in whole.items():
