@@ -1,6 +1,8 @@
 package cmd
 
 import (
+	"os"
+
 	"github.com/spf13/cobra"
 
 	"github.com/salvo/salvo/agents"
@@ -15,7 +17,7 @@ func newBridgeCommand() *cobra.Command {
 		Hidden: true,
 		Args:   cobra.NoArgs,
 		RunE: func(c *cobra.Command, _ []string) error {
-			return bridge.Serve(c.Context(), c.InOrStdin(), c.OutOrStdout(), func(rules env.Rules, name string) ([]agents.Agent, error) {
+			return bridge.Serve(c.Context(), os.Stdin, os.Stdout, func(rules env.Rules, name string) ([]agents.Agent, error) {
 				names, err := expandAgents(rules.Spec().Game, []string{name})
 				if err != nil {
 					return nil, err

@@ -53,6 +53,22 @@ def test_changed_weights_play_and_can_be_trained_on(tmp_path):
         salvo.load_policy("champion")
 
 
+def test_a_policy_says_what_does_not_fit(trained):
+    policy = salvo.load_policy(trained("tyckiting", "chase"))
+    with salvo.gym_env("tyckiting", encoding="tracks") as other, salvo.gym_env("tyckiting", encoding="chase") as own:
+        wrong, seen = other.reset(seed=1)[0], own.reset(seed=1)[0]
+    with pytest.raises(salvo.SalvoError, match=r'shape \[3 164\] .* encoding="chase"'):
+        policy(wrong)
+    with pytest.raises(salvo.SalvoError, match=f"needs {seen['scalars'].size} scalars"):
+        policy({**seen, "scalars": []})
+    with pytest.raises(ValueError, match="units and actions"):
+        policy({**seen, "mask": seen["mask"].ravel()})
+    assert policy({name: array[None][:0] for name, array in seen.items()}).shape == (0, *seen["mask"].shape)
+    policy.temperature = -1
+    with pytest.raises(ValueError, match="temperature is -1"):
+        policy(seen)
+
+
 COUNTER = """
 def agent(batch):
     for state, game, turn in zip(batch.state, batch.game, batch.turn):

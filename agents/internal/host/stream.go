@@ -9,12 +9,15 @@ import (
 	"os"
 	"sync/atomic"
 	"time"
+
+	"github.com/salvo/salvo/internal/pipe"
 )
 
 // Stream is a program that answers requests of bytes, on its standard input and output. It
 // serves one goroutine, and a quick call costs one write and one read.
 type Stream struct {
 	process *Process
+	stdin   io.Writer
 	stdout  *bufio.Reader
 
 	limit    time.Duration
@@ -34,7 +37,10 @@ func (c Command) StartStream() (*Stream, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Stream{process: process, stdout: bufio.NewReaderSize(process.stdout, pipeBytes), answered: make(chan struct{}, 1), released: make(chan struct{})}
+	s := &Stream{
+		process: process, stdin: pipe.Quiet(process.stdin), stdout: bufio.NewReaderSize(pipe.Quiet(process.stdout), pipeBytes),
+		answered: make(chan struct{}, 1), released: make(chan struct{}),
+	}
 	s.watchdog = time.AfterFunc(time.Hour, s.watch)
 	s.watchdog.Stop()
 	return s, nil
@@ -58,7 +64,7 @@ func (s *Stream) watch() {
 func (s *Stream) Call(request []byte, limit time.Duration, read func(reply io.Reader) error) error {
 	s.limit = limit
 	s.watchdog.Reset(quickCall)
-	_, _ = s.process.stdin.Write(request) // if the program has gone, the reply is missing too
+	_, _ = s.stdin.Write(request) // if the program has gone, the reply is missing too
 	err := read(s.stdout)
 	if !s.watchdog.Stop() {
 		s.answered <- struct{}{}

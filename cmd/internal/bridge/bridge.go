@@ -17,6 +17,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"strconv"
 	"sync"
 
@@ -38,16 +39,17 @@ type link struct {
 	requests <-chan []byte
 	calling  sync.Mutex // held while a callable of the parent's has a batch
 	out      io.Writer
+	outgoing bytes.Buffer // scratch for sendBytes
 	find     Finder
 }
 
 // Serve talks to the parent until the work is done or the input ends.
-func Serve(ctx context.Context, in io.Reader, out io.Writer, find Finder) error {
+func Serve(ctx context.Context, in, out *os.File, find Finder) error {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	requests := make(chan []byte)
 	go func() { stop(listen(ctx, polled(in), requests)) }()
-	err := (&link{requests: requests, out: out, find: find}).serve(ctx)
+	err := (&link{requests: requests, out: polled(out), find: find}).serve(ctx)
 	if errors.Is(context.Cause(ctx), errHungUp) {
 		return nil
 	}
@@ -135,13 +137,15 @@ func (l *link) receiveBytes(ctx context.Context) ([]byte, error) {
 	}
 }
 
-// sendBytes writes a reply that announces them, and then the bytes.
+// sendBytes sends a reply that announces them, and the bytes, in one write, which wakes the parent once.
 func (l *link) sendBytes(reply message, data []byte) error {
 	reply["bytes"] = len(data)
-	err := l.send(reply)
-	if err == nil {
-		_, err = l.out.Write(data)
+	l.outgoing.Reset()
+	if err := json.NewEncoder(&l.outgoing).Encode(reply); err != nil {
+		return err
 	}
+	l.outgoing.Write(data)
+	_, err := l.outgoing.WriteTo(l.out)
 	return err
 }
 

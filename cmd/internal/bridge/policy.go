@@ -2,9 +2,9 @@ package bridge
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math"
+	"runtime"
 	"slices"
 
 	"github.com/salvo/salvo/agents"
@@ -38,6 +38,7 @@ type policyRequest struct {
 }
 
 func (l *link) servePolicy(ctx context.Context, asked policyOptions) error {
+	runtime.GOMAXPROCS(1) // the network uses one core, and a second thread would only be woken in vain
 	s, described, err := openPolicy(asked)
 	if err == nil {
 		err = l.send(described)
@@ -103,13 +104,14 @@ func (s *servedPolicy) serve(asked policyRequest, arrays []byte) (_ []byte, err 
 		l.Shape, l.Units, l.Actions = asked.Shape, asked.Units, asked.Actions
 		network, err := s.NewNetwork(l, math.MaxInt)
 		if err != nil {
-			return nil, fmt.Errorf("%w: make the environment with encoding=%q", err, s.Encoding)
+			return nil, fmt.Errorf("features of shape %v and a mask of shape [%d %d] do not fit the policy, which takes such as %v and [%d %d]: make the environment with encoding=%q",
+				l.Shape, l.Units, l.Actions, s.layout.Shape, s.layout.Units, s.layout.Actions, s.Encoding)
 		}
 		s.layout, s.network = l, network
 	}
 	rows, memory := asked.Rows, s.network.MemorySize()
 	if len(arrays) != rows*(4*(l.Features()+l.Scalars()+memory)+l.Units*l.Actions) {
-		return nil, errors.New("the arrays do not fit the policy: each needs one row for each seat, and the policy's own scalars and memory")
+		return nil, fmt.Errorf("the arrays do not fit the policy: each seat needs %d scalars and a memory of %d, beside its features and mask", l.Scalars(), memory)
 	}
 	floats := func(width int) []float32 {
 		front := arrays[:4*rows*width]

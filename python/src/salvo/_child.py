@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import importlib.metadata
+import io
 import json
 import mmap
 import os
@@ -69,7 +70,7 @@ class Child:
             )
         except OSError as error:
             raise SalvoError(f"cannot start {program()}: {error}") from error
-        assert self._process.stdin and self._process.stdout
+        assert self._process.stdin and isinstance(self._process.stdout, io.BufferedReader)
         self._input, self.output = self._process.stdin, self._process.stdout
         self._stop = weakref.finalize(self, stop, self._process, self._log, self._memory)
         self._closed = "this environment is closed"
@@ -109,10 +110,10 @@ class Child:
             return {}
         if not line.endswith(b"\n"):
             raise EOFError
-        reply: dict[str, Any] = json.loads(line)
+        reply: dict[str, Any] = json.loads(line.decode())
         if length := reply.get("bytes"):
-            reply["bytes"] = bytearray(self.output.read(length))
-            if len(reply["bytes"]) < length:
+            reply["bytes"] = bytearray(length)
+            if self.output.readinto(reply["bytes"]) < length:
                 raise EOFError
         return reply
 

@@ -63,16 +63,23 @@ class Policy:
     def forward(self, observation: Mapping[str, Any], memory: Array | None = None) -> Outputs:
         """Takes one observation, or any batch of them. The memory is all zeros as a game starts, and by default."""
         mask, features = np.asarray(observation["mask"], bool), np.asarray(observation["features"], np.float32)
-        rows = mask.shape[:-2]
-        memory = np.zeros((*rows, self.memory_size)) if memory is None else memory
-        floats = features, np.asarray(observation.get("scalars", ()), np.float32), np.asarray(memory, np.float32)
-        sizes = {"rows": math.prod(rows), "shape": features.shape[len(rows) :]}
-        sizes.update(units=mask.shape[-2], actions=mask.shape[-1])
-        answer = np.frombuffer(self._call("forward", sizes, *floats, mask), np.float32)
-        logits, value, memory = np.split(answer, [mask.size, mask.size + math.prod(rows)])
-        return Outputs(logits.reshape(mask.shape), value.reshape(rows), memory.reshape(*rows, self.memory_size))
+        if mask.ndim < 2:
+            raise ValueError(f"the mask's last axes must be units and actions, and its shape is {mask.shape}")
+        rows, (units, actions) = mask.shape[:-2], mask.shape[-2:]
+        count, memories = math.prod(rows), (*rows, self.memory_size)
+        memory = np.zeros(memories, np.float32) if memory is None else np.asarray(memory, np.float32)
+        scalars = np.asarray(observation.get("scalars", ()), np.float32)
+        sizes = {"rows": count, "shape": features.shape[len(rows) :], "units": units, "actions": actions}
+        answer = self._call("forward", sizes, features, scalars, memory, mask)
+        return Outputs(
+            np.ndarray(mask.shape, np.float32, answer),
+            np.ndarray(rows, np.float32, answer, 4 * mask.size),
+            np.ndarray(memories, np.float32, answer, 4 * (mask.size + count)),
+        )
 
     def _call(self, what: str, sizes: dict[str, Any], *arrays: Array) -> bytearray:
+        if not 0.01 <= self.temperature <= 100:
+            raise ValueError(f"the temperature is {self.temperature}, and must be from 0.01 to 100")
         if self.weights.keys() != self._shared.keys():
             raise ValueError(f"the weights must keep their names: {', '.join(self._shared)}")
         for name, shared in self._shared.items():

@@ -7,23 +7,21 @@ import (
 	"os"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/salvo/salvo/internal/pipe"
 )
 
 // polled hands a pipe to the runtime's poller. A goroutine that waits in a
 // blocking read keeps its processor until the runtime notices, which would take
 // a core from the workers at the start of every step.
-func polled(in io.Reader) io.Reader {
-	file, ok := in.(*os.File)
-	if !ok {
-		return in
-	}
+func polled(file *os.File) io.ReadWriter {
 	if info, err := file.Stat(); err != nil || info.Mode()&os.ModeNamedPipe == 0 {
-		return in
+		return file
 	}
 	descriptor, err := unix.FcntlInt(file.Fd(), unix.F_DUPFD_CLOEXEC, 0)
 	if err != nil {
-		return in
+		return file
 	}
 	_ = unix.SetNonblock(descriptor, true) // a blocking pipe is only slower
-	return os.NewFile(uintptr(descriptor), file.Name())
+	return pipe.Quiet(os.NewFile(uintptr(descriptor), file.Name()))
 }
