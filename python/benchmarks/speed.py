@@ -1,6 +1,6 @@
 """Measures the steps a second that the vector environments give Python, and kaggle-environments beside them.
 
-Usage: python speed.py [--seconds 5] [--kaggle-python PYTHON]
+Usage: python speed.py [GAME...] [--seconds 5] [--workers 0] [--kaggle-python PYTHON]
 
 Actions are drawn beforehand, so the figures are the environment's own. A step that only starts a new game is
 timed but not counted. CPU time is that of Python and the salvo process together.
@@ -17,6 +17,8 @@ from pathlib import Path
 import numpy as np
 
 import salvo
+
+SIZES = {"tyckiting": 256, "tiles": 256, "halite1": 32, "halite4": 64}
 
 
 def measure(env: salvo.VectorEnv | salvo.SelfPlayEnv, seconds: float) -> tuple[float, float]:
@@ -50,19 +52,24 @@ def measure_kaggle(python: str, seconds: float) -> tuple[float, float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("games", nargs="*", default=list(SIZES), metavar="GAME")
     parser.add_argument("--seconds", type=float, default=5, help="for each row")
+    parser.add_argument("--workers", type=int, default=0, help="0 for one on each core")
     parser.add_argument("--kaggle-python", default=sys.executable, help="a Python that has kaggle-environments")
     flags = parser.parse_args()
 
     print(f"{'steps':40}{'a second':>12}{'a CPU second':>14}")
     rates = {}
-    for game, n in ("tyckiting", 256), ("tiles", 256), ("halite1", 32), ("halite4", 64):
-        for copy in True, False:
-            wall, cpu = rates[game, copy] = measure(salvo.vector_env(game, n, copy=copy), flags.seconds)
-            print(f"{f'{game}, {n} games, copy={copy}':40}{wall:12,.0f}{cpu:14,.0f}", flush=True)
-    for copy in True, False:
-        wall, cpu = measure(salvo.self_play_env("tyckiting", 128, copy=copy), flags.seconds)
-        print(f"{f'tyckiting, self-play, copy={copy}':40}{wall:12,.0f}{cpu:14,.0f}", flush=True)
+    for game, copy in itertools.product(flags.games, (True, False)):
+        n = SIZES.get(game, 256)
+        env = salvo.vector_env(game, n, workers=flags.workers, copy=copy)
+        wall, cpu = rates[game, copy] = measure(env, flags.seconds)
+        print(f"{f'{game}, {n} games, copy={copy}':40}{wall:12,.0f}{cpu:14,.0f}", flush=True)
+        if game == "tyckiting":
+            wall, cpu = measure(salvo.self_play_env(game, n // 2, workers=flags.workers, copy=copy), flags.seconds)
+            print(f"{f'{game}, self-play, copy={copy}':40}{wall:12,.0f}{cpu:14,.0f}", flush=True)
+    if "halite4" not in flags.games:
+        return
     kaggle_wall, kaggle_cpu = measure_kaggle(flags.kaggle_python, flags.seconds)
     print(f"{'kaggle-environments':40}{kaggle_wall:12,.0f}{kaggle_cpu:14,.0f}")
     for copy in True, False:
