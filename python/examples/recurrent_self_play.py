@@ -7,7 +7,9 @@ It leaves the weights in recurrent.pt. From then on `python:recurrent_self_play.
 
 import argparse
 import functools
+import os
 import subprocess
+import sys
 from collections.abc import Mapping
 from typing import Any
 
@@ -92,4 +94,4 @@ if __name__ == "__main__":
     torch.save(train(flags.updates).state_dict(), "recurrent.pt")
     print(salvo.evaluate("tyckiting", [agent, "mastermind"], games=200), flush=True)
     exploit = ["exploit", "tyckiting", f"python:{__file__}:agent", "--steps", flags.exploit_steps]
-    subprocess.run([salvo.program(), *exploit], check=True)
+    subprocess.run([salvo.program(), *exploit], check=True, env={**os.environ, "SALVO_PYTHON": sys.executable})
