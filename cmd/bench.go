@@ -34,7 +34,8 @@ func newBenchCommand() *cobra.Command {
   bot    steps of a bot that plays itself, rules included
   train  steps of self-play training on one worker, games included
 
-A turn is one of the whole game, and a step is one seat's turn.`,
+A turn is one of the whole game, and a step is one seat's turn. An outside game
+is timed by the wall clock, so that its program counts.`,
 		Example: `  salvo bench
   salvo bench tyckiting --set net.width=256 --for 3s --json`,
 		Args: argumentCount(0, 1, "name at most one game"),

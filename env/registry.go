@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/salvo/salvo/internal/suggest"
@@ -73,6 +74,9 @@ func Lookup(name string) (*Game, error) {
 			return nil, err
 		}
 		return registered(name), nil
+	}
+	if strings.HasSuffix(name, ".py") && InFamily("py:"+name) {
+		return nil, fmt.Errorf("unknown game %q: give a Python file as py:%s", name, name)
 	}
 	names := Names()
 	for _, family := range Families() {

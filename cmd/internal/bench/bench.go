@@ -38,8 +38,22 @@ type Speed struct {
 // job does a fixed piece of work, and says how many units that was.
 type job func() (int, error)
 
-// measurer works for at least a given CPU time, not counting its preparation.
-type measurer func(ctx context.Context, least time.Duration) (count int, used time.Duration, err error)
+// budget is a time, and the clock that it goes by.
+type budget struct {
+	time time.Duration
+	now  func() time.Duration
+}
+
+// budgetFor goes by the wall clock in an outside game, since salvo waits while its program works.
+func budgetFor(game string, least time.Duration) budget {
+	if began := time.Now(); env.InFamily(game) {
+		return budget{least, func() time.Duration { return time.Since(began) }}
+	}
+	return budget{least, cputime.Now}
+}
+
+// measurer works for at least a given time, not counting its preparation.
+type measurer func(ctx context.Context, least budget) (count int, used time.Duration, err error)
 
 type part struct {
 	part, name, unit string
@@ -55,7 +69,7 @@ func Game(ctx context.Context, settings *train.Settings, least time.Duration) ([
 	var speeds []Speed
 	game := settings.Rules.Spec().Game
 	for _, p := range parts {
-		count, used, err := p.measure(ctx, least)
+		count, used, err := p.measure(ctx, budgetFor(game, least))
 		if err != nil {
 			return nil, fmt.Errorf("measuring %s (%s): %w", game, strings.TrimSpace(p.part+" "+p.name), err)
 		}
@@ -86,10 +100,10 @@ func partsOf(settings *train.Settings) ([]part, error) {
 
 // repeat does a job until it has used the CPU time. It reads the clock ever more
 // rarely, since a reading can cost as much as a short job.
-func repeat(ctx context.Context, least time.Duration, work job) (count int, used time.Duration, err error) {
+func repeat(ctx context.Context, least budget, work job) (count int, used time.Duration, err error) {
 	runtime.GC() // the garbage of the preparation is not the job's
-	start := cputime.Now()
-	for done := 0; used < least; used = cputime.Now() - start {
+	start := least.now()
+	for done := 0; used < least.time; used = least.now() - start {
 		for range 1 + done/8 {
 			units, err := work()
 			if err != nil {

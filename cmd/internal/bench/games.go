@@ -28,7 +28,7 @@ type script[Turn any] struct {
 
 // rulesAlone replays games between the bots, setting up each board included.
 func rulesAlone(config env.Config) measurer {
-	return func(ctx context.Context, least time.Duration) (int, time.Duration, error) {
+	return func(ctx context.Context, least budget) (int, time.Duration, error) {
 		records, err := sampleGames(ctx, config)
 		if err != nil {
 			return 0, 0, err
@@ -94,7 +94,7 @@ func sampleGames(ctx context.Context, config env.Config) ([]*env.Record, error) 
 
 // envSteps replays random legal actions, so that choosing them is not counted.
 func envSteps(config env.Config) measurer {
-	return func(ctx context.Context, least time.Duration) (int, time.Duration, error) {
+	return func(ctx context.Context, least budget) (int, time.Duration, error) {
 		scripts, _, err := playByChance(config)
 		if err != nil {
 			return 0, 0, err
@@ -162,7 +162,7 @@ func legalActions(out *env.Buffers, stream *rng.Stream) []int32 {
 // selfPlay counts a bot's moves in whole games against itself, rules included.
 // It does not use env.Play, whose timing of each move can outweigh the move.
 func selfPlay(rules env.Rules, bot agents.Bot) measurer {
-	return func(ctx context.Context, least time.Duration) (count int, used time.Duration, err error) {
+	return func(ctx context.Context, least budget) (count int, used time.Duration, err error) {
 		players := make([]env.Player, rules.Spec().Seats)
 		for seat := range players {
 			if players[seat], err = bot.New(rules); err != nil {

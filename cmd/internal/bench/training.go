@@ -5,7 +5,6 @@ import (
 	"errors"
 	"time"
 
-	"github.com/salvo/salvo/internal/cputime"
 	"github.com/salvo/salvo/train"
 )
 
@@ -15,8 +14,8 @@ func training(settings train.Settings) measurer {
 	settings.Progress.Share = 0
 	oneShard := settings
 	oneShard.PPO.Shards = 1
-	return func(ctx context.Context, least time.Duration) (int, time.Duration, error) {
-		if steps, used, err := updates(ctx, &oneShard, 0); err != nil || used >= least {
+	return func(ctx context.Context, least budget) (int, time.Duration, error) {
+		if steps, used, err := updates(ctx, &oneShard, budget{0, least.now}); err != nil || used >= least.time {
 			return steps, used, err
 		}
 		return updates(ctx, &settings, least)
@@ -25,14 +24,14 @@ func training(settings train.Settings) measurer {
 
 // updates counts whole updates. The first also builds the networks and games, so
 // it is left out unless it takes all the time by itself.
-func updates(ctx context.Context, settings *train.Settings, least time.Duration) (steps int, used time.Duration, err error) {
-	start, skipped := cputime.Now(), 0
+func updates(ctx context.Context, settings *train.Settings, least budget) (steps int, used time.Duration, err error) {
+	start, skipped := least.now(), 0
 	_, err = train.Start(ctx, settings, train.Options{Workers: 1, OnUpdate: func(update train.Update) error {
-		if steps, used = update.Steps-skipped, cputime.Now()-start; used >= least {
+		if steps, used = update.Steps-skipped, least.now()-start; used >= least.time {
 			return errEnough
 		}
 		if update.Update == 1 {
-			start, skipped = cputime.Now(), update.Steps
+			start, skipped = least.now(), update.Steps
 		}
 		return nil
 	}})
