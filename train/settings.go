@@ -81,7 +81,7 @@ func defaultSettings(game *env.Game, encoding string) *Settings {
 		Net:             policy.Architecture{Width: 128, Depth: 2},
 		PPO: ppo.Settings{
 			Shards: 4, MaxShards: 64, GrowthUpdates: 400, Bundle: 1, Games: 32, Horizon: 32, Epochs: 1, Minibatches: 8,
-			Optimizer: "muon", LearningRate: 4e-3, RateDecay: 0.5, Exploration: 0.75, Magnet: 1, Entropy: -1, EntropyDecay: 0.5, DecayUpdates: 200,
+			Optimizer: "muon", LearningRate: 4e-3, RateDecay: 0.5, Exploration: 0.75, Magnet: 1, Entropy: -1, EntropyDecay: 0.5, Shaping: 1, DecayUpdates: 200,
 			Gamma: 0.995, Lambda: 0.8, Clip: 0.2, Value: 1, MaxGradient: 1, Keep: 1, Average: 0.05,
 		},
 		Credit:       ppo.CreditSettings{Radius: 2},

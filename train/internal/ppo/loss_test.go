@@ -77,13 +77,13 @@ func TestTheLossAgreesWithTheTextbook(t *testing.T) {
 
 func TestSchedulesGoOnFromWhereTheyWere(t *testing.T) {
 	whole := Config{
-		PPO:     Settings{LearningRate: 1, RateDecay: 0.5, Entropy: 1, EntropyDecay: 0.2, DecayUpdates: 100, Average: 0.1},
+		PPO:     Settings{LearningRate: 1, RateDecay: 0.5, Entropy: 1, EntropyDecay: 0.2, Shaping: 1, ShapingDecay: 1, DecayUpdates: 100, Average: 0.1},
 		Teacher: TeacherSettings{Agent: "sharp", Updates: 50, Weight: 1, Decay: 1}, Anchor: AnchorSettings{Weight: 1, Decay: 2},
 	}
 	rest := whole.After(700)
 	got, want := rest.Schedule(300), whole.Schedule(1000)
-	for i, ratio := range []float32{got.Rate / want.Rate, got.Entropy / want.Entropy, got.Imitation / want.Imitation, got.AnchorWeight / want.AnchorWeight, got.Average / want.Average} {
-		if ratio < 0.9999 || ratio > 1.0001 {
+	for i, ratio := range []float32{got.Rate / want.Rate, got.Entropy / want.Entropy, got.Shaping / want.Shaping, got.Imitation / want.Imitation, got.AnchorWeight / want.AnchorWeight, got.Average / want.Average} {
+		if !(ratio > 0.9999 && ratio < 1.0001) {
 			t.Errorf("value %d: got %+v, want %+v", i, got, want)
 		}
 	}

@@ -34,7 +34,8 @@ type Settings struct {
 	Magnet       float64 `json:"magnet" help:"Cost of a nat of divergence from the moving average, on the scale of exploration; it damps the cycles of self-play" range:"0..100"`
 	Entropy      float64 `json:"entropy" help:"A weight of each unit's entropy against standardised advantages, in place of exploration; -1 for none" range:"-1..10"`
 	EntropyDecay float64 `json:"entropy_decay" help:"Power by which exploration, or that weight, decays" range:"0..2"`
-	ShapingDecay float64 `json:"shaping_decay" help:"Power by which every reward term but the result decays" range:"0..2"`
+	Shaping      float64 `json:"shaping" help:"Factor on every reward term but the result, at the start" range:"0..1"`
+	ShapingDecay float64 `json:"shaping_decay" help:"Power by which that factor decays" range:"0..2"`
 	DecayUpdates int     `json:"decay_updates" help:"Decay multiplies by (1 + updates/decay_updates) to the minus power" range:"1..1e9"`
 
 	Gamma        float64 `json:"gamma" help:"Discount for each turn" range:"0..1"`
@@ -93,7 +94,7 @@ func (c *Config) Schedule(updates int) Schedule {
 	decayed := func(start, power float64) float32 { return float32(s.decayed(start, power, since)) }
 	now := Schedule{
 		Rate: decayed(s.LearningRate, s.RateDecay), Entropy: decayed(s.Entropy, s.EntropyDecay), Exploration: decayed(s.Exploration, s.EntropyDecay),
-		AnchorWeight: decayed(c.Anchor.Weight, c.Anchor.Decay), Shaping: decayed(1, s.ShapingDecay),
+		AnchorWeight: decayed(c.Anchor.Weight, c.Anchor.Decay), Shaping: decayed(s.Shaping, s.ShapingDecay),
 		Average: float32(1 / (1 + s.AverageStart + float64(s.Average*float64(since)))),
 	}
 	if c.Teacher.Agent != "" {
@@ -118,6 +119,7 @@ func (c Config) After(updates int) Config {
 	s := &c.PPO
 	since := max(updates-c.ImitationUpdates(), 0)
 	s.LearningRate, s.Exploration = s.decayed(s.LearningRate, s.RateDecay, since), s.decayed(s.Exploration, s.EntropyDecay, since)
+	s.Shaping = s.decayed(s.Shaping, s.ShapingDecay, since)
 	if s.Entropy > 0 {
 		s.Entropy = s.decayed(s.Entropy, s.EntropyDecay, since)
 	}
