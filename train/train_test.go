@@ -230,7 +230,7 @@ func TestExploitBeatsAFrozenPolicy(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	trained, err := Exploit(t.Context(), target, settings, Options{Steps: 10000, Init: weak})
+	trained, err := Exploit(t.Context(), target, settings, Options{Steps: 30000, Init: weak})
 	if err != nil {
 		t.Fatal(err)
 	}

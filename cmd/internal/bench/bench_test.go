@@ -68,7 +68,7 @@ func TestABotsStepsAreItsMoves(t *testing.T) {
 		player, err := toygame.NewRandom(rules)
 		return counter{player, &moves}, err
 	}}
-	if steps, _, err := selfPlay(toygame.Config(4).Rules, bot)(t.Context(), brief); err != nil || steps != moves {
+	if steps, _, err := selfPlay(toygame.Config(4).Rules, bot)(t.Context(), budgetFor(toygame.Name, brief)); err != nil || steps != moves {
 		t.Errorf("%d steps for %d moves: %v", steps, moves, err)
 	}
 }
@@ -81,7 +81,7 @@ func TestEveryPartCanBeInterrupted(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	for _, p := range parts {
-		if _, _, err := p.measure(ctx, time.Hour); !errors.Is(err, context.Canceled) {
+		if _, _, err := p.measure(ctx, budgetFor(toygame.Name, time.Hour)); !errors.Is(err, context.Canceled) {
 			t.Errorf("%s: %v", p.part, err)
 		}
 	}
