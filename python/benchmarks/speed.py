@@ -54,7 +54,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("games", nargs="*", default=list(SIZES), metavar="GAME")
     parser.add_argument("--seconds", type=float, default=5, help="for each row")
-    parser.add_argument("--workers", type=int, default=0, help="0 for one on each core")
+    parser.add_argument("--workers", type=int, default=0, help="0 for as many as pay")
     parser.add_argument("--kaggle-python", default=sys.executable, help="a Python that has kaggle-environments")
     flags = parser.parse_args()
 

@@ -24,7 +24,7 @@ type gamesOptions struct {
 	Seat      *int           `json:"seat"`      // the parent's one seat; null leaves it to each game's seed
 	Autoreset bool           `json:"autoreset"` // a step restarts the games that are over, as in env.Batch
 	Strict    bool           `json:"strict"`    // a masked action is an error, and is not replaced
-	Workers   int            `json:"workers"`   // 0 for one on each core
+	Workers   int            `json:"workers"`   // 0 for as many as pay
 	Info      []string       `json:"info"`      // of which "units" and "view" cost work here
 }
 
@@ -105,7 +105,7 @@ func (g *games) open(shared *memory) (err error) {
 	if err != nil {
 		return err
 	}
-	g.workers = newWorkers(min(cmp.Or(g.Workers, runtime.GOMAXPROCS(0)), g.Games))
+	g.workers = newWorkers(min(cmp.Or(g.Workers, runtime.GOMAXPROCS(0)), g.Games), g.Workers == 0)
 	g.lay(shared)
 	if err := shared.open(g.Memory); err != nil {
 		return err
@@ -125,7 +125,7 @@ func (g *games) check() error {
 	case g.Games < 1 || g.Games > maxGames:
 		return fmt.Errorf("the number of games is %d, and must be from 1 to %d", g.Games, maxGames)
 	case g.Workers < 0:
-		return fmt.Errorf("workers is %d: use 0 for one on each core", g.Workers)
+		return fmt.Errorf("workers is %d: use 0 for as many as the work needs", g.Workers)
 	case g.Seat != nil && (*g.Seat < 0 || *g.Seat >= g.seats):
 		return fmt.Errorf("seat is %d, and must be from 0 to %d", *g.Seat, g.seats-1)
 	}

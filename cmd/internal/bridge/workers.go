@@ -4,9 +4,14 @@ import (
 	"cmp"
 	"sync"
 	"sync/atomic"
+	"time"
 )
 
 const runsPerWorker = 16
+
+// worthWaking is the work in a step that pays for one more worker. With less, waking it and
+// moving the games between caches cost about as much as it saves.
+const worthWaking = 2 * time.Millisecond
 
 // workers share out the slots of a batch. Each begins with its own part, so that
 // they write far apart, and then takes runs from the others, so that one that
@@ -15,10 +20,20 @@ const runsPerWorker = 16
 type workers struct {
 	taken []atomic.Int32 // runs, of each worker's own
 	errs  []error        // for each run
+	// A thrifty team wakes only as many as its usual work pays for.
+	thrifty bool
+	usual   time.Duration
 }
 
-func newWorkers(count int) *workers {
-	return &workers{make([]atomic.Int32, count), make([]error, count*runsPerWorker)}
+func newWorkers(count int, thrifty bool) *workers {
+	return &workers{taken: make([]atomic.Int32, count), errs: make([]error, count*runsPerWorker), thrifty: thrifty}
+}
+
+func (w *workers) wanted() int {
+	if !w.thrifty {
+		return len(w.taken)
+	}
+	return min(1+int(w.usual/worthWaking), len(w.taken))
 }
 
 // each works on every slot, and returns the error of the first that failed.
@@ -26,11 +41,13 @@ func (w *workers) each(slots []*slot, work func(*slot) error) error {
 	clear(w.taken)
 	clear(w.errs)
 	var helpers sync.WaitGroup
-	for worker := 1; worker < len(w.taken); worker++ {
-		helpers.Go(func() { w.drain(worker, slots, work) })
+	awake, began := w.wanted(), time.Now()
+	for helper := 1; helper < awake; helper++ {
+		helpers.Go(func() { w.drain(helper*len(w.taken)/awake, slots, work) })
 	}
 	w.drain(0, slots, work)
 	helpers.Wait()
+	w.usual += (time.Duration(awake)*time.Since(began) - w.usual) / 8
 	return cmp.Or(w.errs...)
 }
 

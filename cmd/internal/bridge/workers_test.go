@@ -4,12 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"testing"
+	"time"
 )
 
 func TestWorkersVisitEveryTableOnceAndReportTheFirstFailure(t *testing.T) {
 	for _, count := range []int{1, 2, 5} {
 		for _, size := range []int{5, 16, 131} {
-			w, g := newWorkers(count), &games{gamesOptions: gamesOptions{Games: size}}
+			w, g := newWorkers(count, size == 16), &games{gamesOptions: gamesOptions{Games: size}}
 			for index := range size {
 				g.slots = append(g.slots, &slot{batch: g, index: index})
 			}
@@ -30,5 +31,20 @@ func TestWorkersVisitEveryTableOnceAndReportTheFirstFailure(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+func TestThriftyWorkersAllWakeForSlowGames(t *testing.T) {
+	w := newWorkers(3, true)
+	if w.wanted() != 1 {
+		t.Errorf("%d workers for no work", w.wanted())
+	}
+	for range 3 {
+		if err := w.each([]*slot{{}}, func(*slot) error { time.Sleep(8 * worthWaking); return nil }); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if w.wanted() != 3 {
+		t.Errorf("%d workers for steps of %v", w.wanted(), w.usual)
 	}
 }

@@ -189,7 +189,7 @@ def vector_env(
     copy: bool = True,
     **settings: Unpack[Settings],
 ) -> VectorEnv:
-    """Makes n games like those of `gym_env`, which step together on `workers` cores, or on all for 0.
+    """Makes n games like those of `gym_env`, which step together on `workers` cores, or for 0 on as many as pay.
 
     With copy=False the observations are read-only views of memory that the next step overwrites.
     """
