@@ -219,3 +219,9 @@ func (p *Policy) MemorySize() int {
 	}
 	return plan.memory
 }
+
+// HasAttention reports whether what a unit does depends on which others of its seat have a choice.
+func (p *Policy) HasAttention() bool {
+	plan, err := p.plan()
+	return err == nil && slices.ContainsFunc(plan.nodes, func(n node) bool { return n.op == attentionOp })
+}

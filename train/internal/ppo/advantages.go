@@ -1,11 +1,5 @@
 package ppo
 
-import (
-	"math"
-
-	"github.com/salvo/salvo/internal/rng"
-)
-
 // ending says whether a seat's game went on after a step.
 type ending uint8
 
@@ -23,7 +17,6 @@ type step struct {
 	result        float32 // the part of the reward that is for the result
 	end           ending
 	finalValue    float32 // of the last observation, if truncated
-	weight        float32 // in the loss
 	target        float32 // for a critic
 }
 
@@ -32,9 +25,9 @@ type future struct{ value, advantage float32 }
 
 // computeAdvantages turns the rewards into advantages and value targets, and
 // picks the steps to learn from. The policy has just valued the rows at the edge.
-func (s *Shard) computeAdvantages(edge []int32, shaping float32) RolloutStats {
+func (s *Shard) computeAdvantages(edge []int32, round *Round) RolloutStats {
 	if s.credit != nil {
-		return s.computeUnitAdvantages(edge, shaping)
+		return s.computeUnitAdvantages(edge, round)
 	}
 	ppo, count := &s.config.PPO, len(s.steps)
 	advantages, returns := s.samples.Advantages[:count], s.samples.Returns[:count]
@@ -44,7 +37,7 @@ func (s *Shard) computeAdvantages(edge []int32, shaping float32) RolloutStats {
 	}
 	stats := RolloutStats{Advantages: momentsOf(advantages), Returns: momentsOf(returns)}
 	stats.Credited = stats.Advantages
-	s.keep(advantages, stats.Advantages)
+	s.keepSteps(advantages, s.keepShare(round.Policy))
 	return stats
 }
 
@@ -53,14 +46,6 @@ func (s *Shard) futures(edge []int32) []future {
 		s.next[row] = future{value: s.choices.Values[row]}
 	}
 	return s.next
-}
-
-func (s *Shard) keep(advantages []float32, m Moments) {
-	share := float32(s.config.PPO.Keep)
-	if s.samples.Memory != nil { // gaps would cut the gradient's way back through time
-		share = 1
-	}
-	s.kept = subsample(s.kept[:0], s.steps, advantages, m, share, s.random)
 }
 
 // gae writes each step's generalised advantage and its value target. The
@@ -106,31 +91,4 @@ func (m Moments) mean() float64 { return m.Sum / max(m.Count, 1) }
 // Variance is that of the values themselves.
 func (m Moments) Variance() float64 {
 	return max(m.Squares/max(m.Count, 1)-float64(m.mean()*m.mean()), 0)
-}
-
-// subsample appends the indices of about a share of the steps. Most steps teach little, so
-// each is drawn with a chance that grows with its advantage. Its weight is one over that
-// chance, which keeps the gradient right on average.
-func subsample(kept []int32, steps []step, advantages []float32, m Moments, share float32, random *rng.Stream) []int32 {
-	mean, floor := float32(m.mean()), float32(0.3*math.Sqrt(m.Variance()))
-	interest := func(advantage float32) float32 { return floor + max(advantage-mean, mean-advantage) }
-	var total float32
-	for _, advantage := range advantages {
-		total += interest(advantage)
-	}
-	scale := share * float32(len(advantages)) / total
-	for i, advantage := range advantages {
-		steps[i].weight = 1
-		// A NaN fails the comparison and is kept, so that it shows in the gradient.
-		if chance := scale * interest(advantage); share < 1 && chance < 1 {
-			if random.Float32() >= chance {
-				continue
-			}
-			steps[i].weight /= chance
-		}
-		if steps[i].end != waiting {
-			kept = append(kept, int32(i))
-		}
-	}
-	return kept
 }

@@ -1,11 +1,8 @@
 package ppo
 
 import (
-	"math"
 	"slices"
 	"testing"
-
-	"github.com/salvo/salvo/internal/rng"
 )
 
 func TestAdvantagesMatchHandWorkedCases(t *testing.T) {
@@ -51,20 +48,5 @@ func TestAdvantagesMatchHandWorkedCases(t *testing.T) {
 				t.Errorf("%s: return %d is %v, want %v", name, i, returns[i], c.want[i]+s.value)
 			}
 		}
-	}
-}
-
-func TestSubsamplingKeepsEachStepsWeightOnAverage(t *testing.T) {
-	const rounds = 20000
-	advantages, random := []float32{-3, -0.5, 0.01, 0.2, 0.4, 1, 2, -0.1}, rng.New(1)
-	steps, weights, kept := make([]step, len(advantages)), make([]float64, len(advantages)), 0
-	for range rounds {
-		for _, i := range subsample(nil, steps, advantages, momentsOf(advantages), 0.4, &random) {
-			weights[i] += float64(steps[i].weight) / rounds
-			kept++
-		}
-	}
-	if share := float64(kept) / rounds / float64(len(steps)); share < 0.35 || share > 0.41 || math.Max(slices.Max(weights)-1, 1-slices.Min(weights)) > 0.08 {
-		t.Errorf("kept a share of %.2f, not about 0.4, or the mean weights are %.2f", share, weights)
 	}
 }

@@ -1,7 +1,6 @@
 package ppo
 
 import (
-	"math"
 	"slices"
 
 	"github.com/salvo/salvo/env"
@@ -22,6 +21,8 @@ type unitCredit struct {
 	seen       []bool    // scratch, by unit
 	byStep     []float32 // scratch, for two numbers a step
 	results    []step    // scratch
+	slots      []int     // scratch, for the units that have credit
+	drawn      []float32 // likewise
 }
 
 // unitFuture is what follows a seat's step, by unit. Nil stands for zeros.
@@ -89,24 +90,23 @@ func (c *unitCredit) eachUnit(step int, visit func(unit int32)) {
 }
 
 // computeUnitAdvantages is [Shard.computeAdvantages] for units that are credited apart.
-func (s *Shard) computeUnitAdvantages(edge []int32, shaping float32) RolloutStats {
+func (s *Shard) computeUnitAdvantages(edge []int32, round *Round) RolloutStats {
 	c, ppo, wanted := s.credit, &s.config.PPO, &s.config.Credit
 	for _, row := range edge {
 		c.after[row] = unitFuture{values: s.unitValues(row)}
 	}
 	advantages := s.samples.Advantages[:len(s.steps)*c.units]
-	by := discounts{gamma: float32(ppo.Gamma), lambda: float32(ppo.Lambda), own: shaping, team: float32(wanted.Team), result: 1}
+	by := discounts{gamma: float32(ppo.Gamma), lambda: float32(ppo.Lambda), own: round.Shaping, team: float32(wanted.Team), result: 1}
 	if s.config.Critic {
 		by.own, by.result = 1, 0
 	}
 	c.gae(s.steps, by, advantages, s.samples.Returns)
 	stats := RolloutStats{Advantages: c.moments(advantages), Returns: c.moments(s.samples.Returns)}
 	if c.share(advantages, float32(wanted.Neighbours)); s.config.Critic {
-		s.addResult(edge, shaping, advantages)
+		s.addResult(edge, round.Shaping, advantages)
 	}
 	stats.Credited = c.moments(advantages)
-	sizes := c.sizes(advantages)
-	s.keep(sizes, Moments{Count: float64(len(sizes)), Squares: momentsOf(sizes).Squares})
+	s.keepUnits(advantages, s.keepShare(round.Policy))
 	return stats
 }
 
@@ -128,16 +128,6 @@ func (s *Shard) addResult(edge []int32, shaping float32, advantages []float32) {
 		row := c.row(advantages, step)
 		c.eachUnit(step, func(unit int32) { row[unit] = float32(shaping*row[unit]) + gain })
 	}
-}
-
-// sizes gives the root mean square of each step's advantages.
-func (c *unitCredit) sizes(advantages []float32) []float32 {
-	sizes := c.byStep[:len(c.ends)]
-	for step := range sizes {
-		m := c.momentsAt(Moments{}, advantages, step)
-		sizes[step] = float32(math.Sqrt(m.Squares / max(m.Count, 1)))
-	}
-	return sizes
 }
 
 // discounts are the factors of an estimate by unit.
@@ -209,13 +199,8 @@ func (c *unitCredit) share(advantages []float32, weight float32) {
 // moments are those of the units that have credit.
 func (c *unitCredit) moments(all []float32) (m Moments) {
 	for step := range c.ends {
-		m = c.momentsAt(m, all, step)
+		row := c.row(all, step)
+		c.eachUnit(step, func(unit int32) { m = m.plus(momentsOf(row[unit : unit+1])) })
 	}
-	return m
-}
-
-func (c *unitCredit) momentsAt(m Moments, all []float32, step int) Moments {
-	row := c.row(all, step)
-	c.eachUnit(step, func(unit int32) { m = m.plus(momentsOf(row[unit : unit+1])) })
 	return m
 }

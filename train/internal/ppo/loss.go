@@ -55,7 +55,7 @@ func (s *Shard) Gradient(w *Worker, round *Round, minibatch int, loss Loss, grad
 	steps := s.kept[part*len(s.kept)/parts : (part+1)*len(s.kept)/parts]
 	batch := policy.Batch{Obs: s.samples.Obs, Rows: steps, Memory: s.samples.Memory, Previous: s.samples.Previous}
 	err = network.Backward(batch, anchor, gradient, func(seat *policy.SeatOutput) {
-		loss.differentiate(seat, &s.steps[seat.Row], &s.samples, round, &stats)
+		loss.differentiate(seat, s, round, &stats)
 	})
 	return stats, err
 }
@@ -75,19 +75,20 @@ func (s *Shard) Shuffle() {
 }
 
 // differentiate sets the loss's slopes for one step, and adds its terms to the stats.
-func (l *Loss) differentiate(seat *policy.SeatOutput, taken *step, samples *policy.Samples, round *Round, stats *policy.Stats) {
-	weight := taken.weight
+func (l *Loss) differentiate(seat *policy.SeatOutput, s *Shard, round *Round, stats *policy.Stats) {
+	samples, weight := &s.samples, float32(1)
 	if !samples.ByUnit {
+		weight = s.weights[seat.Row]
 		seat.ValueSlope = weight * l.valueSlope(seat.Value-samples.Returns[seat.Row], stats)
 	}
 	if seat.HasCritic {
-		seat.CriticSlope = weight * l.Value * (seat.Critic - taken.target)
+		seat.CriticSlope = weight * l.Value * (seat.Critic - s.steps[seat.Row].target)
 	}
 	for i := range seat.Units {
 		unit := &seat.Units[i]
 		slot, outcome := seat.Row*samples.Obs.Layout.Units+unit.Index, seat.Row
 		if samples.ByUnit {
-			outcome = slot
+			outcome, weight = slot, s.weights[slot]
 			unit.Slope.Value = weight * l.valueSlope(unit.Value-samples.Returns[slot], stats)
 		}
 		if action := samples.Actions[slot]; !round.ImitationOnly {

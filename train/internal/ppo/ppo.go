@@ -4,7 +4,8 @@
 // [Learner.Update] is one iteration. Its steps, in the order to read them:
 //
 //	rollout.go     each shard plays its games for a horizon
-//	advantages.go  GAE and subsampling; credit.go is GAE for each unit apart
+//	advantages.go  GAE; credit.go is GAE for each unit apart
+//	subsample.go   the largest advantages are the likeliest to be learned from
 //	scale.go       the size of the rewards sets the weights of the loss
 //	loss.go        the clipped surrogate and the other terms, on a minibatch
 //	pool.go        the shards' gradients are added in a fixed order

@@ -40,6 +40,7 @@ type Shard struct {
 	next    []future    // by row
 	open    []int32     // by row, the step that its rewards go to, or noStep
 	kept    []int32     // the steps to learn from
+	weights []float32   // of the advantages in the loss
 	cut     []int32     // scratch
 	memory  []float32   // scratch
 }
@@ -80,7 +81,7 @@ func NewShard(config *Config, envs Envs, random *rng.Stream) *Shard {
 		s.credit, s.choices.UnitValues = newUnitCredit(layout, rows, most, config.Credit.Radius), make([]float32, rows*units)
 		s.samples.ByUnit, outcomes = true, most*units
 	}
-	s.samples.Advantages, s.samples.Returns = make([]float32, outcomes), make([]float32, outcomes)
+	s.samples.Advantages, s.samples.Returns, s.weights = make([]float32, outcomes), make([]float32, outcomes), make([]float32, outcomes)
 	if config.HasTeacher() {
 		s.samples.Labels = make([]int32, most*units)
 	}
@@ -110,7 +111,7 @@ func (s *Shard) Rollout(w *Worker, round *Round) (RolloutStats, error) {
 			s.steps[index].end = waiting
 		}
 	}
-	return s.summarise(s.computeAdvantages(edge, round.Shaping)), nil
+	return s.summarise(s.computeAdvantages(edge, round)), nil
 }
 
 func (s *Shard) summarise(stats RolloutStats) RolloutStats {

@@ -44,7 +44,7 @@ type Settings struct {
 	Clip         float64 `json:"clip" help:"PPO's clip range for each unit's probability ratio" range:"0.001..10"`
 	Value        float64 `json:"value" help:"Weight of the value loss" range:"0..1000"`
 	MaxGradient  float64 `json:"max_gradient" help:"Gradients are clipped to this norm" range:"0.001..1e6"`
-	Keep         float64 `json:"keep" help:"Share of each batch to learn from, on average; steps with a large advantage are the likeliest" range:"0.05..1"`
+	Keep         float64 `json:"keep" help:"Share of each batch to learn from, on average; steps, or units if they are credited apart, with a large advantage are the likeliest" range:"0.05..1"`
 	Average      float64 `json:"average" help:"The policy is a moving average of the weights over this share of the run" range:"0..1"`
 	AverageStart float64 `json:"average_start" help:"Updates that the starting weights count for in that average" range:"0..1e9"`
 }
