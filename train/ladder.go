@@ -30,6 +30,7 @@ func (r *run) openLadder() {
 		stored = Ladder{}
 	}
 	r.ladder = ladder.New(stored, eval.Options{Rules: eval.VariedRules(r.settings.Rules, nil), Workers: r.workers}, r.marks())
+	r.ladder.ForStakes = r.league.ForStakes
 	entries, _ := os.ReadDir(r.folder.Path(runfolder.Snapshots))
 	for _, entry := range slices.Backward(entries) {
 		steps, isSnapshot := runfolder.SnapshotSteps(entry.Name())

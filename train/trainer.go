@@ -64,6 +64,7 @@ func newTrainer(s *Settings, start *policy.Policy, named namedAgents, options Op
 		return nil, err
 	}
 	t.plan.TeacherAgent, t.league.NextUpdate = named.teacher, t.plan.ImitationUpdates()+s.League.Every
+	t.league.ForStakes = t.plan.ResultWeight <= 0
 	if options.Cluster == nil {
 		t.shards, err = league.NewLocal(&t.plan.Setup, t.workers), t.plan.checkMemory(t.plan.MostShards())
 	} else if err = t.plan.checkMemory(0); err == nil {

@@ -18,8 +18,10 @@ import (
 // Ladder plays the matches that tell most, for as long as it is given.
 type Ladder struct {
 	runfolder.Ladder
-	games   eval.Options // the rules and the workers
-	players map[string]agents.Agent
+	// ForStakes says that the run is not paid for winning, which is all that ratings measure.
+	ForStakes bool
+	games     eval.Options // the rules and the workers
+	players   map[string]agents.Agent
 }
 
 // New goes on from a stored ladder, which may be empty. The last mark is rated 0. A mark that is gone or has

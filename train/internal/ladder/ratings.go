@@ -73,6 +73,8 @@ func (l *Ladder) judge(before, now runfolder.Rung, gain eval.Rating) {
 	case gain.Low > 0:
 		doublings := math.Log2(float64(now.Steps) / float64(before.Steps))
 		l.Verdict, advice = "improving", fmt.Sprintf("More time should pay: another %s may gain up to %.0f.", runfolder.Span(now.Seconds), gain.Elo/doublings)
+	case l.ForStakes:
+		advice = "Ratings count wins alone. If the size of a win matters, compare the snapshots' mean returns with salvo eval."
 	case gain.High < 0:
 		l.Verdict, advice = "declining", "More time is unlikely to pay: an earlier snapshot is stronger."
 	case gain.High < worthHaving:

@@ -36,6 +36,8 @@ type League struct {
 	Past    []*Member // snapshots, the oldest first
 	Retired []*Member // snapshots that have been dropped, but may still be in a game
 	State
+	// ForStakes says that the learner is not paid for winning. In poker the best player wins fewer hands than a bluffer.
+	ForStakes bool
 }
 
 // State is the part of a league that a checkpoint stores as it is.

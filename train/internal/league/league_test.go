@@ -66,3 +66,10 @@ func TestAGameCountsOnceForEachOpponent(t *testing.T) {
 		t.Errorf("the learner's results are %v", l.Current)
 	}
 }
+
+func TestWinsDoNotChooseThePolicyOfARunForStakes(t *testing.T) {
+	l := leagueOf(3, 400, 0, 1, 2, 0.5)
+	if l.ForStakes = true; l.Best() != nil {
+		t.Errorf("%s is kept for its wins", l.Best().Name)
+	}
+}

@@ -26,13 +26,14 @@ func (m *Member) against(opponent *Member) Tally {
 
 // Best returns the snapshot that the table shows to be stronger than the
 // learner by the widest margin, or nil if it shows none to be. Training usually
-// improves, so only a lead of three standard errors counts.
+// improves, so only a lead of three standard errors counts. The table counts wins, so it
+// shows nothing of a learner that plays for stakes.
 func (l *League) Best() *Member {
 	const significant = 3
 	var best *Member
 	var widest float64
 	for _, m := range l.Past {
-		if lead, sigmas := l.lead(m); !m.Exploiter && sigmas > significant && lead > widest {
+		if lead, sigmas := l.lead(m); !l.ForStakes && !m.Exploiter && sigmas > significant && lead > widest {
 			best, widest = m, lead
 		}
 	}
