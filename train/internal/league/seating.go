@@ -83,6 +83,8 @@ func (s *Games) gamesWithPrograms() (count int) {
 func (s *Games) seat(g *game, owners []*Member, at Seating) (err error) {
 	g.owners, g.Seating, g.faulted = owners, at, false
 	g.env.SetRecording(at.Recorded)
+	// A teacher may cost as much as the learner, so it keeps to one seat once it only steadies PPO.
+	teachAll := at.Began < s.setup.ImitationUpdates()
 	for seat, owner := range owners {
 		var player, teacher env.Player
 		switch {
@@ -90,7 +92,7 @@ func (s *Games) seat(g *game, owners []*Member, at Seating) (err error) {
 			if player, err = s.lend(g, &owner.Agent); err != nil {
 				return fmt.Errorf("%s: %w", owner.Name, err)
 			}
-		case owner == nil && at.Taught && s.setup.TeacherAgent != nil:
+		case owner == nil && at.Taught && s.setup.TeacherAgent != nil && (teachAll || seat == at.LearnerSeat):
 			if teacher, err = s.lend(g, s.setup.TeacherAgent); err != nil {
 				return fmt.Errorf("teacher.agent: %w", err)
 			}

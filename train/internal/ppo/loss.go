@@ -34,6 +34,7 @@ func (l *Learner) loss(now Schedule, rollout RolloutStats) Loss {
 	if l.PPO.Entropy < 0 {
 		now.Entropy = now.Exploration * perChoice
 	}
+	now.Imitation *= float32(rollout.Steps) / float32(max(rollout.Taught, 1)) // a mean over the steps that have labels
 	return Loss{
 		Policy: mean, Value: mean * float32(l.PPO.Value) / (unit * unit), Clip: float32(l.PPO.Clip),
 		Entropy: mean * now.Entropy, Imitation: mean * now.Imitation, Anchor: mean * (now.AnchorWeight + float32(float32(l.PPO.Magnet)*perChoice)),

@@ -39,6 +39,7 @@ type Shard struct {
 	credit  *unitCredit // nil unless units are credited apart
 	next    []future    // by row
 	open    []int32     // by row, the step that its rewards go to, or noStep
+	taught  int         // steps that have labels
 	kept    []int32     // the steps to learn from
 	weights []float32   // of the advantages in the loss
 	cut     []int32     // scratch
@@ -47,7 +48,7 @@ type Shard struct {
 
 // RolloutStats are sums over the steps of a rollout.
 type RolloutStats struct {
-	Steps, Kept         int
+	Steps, Kept, Taught int
 	Ends, Choices       int     // of episodes, and by units
 	Squares             float64 // of the rewards
 	Advantages, Returns Moments
@@ -57,7 +58,7 @@ type RolloutStats struct {
 
 // Add adds those of the next shard.
 func (r *RolloutStats) Add(other RolloutStats) {
-	r.Steps, r.Kept, r.NaN = r.Steps+other.Steps, r.Kept+other.Kept, cmp.Or(r.NaN, other.NaN)
+	r.Steps, r.Kept, r.Taught, r.NaN = r.Steps+other.Steps, r.Kept+other.Kept, r.Taught+other.Taught, cmp.Or(r.NaN, other.NaN)
 	r.Advantages, r.Returns = r.Advantages.plus(other.Advantages), r.Returns.plus(other.Returns)
 	r.Ends, r.Choices, r.Squares, r.Credited = r.Ends+other.Ends, r.Choices+other.Choices, r.Squares+other.Squares, r.Credited.plus(other.Credited)
 }
@@ -90,7 +91,7 @@ func NewShard(config *Config, envs Envs, random *rng.Stream) *Shard {
 
 // Rollout plays the turns of one update, and estimates their advantages.
 func (s *Shard) Rollout(w *Worker, round *Round) (RolloutStats, error) {
-	if s.steps = s.steps[:0]; s.credit != nil {
+	if s.steps, s.taught = s.steps[:0], 0; s.credit != nil {
 		s.credit.reset()
 	}
 	for row := range s.open {
@@ -125,7 +126,7 @@ func (s *Shard) summarise(stats RolloutStats) RolloutStats {
 			stats.Choices++
 		}
 	}
-	if stats.Steps, stats.Kept = len(s.steps), len(s.kept); !isFinite(stats.Advantages.Squares) {
+	if stats.Steps, stats.Kept, stats.Taught = len(s.steps), len(s.kept), s.taught; !isFinite(stats.Advantages.Squares) {
 		stats.NaN = s.findNaN()
 	}
 	return stats
@@ -196,9 +197,11 @@ func (s *Shard) storeChoice(index int) {
 	if s.samples.Labels != nil {
 		game, seat := s.envs.Seat(row)
 		labels := s.samples.Labels[index*units:][:units]
-		for unit := copy(labels, game.Advice(seat)); unit < units; unit++ {
+		advised := copy(labels, game.Advice(seat))
+		for unit := advised; unit < units; unit++ {
 			labels[unit] = -1
 		}
+		s.taught += min(advised, 1)
 	}
 }
 
