@@ -131,7 +131,7 @@ func withoutGame(changes []settings.Change, game string) (kept []settings.Change
 }
 
 // asInFirstRelease are the values of the settings that runs of 0.1.0 do not list.
-var asInFirstRelease = []string{"ppo.max_shards=1", "ppo.optimizer=adam", "ppo.magnet=0", "league.exploit=0"}
+var asInFirstRelease = []string{"ppo.max_shards=1", "ppo.optimizer=adam", "ppo.magnet=0", "league.exploit=0", "net.critic=0"}
 
 // parseSettings undoes [Settings.TOML].
 func parseSettings(game, text string) (*Settings, error) {

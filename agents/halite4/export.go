@@ -5,6 +5,7 @@ import (
 	"embed"
 	"fmt"
 	"io/fs"
+	"slices"
 	"strings"
 
 	"github.com/salvo/salvo/agents/policy"
@@ -20,8 +21,8 @@ const botPackage = "salvo_bot"
 
 // exportSubmission packs a policy as a Kaggle submission, which takes its rules from each game.
 func exportSubmission(p *policy.Policy, rules env.Rules) ([]byte, error) {
-	if p.Encoding != "fleet" && p.Encoding != "cells" {
-		return nil, fmt.Errorf("a submission can have the encodings fleet and cells, but not %s: export the network to a .py file, and encode for it yourself", p.Encoding)
+	if !slices.Contains([]string{"farm", "fleet", "cells"}, p.Encoding) {
+		return nil, fmt.Errorf("a submission can have the encodings farm, fleet and cells, but not %s: export the network to a .py file, and encode for it yourself", p.Encoding)
 	}
 	network, _, err := p.Source(policy.Python, rules, 0)
 	if err != nil {

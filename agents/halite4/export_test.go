@@ -93,7 +93,7 @@ func crowded(view *game.View) *game.View {
 }
 
 func TestTheSubmissionsEncodersGiveTheBitsAndOrdersOfGos(t *testing.T) {
-	for _, name := range []string{"fleet", "cells"} {
+	for _, name := range []string{"farm", "fleet", "cells"} {
 		var cases bytes.Buffer
 		random := rng.New(1)
 		for text, every := range map[string]int{
@@ -105,8 +105,9 @@ func TestTheSubmissionsEncodersGiveTheBitsAndOrdersOfGos(t *testing.T) {
 			encoder := must(encoding.New(rules, env.EncoderOptions{Symmetry: true}))
 			layout := encoder.Layout()
 			obs := env.NewBuffers(layout, 0, 1).Observation(0)
+			fresh := true // later views go on from the last, so that what an encoder remembers counts
+			encoder.Reset(env.SeatSeed(5, 0))
 			add := func(view *game.View) {
-				encoder.Reset(env.SeatSeed(5, view.Player))
 				encoder.Observe(view, obs)
 				actions := make([]int32, layout.Units)
 				for unit := range actions {
@@ -115,9 +116,10 @@ func TestTheSubmissionsEncodersGiveTheBitsAndOrdersOfGos(t *testing.T) {
 					}
 				}
 				fmt.Fprintf(&cases, "%s\n", must(json.Marshal(map[string]any{
-					"observation": view, "configuration": rules.Configuration(), "actions": actions, "orders": encoder.Orders(actions),
+					"fresh": fresh, "observation": view, "configuration": rules.Configuration(), "actions": actions, "orders": encoder.Orders(actions),
 					"features": raw.Bytes(obs.Features), "scalars": raw.Bytes(obs.Scalars), "mask": raw.Bytes(obs.Mask),
 				})))
+				fresh = false
 			}
 			someViews(t, rules, every, func(view *game.View) {
 				if add(view); view.Player == 0 && view.Step%3 == 0 {
@@ -150,7 +152,7 @@ func TestAnArchivePlaysAsItsPolicyDoesAndRepeats(t *testing.T) {
 	t.Setenv("TMPDIR", scratch)
 	rules := parseRules(t, `{"players": 2, "size": 9, "episodeSteps": 30}`)
 	for _, p := range []*policy.Policy{
-		noisy(rules, "fleet", false, policy.Architecture{Width: 16, Depth: 2, Attention: 16, Memory: 16}),
+		noisy(rules, "farm", false, policy.Architecture{Width: 16, Depth: 2, Attention: 16, Memory: 16}),
 		noisy(rules, "cells", true, policy.Architecture{Width: 16, Depth: 1}),
 	} {
 		file := must(exportSubmission(p, rules))

@@ -79,7 +79,7 @@ func BenchmarkReset(b *testing.B) {
 }
 
 func BenchmarkObserve(b *testing.B) {
-	positions, e := midGames(), must(encoderMaker(true)(DefaultRules(), env.EncoderOptions{Symmetry: true}))
+	positions, e := midGames(), must(encoderMaker(manner{pruned: true})(DefaultRules(), env.EncoderOptions{Symmetry: true}))
 	view, obs := &View{Player: 1}, e.Layout().NewObservation()
 	measure(b, func(i int) {
 		view.Board = positions[i%len(positions)].board

@@ -18,8 +18,8 @@ var actionNames = [actionCount]string{"still", "north", "east", "south", "west"}
 type encoder struct {
 	bounds    size
 	symmetric bool
-	pruned    bool
-	random    rng.Stream
+	manner
+	random rng.Stream
 
 	now, before sight // the last two views
 	// played holds every player's directions in the turn between them, if known.
@@ -30,6 +30,9 @@ type encoder struct {
 	accounts   accounts
 	orders     Orders
 }
+
+// manner is what sets the encodings apart.
+type manner struct{ pruned, peaceful bool }
 
 // sight is one view, as it was shown.
 type sight struct {
@@ -60,10 +63,10 @@ type piece struct {
 	idle  uint8 // a bit for each masked move that has the effect of staying still
 }
 
-func encoderMaker(pruned bool) func(env.Rules, env.EncoderOptions) (env.Encoder, error) {
+func encoderMaker(m manner) func(env.Rules, env.EncoderOptions) (env.Encoder, error) {
 	return func(rules env.Rules, options env.EncoderOptions) (env.Encoder, error) {
 		bounds := rules.(*Rules).bounds()
-		return &encoder{bounds: bounds, symmetric: options.Symmetry, pruned: pruned, orders: Orders{Moves: make([]Move, 0, bounds.sites())}}, nil
+		return &encoder{bounds: bounds, symmetric: options.Symmetry, manner: m, orders: Orders{Moves: make([]Move, 0, bounds.sites())}}, nil
 	}
 }
 
@@ -84,6 +87,7 @@ func (e *encoder) Observe(view env.View, obs env.Observation) {
 	now.board.copyFrom(&seen.Board)
 	now.player, now.symmetry = seen.Player, e.orient(seen.size())
 	now.shown.board.copyTurned(&now.board, now.symmetry)
+	now.shown.truces.kept = e.peaceful && seen.size().turnLimit()-seen.Turn > burstTurns
 	now.shown.measure(now.player)
 	held := seen.Holdings()
 	now.market = marketFor(now.shown.going, held[now.player])

@@ -11,7 +11,7 @@ import (
 )
 
 func observed(board *Board, bounds size, pruned, symmetric bool, seed uint64) (*encoder, env.Observation) {
-	e := &encoder{bounds: bounds, pruned: pruned, symmetric: symmetric}
+	e := &encoder{bounds: bounds, manner: manner{pruned: pruned}, symmetric: symmetric}
 	obs := e.Layout().NewObservation()
 	e.Reset(seed)
 	e.Observe(&View{Player: 1, Board: *board}, obs)

@@ -101,7 +101,9 @@ func (s *survey) describe(c *cell, site int) {
 		} else if s.near[site].lane(ownStrength) > int(strength) {
 			c[chTakeable] = 0.5
 		}
-		if s.isWall(site) {
+		if s.truces.sealed[site] {
+			c[chWall], c[chPrize] = -1, 0
+		} else if s.isWall(site) {
 			c[chWall] = 1
 		}
 	}

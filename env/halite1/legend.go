@@ -23,7 +23,7 @@ overkill. The player's pieces, strongest first, answer by fixed weights on damag
 		"parity":                 "own: 1 or -1 in a chequered pattern that flips each turn, by which pieces can keep apart",
 		"worth":                  "neutral: its payback as a bargain",
 		"takeable":               "neutral: 1 if one piece beside it can take it, and 0.5 if they can together",
-		"wall":                   "1 on a wall",
+		"wall":                   "1 on a wall; with truce, -1 on a border site that would open a war too soon",
 		"prize":                  "as a bargain, a neutral site's outlook, or the cost of a piece's prize",
 		"prize_near":             "own: 3 / (2 + steps to its prize)",
 		"prize_east prize_south": "own: the first of those steps",

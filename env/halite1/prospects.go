@@ -79,6 +79,7 @@ func (s *survey) findPrizes() {
 	const best, worst, yieldScale = 4 * ticksPerTurn, 128 * ticksPerTurn, 1 << 22
 	var yields, squares int64
 	s.prize.reset(s.board.size())
+	s.truces.sealed = zeroed(s.truces.sealed, s.board.size())
 	for site, ground := range s.ground {
 		if ground >= ownGround || !s.touches(site, ownGround) {
 			continue
@@ -87,6 +88,9 @@ func (s *survey) findPrizes() {
 			if s.own.front.steps[site] > closeSteps {
 				s.prize.addSource(site, payback(1, s.board.Production[site]))
 			}
+			continue
+		}
+		if s.truces.sealed[site] = s.breaksTruce(site); s.truces.sealed[site] {
 			continue
 		}
 		outlook := s.outlook[site]

@@ -9,14 +9,7 @@ var scalarNames = [...]string{
 func writeScalars(scalars []float32, view *View, held *[MaxPlayers + 1]Holdings, prices market, grain float32) {
 	own, rivals := held[view.Player], rivalsOf(view.Player, held)
 	whole := own.plus(rivals).plus(held[0])
-	var best Holdings
-	alive := 0
-	for seat := range MaxPlayers {
-		if rival := held[playerOf(seat)]; playerOf(seat) != view.Player && rival.Territory > 0 {
-			best = Holdings{max(best.Territory, rival.Territory), max(best.Production, rival.Production), max(best.Strength, rival.Strength)}
-			alive++
-		}
-	}
+	best, alive := bestRival(view.Player, held)
 	if alive == 0 { // a player alone should hurry as if the race were even
 		best = own
 	}
@@ -31,4 +24,15 @@ func writeScalars(scalars []float32, view *View, held *[MaxPlayers + 1]Holdings,
 		lead(own.Territory, best.Territory), lead(own.Production, best.Production), lead(own.Strength, best.Strength),
 		prices.interest / mostInterest, prices.stake / (1 + prices.stake), grain,
 	}
+}
+
+// bestRival has the most of any rival in each respect.
+func bestRival(player uint8, held *[MaxPlayers + 1]Holdings) (best Holdings, alive int) {
+	for seat := range MaxPlayers {
+		if rival := held[playerOf(seat)]; playerOf(seat) != player && rival.Territory > 0 {
+			best = Holdings{max(best.Territory, rival.Territory), max(best.Production, rival.Production), max(best.Strength, rival.Strength)}
+			alive++
+		}
+	}
+	return best, alive
 }

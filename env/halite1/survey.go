@@ -29,6 +29,7 @@ type survey struct {
 	forces
 	forecast
 	prospects
+	truces truces
 }
 
 func (s *survey) measure(player uint8) {
@@ -50,6 +51,7 @@ func (s *survey) measure(player uint8) {
 	s.measureGrain()
 	s.measureForces()
 	s.makeForecast()
+	s.findTruces(player)
 	s.measureProspects()
 }
 
@@ -77,7 +79,7 @@ const (
 
 // usefulActions leaves out two kinds of move: that of a weak piece onto its own
 // ground, and an attack that all the pieces beside the target could not win
-// together. Idle has those of the first kind that change nothing.
+// together, or that would break a truce. Idle has those of the first kind that change nothing.
 func (s *survey) usefulActions(site int) (legal, idle uint8) {
 	strength, production := int(s.board.Strength[site]), int(s.board.Production[site])
 	least := max(ripeInland*production, smallestInland)
@@ -97,7 +99,7 @@ func (s *survey) usefulActions(site int) (legal, idle uint8) {
 				idle |= bit
 			}
 		case guardedGround:
-			if strength > 0 && overcomes(s.near[target].lane(ownStrength), int(s.board.Strength[target])) {
+			if strength > 0 && !s.truces.sealed[target] && overcomes(s.near[target].lane(ownStrength), int(s.board.Strength[target])) {
 				legal |= bit
 			}
 		default:

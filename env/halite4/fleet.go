@@ -25,6 +25,7 @@ type member struct {
 	canBuild   bool
 	frame      frame
 	order      Action // on the board, once the turn's orders are known
+	halted     bool   // another has the cell that it wanted
 	// unripe is the share by which halite taken from its cell would have grown for the seat.
 	unripe   float64
 	yield    float64 // what it mines if it stays
@@ -73,7 +74,7 @@ func newFleetEncoder(given env.Rules, options env.EncoderOptions) (env.Encoder, 
 func (e *fleetEncoder) Layout() env.Layout {
 	return env.Layout{
 		Form: env.Rows, Shape: []int{e.rows, rowFeatures}, Units: e.rows, Actions: fleetActions, Secrets: standingFeatures,
-		FeatureNames: rowNames(), ScalarNames: slices.Clone(outlookNames[:]), ActionNames: slices.Clone(fleetActionNames),
+		FeatureNames: rowNames(ownNames[:], moveNames[:], wayNames[:]), ScalarNames: slices.Clone(outlookNames[:]), ActionNames: slices.Clone(fleetActionNames),
 	}
 }
 
@@ -83,22 +84,22 @@ func (e *fleetEncoder) Reset(seed uint64) { e.seed, e.now.members = seed, e.now.
 func (e *fleetEncoder) shown(m *moment) []member { return m.members[:min(len(m.members), e.rows)] }
 
 func (e *fleetEncoder) Observe(given env.View, obs env.Observation) {
-	view := given.(*View)
-	e.remember(view)
-	e.chart.draw(view)
+	e.remember(given.(*View))
+	e.write(obs, rowFeatures)
+}
+
+// write fills the start of each row, which may be wider.
+func (e *fleetEncoder) write(obs env.Observation, width int) {
 	e.chart.writeOutlook(obs.Scalars)
 	var tieBreak symmetry.Symmetry
 	if e.symmetric {
-		tieBreak = symmetryOf(e.seed, view.Step)
+		tieBreak = symmetryOf(e.seed, e.now.step)
 	}
 	shown := e.shown(&e.now)
 	for i := range shown {
-		m := &shown[i]
-		m.unripe = e.rules.unripe(view.Step, int(e.chart.spots[m.Pos].home), view.Halite[m.Pos])
-		m.yield = math.Floor(view.Halite[m.Pos] * e.rules.CollectRate)
-		m.frame = e.chart.writeRow(m, tieBreak, obs.Features[i*rowFeatures:][:rowFeatures])
+		shown[i].frame = e.chart.writeRow(&shown[i], tieBreak, obs.Features[i*width:])
 	}
-	clear(obs.Features[len(shown)*rowFeatures:])
+	clear(obs.Features[len(shown)*width:])
 	e.writeMask(obs.Mask)
 }
 
@@ -114,6 +115,12 @@ func (e *fleetEncoder) remember(view *View) {
 	}
 	for _, ship := range own.Ships {
 		e.now.members = append(e.now.members, member{Ship: ship})
+	}
+	e.chart.draw(view)
+	for i := range e.now.members {
+		m := &e.now.members[i]
+		m.unripe = e.rules.unripe(view.Step, int(e.chart.spots[m.Pos].home), view.Halite[m.Pos])
+		m.yield = math.Floor(view.Halite[m.Pos] * e.rules.CollectRate)
 	}
 }
 

@@ -51,6 +51,8 @@ type chart struct {
 	lens  lens
 	view  *View
 	own   *Player
+	// shipsPerYard is the number that a shipyard should serve, for [chart.siteWorth].
+	shipsPerYard int
 
 	spots      []spot
 	vessels    []vessel
@@ -67,7 +69,7 @@ type chart struct {
 func newChart(rules *Rules, grid *Grid) chart {
 	area := grid.Size * grid.Size
 	return chart{
-		rules: rules, grid: grid, lens: newLens(grid.Size), spots: make([]spot, area), afar: make([]float32, area),
+		rules: rules, grid: grid, lens: newLens(grid.Size), shipsPerYard: 7, spots: make([]spot, area), afar: make([]float32, area),
 		spreader: newSpreader(grid.Size), home: make([]int16, area), mate: make([]int16, area), queued: make([]int16, 0, area+1),
 	}
 }

@@ -109,7 +109,7 @@ func (e *fleetEncoder) settleShip(m *member) (earned earnings, heir int) {
 		earned[incomeTerm], earned[spendingTerm] = m.Cargo, float64(r.ConvertCost)
 		if yard >= 0 {
 			_, spacing := e.grid.nearest(own.Shipyards[:yard], goal)
-			earned[shipyardsTerm] = r.shipyardPrice() * r.siteWorth(e.before.step, len(own.Ships)+1, yard, spacing, m.richness)
+			earned[shipyardsTerm] = r.shipyardPrice() * e.chart.siteWorth(e.before.step, len(own.Ships)+1, yard, spacing, m.richness)
 		}
 	case yard >= 0 && m.Cargo > 0 && e.rules.turns()-e.before.step <= pileUpTurns:
 		earned[incomeTerm] = m.Cargo
@@ -180,12 +180,13 @@ func (e *fleetEncoder) shipyardWorth() float64 {
 
 // siteWorth is that of one more shipyard, in shipyard prices. It grows with the ships
 // that each has to serve, its distance from the others and the halite around it.
-func (r *Rules) siteWorth(step, ships, yards, spacing int, richness float64) float64 {
-	const first, shipsPerYard, tooNear, farEnough, tooFar = 3, 7, 3, 6, 10
+func (c *chart) siteWorth(step, ships, yards, spacing int, richness float64) float64 {
+	const first, tooNear, farEnough, tooFar = 3, 3, 6, 10
+	r := c.rules
 	if yards == 0 {
 		return first * min(1, 4*r.unitFade(step))
 	}
-	need := min(float64(ships)/float64(shipsPerYard*yards+shipsPerYard/2), 1.4)
+	need := min(float64(ships)/float64(c.shipsPerYard*yards+c.shipsPerYard/2), 1.4)
 	room := min(max(float64(spacing-tooNear)/(farEnough-tooNear), 0), 1)
 	if spacing >= tooFar {
 		room /= 2

@@ -11,17 +11,24 @@ const pileUpTurns = 4
 
 // Orders settles what units that choose apart cannot: who gets a cell that
 // several want, and who gets the bank's halite.
-func (e *fleetEncoder) Orders(actions []int32) env.Orders {
+func (e *fleetEncoder) Orders(actions []int32) env.Orders { return e.issue(e.steer(actions)) }
+
+// steer gives each ship a cell of its own, and returns what is left in the bank.
+func (e *fleetEncoder) steer(actions []int32) float64 {
 	shown := e.shown(&e.now)
 	for i := range shown {
 		m := &shown[i]
-		if m.order = Action(actions[i]); m.order.moves() {
+		if m.order, m.halted = Action(actions[i]), false; m.order.moves() {
 			m.order = m.frame[m.order]
 		}
 	}
 	bank := e.payConverts()
 	e.makeWay()
 	e.claimCells()
+	return bank
+}
+
+func (e *fleetEncoder) issue(bank float64) env.Orders {
 	e.paySpawns(bank)
 	e.orders = e.orders[:0]
 	for i := range e.now.members {
@@ -107,7 +114,7 @@ func (e *fleetEncoder) halt(i int) {
 	for i >= 0 {
 		m := &e.now.members[i]
 		behind := int(e.claims[m.Pos]) - 1
-		m.order, e.claims[m.Pos] = Stay, int32(i+1)
+		m.order, m.halted, e.claims[m.Pos] = Stay, true, int32(i+1)
 		i = behind
 	}
 }

@@ -85,8 +85,8 @@ var (
 	}
 )
 
-func rowNames() []string {
-	names := slices.Clone(ownNames[:])
+func rowNames(ownNames, moveNames, wayNames []string) []string {
+	names := slices.Clone(ownNames)
 	for _, move := range fleetActionNames[:West+1] {
 		for _, name := range moveNames {
 			names = append(names, move+"_"+name)

@@ -25,7 +25,7 @@ func (s *sketch) noteHalite(m *member) {
 	}
 	m.richness = float64(total) / float64(len(window)) / max(s.total/float64(len(s.spots)), 1)
 	if !m.isShipyard {
-		s.self[ownSite] = float32(s.rules.siteWorth(s.view.Step, len(s.own.Ships), len(s.own.Shipyards), int(s.spots[s.pos].home), m.richness))
+		s.self[ownSite] = float32(s.siteWorth(s.view.Step, len(s.own.Ships), len(s.own.Shipyards), int(s.spots[s.pos].home), m.richness))
 	}
 }
 

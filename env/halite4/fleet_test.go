@@ -90,7 +90,7 @@ func TestARowFacesHomeAndShowsThreats(t *testing.T) {
 		"ahead_home": 1, "aside_home": 1, "back_home": 0, "ahead_home_moves": 2.0 / 6,
 		"quarry_cargo": 1, "across_strike": 1.0 / 5,
 	} {
-		if got := f.secondRow()[slices.Index(rowNames(), name)]; math.Abs(float64(got-want)) > 1e-6 {
+		if got := f.secondRow()[slices.Index(rowNames(ownNames[:], moveNames[:], wayNames[:]), name)]; math.Abs(float64(got-want)) > 1e-6 {
 			t.Errorf("%s is %v, want %v", name, got, want)
 		}
 	}

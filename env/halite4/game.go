@@ -6,10 +6,26 @@
 // and answers with [*Orders]; as JSON these are Kaggle's observation and action.
 package halite4
 
-import "github.com/salvo/salvo/env"
+import (
+	"slices"
+
+	"github.com/salvo/salvo/env"
+)
 
 // Name is the game's name in the registry.
 const Name = "halite4"
+
+// unitTraining is the recipe of the encodings that credit each unit.
+var unitTraining = []string{
+	"net.depth=3", "credit.units=true", "reward.income=4", "reward.spending=-6", "reward.cargo=2.8",
+	"teacher.updates=60", "teacher.learning_rate=8e-3", "league.every=100", "league.exploit=0",
+	"ppo.shards=8", "ppo.max_shards=32", "ppo.growth_updates=2000", "ppo.games=4", "ppo.horizon=16", "ppo.minibatches=4", "ppo.keep=0.25",
+	"ppo.learning_rate=2e-3", "ppo.decay_updates=1000", "ppo.gamma=0.99", "ppo.lambda=0.85", "ppo.magnet=0",
+	// Games of unequal length drift apart, so that a batch holds all phases of the game.
+	"vary.share=0.75",
+	"vary.rules=episodeSteps=370,episodeSteps=430,size=25 episodeSteps=345,episodeSteps=310," +
+		"size=17 episodeSteps=275 startingHalite=18000,episodeSteps=385 startingHalite=36000",
+}
 
 func init() {
 	env.Register(env.Game{
@@ -26,21 +42,24 @@ func init() {
 		Version: 1,
 		Legend:  fleetLegend,
 		New:     newFleetEncoder,
-		Training: []string{
-			"net.width=128", "net.depth=3", "credit.units=true", "temperature=0.5",
+		Training: slices.Concat(unitTraining, []string{
+			"net.width=128", "temperature=0.5", "ppo.entropy=0.02",
 			// Ships that only earn for themselves strip the board. These prices make them farm and hunt.
-			"reward.income=4", "reward.spending=-6", "reward.cargo=2.8", "reward.ships=4", "reward.shipyards=5.5",
-			"reward.rivals=-14", "reward.unripe=-7.5",
-			"teacher.agent=miner", "teacher.updates=100",
-			"ppo.optimizer=adam", "ppo.gamma=0.99", "ppo.magnet=0", "league.exploit=0", "ppo.shards=8", "ppo.max_shards=8",
-			"ppo.games=4", "ppo.horizon=16", "ppo.learning_rate=1e-3", "ppo.decay_updates=1000",
-			"ppo.entropy=0.02", "ppo.entropy_decay=0.5", "ppo.lambda=0.85",
-			"league.opponents=miner,halite20", "league.share=0.15", "league.every=100",
-			// Games of unequal length drift apart, so that a batch holds all phases of the game.
-			"vary.share=0.75",
-			"vary.rules=episodeSteps=370,episodeSteps=430,size=25 episodeSteps=345,episodeSteps=310," +
-				"size=17 episodeSteps=275 startingHalite=18000,episodeSteps=385 startingHalite=36000",
-		},
+			"reward.ships=4", "reward.shipyards=5.5", "reward.rivals=-14", "reward.unripe=-7.5",
+			"teacher.agent=miner", "league.opponents=miner,halite20", "league.share=0.15",
+		}),
+	}, env.Encoding{
+		Name:     "farm",
+		About:    "the rows of fleet, with the crop round the seat's shipyards and who threatens it; ships step aside for each other",
+		Version:  1,
+		Legend:   farmLegend,
+		New:      newFarmEncoder,
+		SelfPlay: true,
+		Training: slices.Concat(unitTraining, []string{
+			"net.width=160", "net.critic=64", "temperature=0.25", "ppo.entropy=0.01",
+			"reward.ships=8", "reward.shipyards=8.5", "reward.rivals=-10", "reward.unripe=-18", "reward.result=3", "ppo.shaping_decay=0.5",
+			"teacher.agent=corsair", "teacher.weight=0.25", "league.opponents=corsair,halite20,miner", "league.share=0.5",
+		}),
 	}, env.Encoding{
 		Name:    "cells",
 		About:   "24 channels over the board, with a ship slot and a shipyard slot in each cell",

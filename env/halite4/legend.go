@@ -1,6 +1,10 @@
 package halite4
 
-import "github.com/salvo/salvo/env"
+import (
+	"maps"
+
+	"github.com/salvo/salvo/env"
+)
 
 var fleetLegend = env.Legend{
 	Notes: `Shipyards and then ships have a row each, the oldest first, and spare rows are 0. A shipyard sees what an empty ship on it would.
@@ -104,4 +108,27 @@ Amounts are cut at 4, except for the weighted counts. Rivals that still play com
 		"north east south west": "move one cell",
 		"build":                 "convert a ship, or spawn from a shipyard; masked where it could not succeed",
 	},
+}
+
+var farmLegend = env.Legend{
+	Notes: fleetLegend.Notes + `
+Tenure is 1 for a cell within 3 moves of home or between two own shipyards, unless a rival's shipyard is about as near. Crop is halite times tenure.
+A thief is an enemy on or beside a crop. The crop that it threatens is shared among the empty own ships within 2 moves of it.`,
+	Features: merged(fleetLegend.Features, env.Meanings{
+		"tenure":           "that of its cell",
+		"foreign_distance": "moves to the nearest enemy shipyard, over 6, at most 2",
+		"*_daring":         "for an empty ship, how readily the empty enemies that can reach the cell have risked even trades in this game",
+		"*_repel":          "the root of its share of the thieves' crops from there, over 250",
+		"*_patrol":         "the root of its share of the crop on and beside the cell, over 500",
+		"*_farmed":         "the root of the cell's crop, over 250",
+		"*_thief":          "the root of the best share that a thief this way offers, over its distance and 250",
+		"*_thieves":        "the same for the sum of them",
+	}),
+	Scalars: fleetLegend.Scalars,
+	Actions: fleetLegend.Actions,
+}
+
+func merged(first, second env.Meanings) env.Meanings {
+	maps.Copy(second, first)
+	return second
 }

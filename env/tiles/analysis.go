@@ -29,6 +29,7 @@ type analysis struct {
 	ours, theirs int // territory
 	side         Side
 	lead         int
+	tiles        [256]float32 // half the room of each, by its framed place
 }
 
 func (s *analysis) survey(p *Position, side Side, lead int) {
@@ -36,6 +37,9 @@ func (s *analysis) survey(p *Position, side Side, lead int) {
 	s.own.survey(s.floor, &p.Teams[side])
 	s.enemy.survey(s.floor, &p.Teams[side.Other()])
 	s.ours, s.theirs = s.territory(s.own.cells, s.enemy.cells)
+	for left := s.safe; left != 0; left &^= left.first() {
+		s.tiles[framed(left.coord())] = float32(s.room(left.first())) / 2
+	}
 }
 
 func (q *squad) survey(f floor, team *[TeamSize]Monster) {

@@ -7,26 +7,41 @@ import (
 )
 
 var monstersEncoding = env.Encoding{
-	Name:    "monsters",
-	About:   "a row for each monster: what each move leads to, the floor around it, team mates and enemies",
-	Version: 1,
-	Legend:  monstersLegend,
-	New: func(_ env.Rules, options env.EncoderOptions) (env.Encoder, error) {
-		return &encoder{symmetric: options.Symmetry, orders: make(Orders, TeamSize)}, nil
-	},
-	// Games are short, and a quick win is worth no more than a slow one. Random
-	// openings keep self-play from settling on a few lines.
-	Training: []string{
-		"net.width=192", "net.depth=3", "ppo.gamma=1", "ppo.lambda=0.6",
-		"league.opponents=spurious,greedy,safe-random", "league.share=0.3",
-		"vary.rules=opening_moves=1,opening_moves=2,opening_moves=4", "vary.share=0.5",
-	},
+	Name:     "monsters",
+	About:    "a row for each monster: what each move leads to, the floor around it, team mates and enemies",
+	Version:  1,
+	Legend:   monstersLegend,
+	New:      encoderMaker(false),
+	Training: training,
+}
+
+var uprightEncoding = env.Encoding{
+	Name:     "upright",
+	About:    "the same rows, each turned so that the centre of the board lies to the south-east",
+	Version:  1,
+	Legend:   monstersLegend,
+	New:      encoderMaker(true),
+	SelfPlay: true,
+	Training: training,
+}
+
+// Games are short, and a quick win is worth no more than a slow one. Random
+// openings keep self-play from settling on a few lines.
+var training = []string{
+	"net.width=256", "net.depth=4", "temperature=0.25", "ppo.gamma=1", "ppo.lambda=0.6", "ppo.keep=0.4", "ppo.magnet=0",
+	"vary.rules=opening_moves=1,opening_moves=2,opening_moves=4", "vary.share=0.5",
+}
+
+func encoderMaker(upright bool) func(env.Rules, env.EncoderOptions) (env.Encoder, error) {
+	return func(_ env.Rules, options env.EncoderOptions) (env.Encoder, error) {
+		return &encoder{symmetric: options.Symmetry, upright: upright, orders: make(Orders, TeamSize)}, nil
+	}
 }
 
 type encoder struct {
-	symmetric bool
-	random    rng.Stream
-	symmetry  symmetry.Symmetry // how this turn is shown
+	symmetric, upright bool
+	random             rng.Stream
+	shown              [TeamSize]symmetry.Symmetry // how each row of this turn is turned
 
 	teams [2][TeamSize]Monster // in the last view
 	side  Side
@@ -44,7 +59,7 @@ func (e *encoder) Layout() env.Layout {
 }
 
 func (e *encoder) Reset(seed uint64) {
-	e.random, e.symmetry, e.lead = rng.New(seed), 0, 0
+	e.random, e.lead = rng.New(seed), 0
 	for side := range e.teams {
 		for i := range TeamSize {
 			e.teams[side][i].Dead = true // so that the first view counts no landing
@@ -56,18 +71,23 @@ func (e *encoder) Observe(view env.View, obs env.Observation) {
 	v := view.(*View)
 	e.lead += v.landingsSince(&e.teams, v.Side) - v.landingsSince(&e.teams, v.Side.Other())
 	e.teams, e.side = v.Teams, v.Side
+	var drawn symmetry.Symmetry
 	if e.symmetric {
-		e.symmetry = symmetry.Symmetry(e.random.IntN(int(symmetry.Count)))
+		drawn = symmetry.Symmetry(e.random.IntN(int(symmetry.Count)))
 	}
-	position := v.turned(e.symmetry)
 	var s analysis
-	s.survey(&position, v.Side, e.lead)
+	s.survey(&v.Position, v.Side, e.lead)
 	clear(obs.Features)
-	for i := range TeamSize {
-		if !v.Teams[v.Side][i].Dead {
-			s.writeRow(i, obs.Features[i*rowWidth:][:rowWidth])
+	for i, monster := range v.Teams[v.Side] {
+		if e.shown[i] = drawn; !monster.Dead {
+			if e.upright {
+				e.shown[i] = s.upright(monster.At, drawn)
+			}
+			s.writeRow(i, e.shown[i], obs.Features[i*rowWidth:][:rowWidth])
 		}
-		e.legal[i] = s.legal(i)
+		for move, legal := range s.legal(i) {
+			e.legal[i][turnedMove[e.shown[i]][move]] = legal
+		}
 		copy(obs.Mask[i*int(MoveCount):], e.legal[i][:])
 	}
 }
@@ -85,7 +105,7 @@ func (v *View) landingsSince(before *[2][TeamSize]Monster, side Side) int {
 
 func (e *encoder) Orders(actions []int32) env.Orders {
 	for i, action := range actions {
-		e.orders[i] = turnedMove[e.symmetry.Inverse()][action]
+		e.orders[i] = turnedMove[e.shown[i].Inverse()][action]
 	}
 	return &e.orders
 }
@@ -97,7 +117,7 @@ func (e *encoder) Actions(orders env.Orders, actions []int32) {
 		moves = orders.(*Orders).assign(team)
 	}
 	for i := range actions {
-		switch shown := turnedMove[e.symmetry][moves[i]]; {
+		switch shown := turnedMove[e.shown[i]][moves[i]]; {
 		case team[i].Dead:
 			actions[i] = 0
 		case orders == nil:

@@ -118,7 +118,7 @@ func TestAnActionLeadsWhereItsFeaturesSay(t *testing.T) {
 	seen := map[symmetry.Symmetry]bool{}
 	eachTurn(5, func(s *State, _ []env.Orders) {
 		e.Observe(s.View(1), obs)
-		seen[e.symmetry] = true
+		seen[e.shown[0]] = true
 		for action := range int32(MoveCount) {
 			for i, move := range *e.Orders([]int32{action, action, action}).(*Orders) {
 				m, name := s.position.Teams[Away][i], moveNames[action]
@@ -203,4 +203,25 @@ func BenchmarkObserve(b *testing.B) {
 	for i := 0; b.Loop(); i++ {
 		e.Observe(&views[i%len(views)], obs)
 	}
+}
+
+func (c Coord) turned(s symmetry.Symmetry) Coord {
+	row, col := s.Place(int(c.Row), int(c.Col), Size, Size)
+	return Coord{int8(row), int8(col)}
+}
+
+// turned is the position under a symmetry.
+func (p *Position) turned(s symmetry.Symmetry) (image Position) {
+	for row := range Size {
+		for col := range Size {
+			toRow, toCol := s.Place(row, col, Size, Size)
+			image.Tiles[toRow][toCol] = p.Tiles[row][col]
+		}
+	}
+	for side := range p.Teams {
+		for i, m := range p.Teams[side] {
+			image.Teams[side][i] = Monster{m.At.turned(s), m.Dead}
+		}
+	}
+	return image
 }

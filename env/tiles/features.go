@@ -3,6 +3,8 @@ package tiles
 import (
 	"fmt"
 	"slices"
+
+	"github.com/salvo/salvo/internal/symmetry"
 )
 
 // The names of a row's parts, each in the order in which it is written.
@@ -15,11 +17,31 @@ var (
 	moveFeatures  = []string{"safe", "whole", "exits", "room", "room_lost", "walk", "walk_lost", "territory_gain", "enemy_room_cut", "enemies_able", "enemies_expected", "mates_expected", "senior_mate_able"}
 	otherFeatures = []string{"alive", "rows", "cols", "nearness", "shares_room", "moves", "room", "walk"}
 
-	floorWindow = diamond(4)
-	enemyWindow = diamond(2)
+	floorWindow = diamond(floorRadius)
+	enemyWindow = diamond(enemyRadius)
 
 	rowWidth = len(featureNames())
 )
+
+const (
+	floorRadius, enemyRadius = 4, 2
+	centre                   = Size / 2
+	// A board in a frame has a margin as wide as any window.
+	frameSize = Size + 2*floorRadius
+)
+
+// framed is the index of a place on a board in a frame.
+func framed(c Coord) uint8 { return uint8(c.Row+floorRadius)*frameSize + uint8(c.Col+floorRadius) }
+
+// floorSteps lead from a framed place to what each symmetry shows at the offsets of floorWindow.
+var floorSteps = func() (by [symmetry.Count][]uint8) {
+	for s := range symmetry.Count {
+		for _, offset := range floorWindow {
+			by[s] = append(by[s], framed(offset.from(Coord{}, s.Inverse()))-framed(Coord{}))
+		}
+	}
+	return by
+}()
 
 // diamond lists the offsets within some steps, row by row.
 func diamond(radius int8) (offsets []Coord) {
@@ -75,16 +97,16 @@ func squash(count, half int) float32 { return float32(count) / float32(max(count
 func roomScale(room int) float32 { return squash(room, 12) }
 func walkScale(walk int) float32 { return float32(walk) / walkLimit }
 
-func (s *analysis) writeRow(monster int, out row) {
+func (s *analysis) writeRow(monster int, shown symmetry.Symmetry, out row) {
 	me := &s.own.monsters[monster]
 	s.writeTeams(&out)
-	s.writeSelf(monster, &out)
-	for move := range MoveCount {
+	s.writeSelf(monster, shown, &out)
+	for _, move := range turnedMove[shown.Inverse()] {
 		s.writeMove(monster, cellAt(me.at.After(move)), &out)
 	}
-	writeOthers(me, &s.own, TeamSize-1, &out)
-	writeOthers(me, &s.enemy, TeamSize, &out)
-	s.writeWindows(me.at, out)
+	writeOthers(me, &s.own, TeamSize-1, shown, &out)
+	writeOthers(me, &s.enemy, TeamSize, shown, &out)
+	s.writeWindows(me.at, shown, out)
 }
 
 func (s *analysis) writeTeams(out *row) {
@@ -96,14 +118,14 @@ func (s *analysis) writeTeams(out *row) {
 	)
 }
 
-func (s *analysis) writeSelf(monster int, out *row) {
-	const centre = Size / 2
+func (s *analysis) writeSelf(monster int, shown symmetry.Symmetry, out *row) {
 	me, seniors := &s.own.monsters[monster], 0
 	for i := range monster {
 		seniors += s.own.monsters[i].cell.count()
 	}
+	place := me.at.from(Coord{centre, centre}, shown)
 	out.put(
-		1, float32(seniors)/2, float32(me.at.Row-centre)/centre, float32(me.at.Col-centre)/centre,
+		1, float32(seniors)/2, float32(place.Row)/centre, float32(place.Col)/centre,
 		roomScale(me.room), walkScale(me.walk), squash(s.own.room-me.room, 3),
 		float32(max(s.own.sharing(me.reach)-1, 0))/2, float32(s.enemy.sharing(me.reach))/TeamSize,
 	)
@@ -132,7 +154,7 @@ func (s *analysis) writeMove(monster int, to cells, out *row) {
 
 // writeOthers fills some slots with a squad's living monsters other than me,
 // the nearest first.
-func writeOthers(me *prospects, q *squad, slots int, out *row) {
+func writeOthers(me *prospects, q *squad, slots int, shown symmetry.Symmetry, out *row) {
 	others := make([]int, 0, TeamSize)
 	for i := range q.monsters {
 		if other := &q.monsters[i]; other != me && other.cell != 0 {
@@ -144,8 +166,9 @@ func writeOthers(me *prospects, q *squad, slots int, out *row) {
 	})
 	for _, i := range others {
 		other := &q.monsters[i]
+		offset := other.at.from(me.at, shown)
 		out.put(
-			1, squash(int(other.at.Row-me.at.Row), 2), squash(int(other.at.Col-me.at.Col), 2),
+			1, squash(int(offset.Row), 2), squash(int(offset.Col), 2),
 			1/float32(1+distance(me.at, other.at)), flag(other.reach&me.reach != 0),
 			float32(other.moves.count())/float32(MoveCount), roomScale(other.room), walkScale(other.walk),
 		)
@@ -153,12 +176,15 @@ func writeOthers(me *prospects, q *squad, slots int, out *row) {
 	out.skip((slots - len(others)) * len(otherFeatures))
 }
 
-func (s *analysis) writeWindows(at Coord, out row) {
-	for i, offset := range floorWindow {
-		out[i] = float32(s.room(cellAt(Coord{at.Row + offset.Row, at.Col + offset.Col}))) / 2
+func (s *analysis) writeWindows(at Coord, shown symmetry.Symmetry, out row) {
+	here := framed(at)
+	for i, step := range floorSteps[shown] {
+		out[i] = s.tiles[here+step]
 	}
 	out.skip(len(floorWindow))
-	for i, offset := range enemyWindow {
-		out[i] = flag(s.enemy.cells&cellAt(Coord{at.Row + offset.Row, at.Col + offset.Col}) != 0)
+	for _, enemy := range &s.enemy.monsters {
+		if enemy.cell != 0 && distance(enemy.at, at) <= enemyRadius {
+			out[slices.Index(enemyWindow, enemy.at.from(at, shown))] = 1
+		}
 	}
 }

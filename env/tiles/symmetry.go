@@ -1,28 +1,36 @@
 package tiles
 
-import "github.com/salvo/salvo/internal/symmetry"
+import (
+	"math"
 
-// turnedMove[s][m] is how move m looks under s.
+	"github.com/salvo/salvo/internal/symmetry"
+)
+
+// turnedMove[s][m] is how move m looks under s. The rules commute with all eight
+// symmetries, though not with a swap of the sides.
 var turnedMove = symmetry.Moves(func(m Move) (int, int) { return int(steps[m].Row), int(steps[m].Col) })
 
-func (c Coord) turned(s symmetry.Symmetry) Coord {
-	row, col := s.Place(int(c.Row), int(c.Col), Size, Size)
+// from is the offset of a place from another, as it looks under a symmetry.
+func (c Coord) from(origin Coord, s symmetry.Symmetry) Coord {
+	row, col := s.Step(int(c.Row-origin.Row), int(c.Col-origin.Col))
 	return Coord{int8(row), int8(col)}
 }
 
-// turned is the position under a symmetry. The rules commute with all eight,
-// though not with a swap of the sides.
-func (p *Position) turned(s symmetry.Symmetry) (image Position) {
-	for row := range Size {
-		for col := range Size {
-			toRow, toCol := s.Place(row, col, Size, Size)
-			image.Tiles[toRow][toCol] = p.Tiles[row][col]
+// upright is the symmetry that puts the centre of the board furthest south, and then east. So a network
+// need not learn everything in eight orientations. Ties go by the nearest enemy, and then by chance.
+func (s *analysis) upright(at Coord, drawn symmetry.Symmetry) (best symmetry.Symmetry) {
+	nearest, least := at, int8(math.MaxInt8)
+	for _, enemy := range &s.enemy.monsters {
+		if enemy.cell != 0 && distance(enemy.at, at) < least {
+			nearest, least = enemy.at, distance(enemy.at, at)
 		}
 	}
-	for side := range p.Teams {
-		for i, m := range p.Teams[side] {
-			image.Teams[side][i] = Monster{m.At.turned(s), m.Dead}
+	most := math.MinInt
+	for turn := range symmetry.Count {
+		enemy, middle := nearest.from(at, turn^drawn), Coord{centre, centre}.from(at, turn^drawn)
+		if key := int(middle.Row)<<12 + int(middle.Col)<<8 + int(enemy.Row)<<4 + int(enemy.Col); key > most {
+			best, most = turn^drawn, key
 		}
 	}
-	return image
+	return best
 }

@@ -32,7 +32,7 @@ func init() {
 		DefaultRules: func() env.Rules { return DefaultRules() },
 		NewOrders:    func() env.Orders { return new(Orders) },
 		Replays:      &env.ReplayFormat{Extension: ".json", Detect: detectReplay, Read: readReplay, Write: writeReplay},
-	}, monstersEncoding)
+	}, monstersEncoding, uprightEncoding)
 }
 
 // Rules are the game's settings.

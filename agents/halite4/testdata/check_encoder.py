@@ -13,7 +13,9 @@ count = 0
 for line in sys.stdin:
     case = json.loads(line)
     observation, configuration = case["observation"], case["configuration"]
-    turn = main.Player(5, observation["player"], main.SYMMETRY).encode(observation, configuration)
+    if case["fresh"]:
+        player = main.Player(5, 0, main.SYMMETRY)
+    turn = player.encode(observation, configuration)
     where = f"size {configuration['size']}, step {observation['step']}, player {observation['player']}"
     for name in "features", "scalars", "mask":
         got = getattr(turn, name)

@@ -35,7 +35,7 @@ func (s *Games) drawRivals() (rivals []*Member, ok bool) {
 	var rival *Member
 	for i := range s.seats - 1 {
 		if i == 0 || mixed {
-			if rival, ok = s.drawRival(); !ok {
+			if rival, ok = s.drawRival(mixed); !ok {
 				return nil, false
 			}
 		}
@@ -45,13 +45,17 @@ func (s *Games) drawRivals() (rivals []*Member, ok bool) {
 }
 
 // drawRival returns nil for the learner itself.
-func (s *Games) drawRival() (rival *Member, ok bool) {
+func (s *Games) drawRival(mixed bool) (rival *Member, ok bool) {
 	wanted, named := &s.setup.League, s.round.League.Named
 	if s.round.League.Attack.UnderWay {
 		return s.snapshot, true
 	}
 	if len(named) > 0 && s.random.Float64() < wanted.Share {
-		rival = draw(named, &s.random)
+		if mixed { // a rival that is always beaten still takes ships and ground
+			rival = named[s.random.IntN(len(named))]
+		} else {
+			rival = draw(named, &s.random)
+		}
 		if !rival.isProgram() || s.gamesWithPrograms() < wanted.Programs {
 			return rival, true
 		}

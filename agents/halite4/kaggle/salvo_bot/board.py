@@ -45,7 +45,8 @@ class View:
             )
             for bank, yards, ships in observation["players"]
         ]
-        self.own = self.rivals.pop(observation["player"])
+        self.seat = observation["player"]
+        self.own = self.rivals.pop(self.seat)
 
     def shifted(self, pos: int, rows: int, columns: int) -> int:
         return (pos // self.size + rows) % self.size * self.size + (pos + columns) % self.size

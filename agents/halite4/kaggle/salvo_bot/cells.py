@@ -64,7 +64,7 @@ def scalars(view: View) -> Array:
 
 
 class Turn:
-    def __init__(self, view: View, symmetry: int) -> None:
+    def __init__(self, view: View, symmetry: int, last: "Turn | None") -> None:
         turn_view(view, symmetry)
         self.view, area, own = view, len(view.halite), view.own
         self.actual = {turned_move(move, symmetry): move for move in MOVES}

@@ -49,8 +49,8 @@ class Vessel:
 class Chart:
     """Arranges a view by position."""
 
-    def __init__(self, view: View) -> None:
-        self.view, area = view, len(view.halite)
+    def __init__(self, view: View, ships_per_yard: int) -> None:
+        self.view, self.ships_per_yard, area = view, ships_per_yard, len(view.halite)
         halite = np.minimum(view.halite, 2000).astype(np.int64)
         home, mate = view.distances(view.own.yards), view.distances(view.own.ships)
         worth = halite * WHOLE * 12 // (12 + np.minimum(home, 12))

@@ -12,21 +12,24 @@ PILE_UP_TURNS = 4
 
 
 class Turn:
-    def __init__(self, view: View, symmetry: int) -> None:
-        self.view, self.chart, own = view, Chart(view), view.own
+    WIDTH, SHIPS_PER_YARD = FEATURES, 7
+
+    def __init__(self, view: View, symmetry: int, last: "Turn | None") -> None:
+        self.view, self.chart, own = view, Chart(view, self.SHIPS_PER_YARD), view.own
         self.rows, self.yards = math.ceil(len(view.halite) / 625) * 80, len(own.yards)
         self.members = own.yards + own.ships  # those past the last row only stay
-        self.features = np.zeros((self.rows, FEATURES), np.float32)
+        self.features = np.zeros((self.rows, self.WIDTH), np.float32)
         self.scalars = np.array(self.chart.outlook(), np.float32)
         self.mask = np.zeros((self.rows, SPAWN + 1), bool)
         self.mask[:, STAY] = True
         self.frames: list[list[int]] = []
         self.order = [STAY] * len(self.members)
         self.claims: dict[int, int] = {}  # by position: the member that will be there
+        self.halted: set[int] = set()
         for i, unit in enumerate(self.members[: self.rows]):
             sketch = Sketch(self.chart, unit, i < self.yards)
             self.frames.append(sketch.frame(symmetry))
-            self.features[i] = sketch.row(self.frames[i])
+            self.features[i, :FEATURES] = sketch.row(self.frames[i])
             if i < self.yards:
                 self.mask[i, SPAWN] = own.bank >= view.rules["spawnCost"] and len(self.members) < self.rows
             else:
@@ -38,13 +41,17 @@ class Turn:
         return bool(funds - self.view.rules["spawnCost"] * (ships == 1) >= self.view.rules["convertCost"])
 
     def orders(self, actions: list[int]) -> dict[str, int]:
+        self.pay_spawns(self.steer(actions))
+        return {unit.id: self.order[i] for i, unit in enumerate(self.members)}
+
+    def steer(self, actions: list[int]) -> float:
+        """Gives each ship a cell of its own, and returns what is left in the bank."""
         for i, frame in enumerate(self.frames):
             self.order[i] = frame[actions[i]] if actions[i] <= WEST else actions[i]
         bank = self.pay_converts()
         self.make_way()
         self.claim_cells()
-        self.pay_spawns(bank)
-        return {unit.id: self.order[i] for i, unit in enumerate(self.members)}
+        return bank
 
     def goal(self, i: int) -> int:
         return self.view.after(self.members[i].pos, self.order[i])
@@ -100,6 +107,7 @@ class Turn:
             pos = self.members[i].pos
             behind = self.claims.get(pos, -1)
             self.order[i], self.claims[pos] = STAY, i
+            self.halted.add(i)
             i = behind
 
     def pay_spawns(self, bank: float) -> None:

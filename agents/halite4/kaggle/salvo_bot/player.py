@@ -39,12 +39,13 @@ class Player:
     def __init__(self, game_seed: Any, seat: int, symmetric: bool) -> None:
         self.seed = Stream(random.getrandbits(32) if game_seed is None else int(game_seed), seat).state
         self.random, self.symmetric = Stream(self.seed, SAMPLING_STREAM), symmetric
-        self.memory, self.step = None, -1
+        self.memory, self.turn, self.step = None, None, -1
 
     def encode(self, observation: dict[str, Any], configuration: dict[str, Any]) -> Any:
         view = View(observation, configuration)
         self.step = view.step
-        return encoding.Turn(view, Stream(self.seed, view.step).bits(3) if self.symmetric else 0)
+        self.turn = encoding.Turn(view, Stream(self.seed, view.step).bits(3) if self.symmetric else 0, self.turn)
+        return self.turn
 
     def act(self, observation: dict[str, Any], configuration: dict[str, Any]) -> dict[str, str]:
         turn = self.encode(observation, configuration)

@@ -122,7 +122,8 @@ class Sketch:
         fade = min(1, 2 * (view.turns - view.step) / view.turns)
         if not view.own.yards:
             return 3 * min(1, 4 * fade)
-        need = min(len(view.own.ships) / (7 * len(view.own.yards) + 3), 1.4)
+        each = self.chart.ships_per_yard
+        need = min(len(view.own.ships) / (each * len(view.own.yards) + each // 2), 1.4)
         room = min(max((spacing - 3) / 3, 0), 1) / (2 if spacing >= 10 else 1)
         return need * need * room * min(0.5 + richness, 2) * fade
 
