@@ -180,6 +180,9 @@ func buildSettings(name string, changes []settings.Change) (*Settings, error) {
 		return nil, err
 	}
 	built := defaultSettings(game, encoding.Name)
+	if asked.Rules.Spec().Perfect { // exploration then only costs games
+		built.Temperature = 0.1
+	}
 	if err := built.table().Apply(advice); err != nil {
 		return nil, err
 	}

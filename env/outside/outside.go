@@ -66,9 +66,9 @@ func declare(name string, launch Launcher) (_ *game, isNew bool) {
 	return g, true
 }
 
-// The libraries' games give a player few choices, each of which would keep too much entropy
-// for an equilibrium such as poker's under the usual schedule.
-var training = []string{"ppo.exploration=0.25", "ppo.entropy_decay=1"}
+// The usual exploration is shared among an episode's choices. That leaves too much entropy for an
+// equilibrium in a hand of poker, and too little for self-play to meet most positions of a board game.
+var training = []string{"ppo.entropy=0.15", "ppo.entropy_decay=0.35"}
 
 func (g *game) defaultRules() env.Rules {
 	g.mutex.Lock()
@@ -89,9 +89,13 @@ func Open(ctx context.Context, launch Launcher, rename func(own string) string) 
 	g.launch, g.described, g.links, g.defaults = launch, &first.description, []*link{first}, first.rules(g)
 	g.mutex.Unlock()
 	repeats, err := repeats(ctx, g.defaultRules())
+	perfect := false
+	if repeats && err == nil {
+		perfect, err = isPerfect(ctx, g.defaultRules().(*Rules))
+	}
 	g.mutex.Lock()
 	defer g.mutex.Unlock()
-	g.defaults.Repeats = repeats
+	g.defaults.Repeats, g.defaults.Perfect = repeats, perfect
 	return g.name, isNew, err
 }
 
@@ -122,6 +126,7 @@ type Rules struct {
 	MaxTurns int    `json:"max_turns" help:"a game that lasts this long ends as it stands" range:"1..1000000"`
 	Hidden   bool   `json:"hidden" help:"a seat may not know all; otherwise its view has every move so far"`
 	Repeats  bool   `json:"repeats" help:"a seed and actions decide a game; salvo tries that at the start" clock:"true"`
+	Perfect  bool   `json:"perfect" help:"seats move in turn and see every move; salvo tries that too" clock:"true"`
 
 	ReplySeconds float64 `json:"reply_seconds" help:"the time that the program may take for a turn of all its games" range:"0.01..86400" clock:"true"`
 
@@ -156,7 +161,7 @@ func (r *Rules) fit(d *description) error {
 
 // Spec implements [env.Rules].
 func (r *Rules) Spec() env.Spec {
-	return env.Spec{Game: r.game.name, Seats: r.Seats, MaxTurns: r.MaxTurns, Hidden: r.Hidden, Outside: true, Unrepeatable: !r.Repeats}
+	return env.Spec{Game: r.game.name, Seats: r.Seats, MaxTurns: r.MaxTurns, Hidden: r.Hidden, Perfect: r.Perfect, Outside: true, Unrepeatable: !r.Repeats}
 }
 
 func (r *Rules) limit() time.Duration {

@@ -287,3 +287,28 @@ func FuzzAProgramsOutput(f *testing.F) {
 		}
 	})
 }
+
+func TestOnlyAGameOfOpenTurnsIsPerfect(t *testing.T) {
+	config, _, spoil := open(t)
+	rules := *config.Rules.(*Rules)
+	rules.Hidden = true // as it is unless the program says otherwise
+	for name, c := range map[string]struct {
+		change func(*heat)
+		want   bool
+	}{
+		"open":          {func(*heat) {}, true},
+		"unseen moves":  {func(h *heat) { h.Seen = 0 }, false},
+		"a private die": {func(h *heat) { h.Seen += float32(h.Seed) }, false},
+	} {
+		*spoil = func(h *heat) error {
+			if h.Turn == 0 {
+				h.Count, h.Seen = 0, 0
+			}
+			c.change(h)
+			return nil
+		}
+		if got, err := isPerfect(t.Context(), &rules); got != c.want || err != nil {
+			t.Errorf("%s: got %v, %v", name, got, err)
+		}
+	}
+}

@@ -1,7 +1,6 @@
 package outside
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -9,7 +8,6 @@ import (
 	"time"
 
 	"github.com/salvo/salvo/env"
-	"github.com/salvo/salvo/internal/rng"
 )
 
 // sync is for a state that is played alone, and so may begin each game in any program.
@@ -132,45 +130,4 @@ func (s *state) replay(other *state) {
 			s.Step(orders)
 		}
 	}
-}
-
-// repeats plays some games of random actions twice over, in turns, so that chance which comes from
-// anywhere but the seed, or which the games share, shows as a difference.
-func repeats(ctx context.Context, rules env.Rules) (bool, error) {
-	const games, turns = 32, 600
-	pair, orders := [2]*state{rules.NewState().(*state), rules.NewState().(*state)}, make([]env.Orders, rules.Spec().Seats)
-	random, began, left := rng.New(0), time.Now(), turns
-	goOn := func() bool { return left > 0 && time.Since(began) < pair[0].rules.limit()/4 }
-	for seed := uint64(1); seed <= games && goOn(); seed++ {
-		pair[0].Reset(seed)
-		pair[1].Reset(seed)
-		for ; ; left-- {
-			if err := firstError(ctx, pair); err != nil || !slices.EqualFunc(pair[0].seats, pair[1].seats, seat.equals) {
-				return false, err
-			}
-			if pair[0].Over() || !goOn() {
-				break
-			}
-			for i := range orders {
-				orders[i] = new(pair[0].seats[i].draw(&random))
-			}
-			pair[0].Step(orders)
-			pair[1].Step(orders)
-		}
-		if seed == games && left == turns {
-			return true, fmt.Errorf("%s was over as soon as it was reset, with each seed from 1 to %d: a new game needs a seat that is to move", rules.Spec().Game, games)
-		}
-	}
-	return true, nil
-}
-
-func firstError(ctx context.Context, pair [2]*state) error {
-	if err := pair[0].Err(); err != nil {
-		return err
-	}
-	return errors.Join(pair[1].Err(), ctx.Err())
-}
-
-func (s seat) equals(other seat) bool {
-	return s.status == other.status && s.total == other.total && slices.Equal(s.Observation, other.Observation) && slices.Equal(s.Mask, other.Mask)
 }

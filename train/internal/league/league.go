@@ -170,13 +170,13 @@ func (l *League) AddSnapshot(learner, average *policy.Policy, update, steps int,
 }
 
 // add drops the member with the lowest win rate against the learner if the league is full,
-// unless that is the [League.Best].
+// unless that is the [League.Best]. Where wins say nothing, it drops the oldest.
 func (l *League) add(m *Member, wanted Settings) {
 	if len(l.Past) >= wanted.Size {
 		best := l.Best()
 		var easiest *Member
 		for _, m := range l.Past {
-			if m != best && (easiest == nil || m.priority() < easiest.priority()) {
+			if m != best && (easiest == nil || !l.ForStakes && m.priority() < easiest.priority()) {
 				easiest = m
 			}
 		}
