@@ -1,5 +1,6 @@
 // Command release times the default training of each game in two builds of salvo, such as the
 // last release and this one. Both get the encoding and the network that the first would choose.
+// It times the second half of each run, which is past any imitation and the smallest batches.
 //
 //	go run ./bench/release [-scale 1] OLD NEW
 package main
@@ -16,11 +17,10 @@ import (
 	"github.com/pelletier/go-toml/v2"
 )
 
-// steps take about a minute, which is past the end of any imitation.
 var games = []struct {
 	name  string
 	steps float64
-}{{"tyckiting", 4e6}, {"tiles", 4e6}, {"halite1", 150e3}, {"halite4", 500e3}}
+}{{"tyckiting", 10e6}, {"tiles", 10e6}, {"halite1", 300e3}, {"halite4", 700e3}}
 
 func main() {
 	scale := flag.Float64("scale", 1, "multiplies the length of each run")
@@ -32,7 +32,7 @@ func main() {
 		shape, err := shapeOf(flag.Arg(0), game.name)
 		var rates [2]float64
 		for i := 0; i < len(rates) && err == nil; i++ {
-			rates[i], err = rate(flag.Arg(i), append(shape, game.name, "--steps", strconv.Itoa(int(game.steps**scale))))
+			rates[i], err = rate(flag.Arg(i), append(shape, game.name), int(game.steps**scale))
 		}
 		if err != nil {
 			log.Fatalf("%s: %v", game.name, err)
@@ -63,18 +63,28 @@ func shapeOf(salvo, game string) ([]string, error) {
 	return flags, err
 }
 
-func rate(salvo string, args []string) (float64, error) {
+func rate(salvo string, args []string, steps int) (float64, error) {
 	dir, err := os.MkdirTemp("", "salvo-bench")
 	if err != nil {
 		return 0, err
 	}
 	defer os.RemoveAll(dir)
-	command := exec.Command(salvo, append([]string{"train", "--workers=1", "--json", "--out", dir}, args...)...)
-	out, err := output(command)
+	half, _, err := train(salvo, steps/2, append(args, "--out", dir)...)
 	if err != nil {
 		return 0, err
 	}
+	all, seconds, err := train(salvo, steps, "--resume", dir)
+	return (all - half) / seconds, err
+}
+
+// train returns the steps that a run has come to, and the CPU time of this part of it.
+func train(salvo string, steps int, args ...string) (reached, seconds float64, err error) {
+	command := exec.Command(salvo, append([]string{"train", "--workers=1", "--json", "--steps", strconv.Itoa(steps)}, args...)...)
+	out, err := output(command)
+	if err != nil {
+		return 0, 0, err
+	}
 	var result struct{ Steps float64 }
 	err = json.Unmarshal(out, &result)
-	return result.Steps / (command.ProcessState.UserTime() + command.ProcessState.SystemTime()).Seconds(), err
+	return result.Steps, (command.ProcessState.UserTime() + command.ProcessState.SystemTime()).Seconds(), err
 }

@@ -133,7 +133,7 @@ func (s *survey) describeForces(c *cell, site int) {
 	c[chSupport] = s.sized(near.lane(ownStrength)-s.on[site].lane(ownStrength), 2*MaxStrength)
 	c[chStrongestOwn] = s.sized(int(s.strongest[site]), MaxStrength)
 	c[chOwnMass] = s.sized(s.mass[site].lane(ownStrength), fullMass)
-	if steps := s.own.front.steps[site]; steps != farthest {
+	if steps := s.own.front[site]; steps != farthest {
 		c[chFrontNear] = nearness(int(steps), nearFront)
 	}
 	if s.mass[site].count(enemySites) == 0 {
@@ -167,7 +167,7 @@ func (s *survey) describePiece(c *cell, site int) {
 			c[chCall] = -1
 		}
 	}
-	steps := s.own.front.steps
+	steps := s.own.front
 	closer := func(way int) int {
 		if steps[n[way]] < steps[site] {
 			return 1

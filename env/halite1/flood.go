@@ -3,7 +3,7 @@ package halite1
 // unreached is the cost of a site that no source leads to.
 const unreached = 1 << 24
 
-// flood finds, for each open site, the source that is cheapest from there: one
+// flood finds, for each own site, the source that is cheapest from there: one
 // costs its own price, plus a toll for the square of the steps to it.
 type flood struct {
 	cost  []int32
@@ -33,12 +33,12 @@ func (f *flood) addSource(site int, price int32) {
 
 // spread takes all the sources one step further at a time. One that comes later to
 // a site and is no cheaper there cannot be cheaper beyond it, so it stops.
-func (f *flood) spread(around [][4]int32, grounds []ground, open groundSet, toll int32) {
+func (f *flood) spread(around [][4]int32, grounds []ground, toll int32) {
 	for steps := int16(1); len(f.wave) > 0; steps++ {
 		paid, next := int32(min(int64(toll)*int64(steps)*int64(steps), unreached)), f.next[:0]
 		for _, from := range f.wave {
 			for _, to := range &around[from.site] {
-				if cost := from.price + paid; cost < f.cost[to] && open.has(grounds[to]) {
+				if cost := from.price + paid; cost < f.cost[to] && grounds[to] == ownGround {
 					if f.steps[to] != steps {
 						next = append(next, ripple{site: to})
 					}

@@ -20,7 +20,7 @@ type army struct {
 	// strengthLane and sitesLane are the side's in a tally.
 	strengthLane, sitesLane int
 	// front counts the steps to the other side, over this side's and empty ground.
-	front flood
+	front []int16
 	// standing and advancing are the strength on each site if no piece moves, and if
 	// all do as forecast.
 	standing, advancing formation
@@ -46,26 +46,46 @@ func (s *survey) makeForecast() {
 	s.stakes = resized(s.stakes, s.board.size())
 	s.own.strengthLane, s.own.sitesLane = ownStrength, ownSites
 	s.enemy.strengthLane, s.enemy.sitesLane = enemyStrength, enemySites
-	s.enlist(&s.own, ownGround, enemyGround)
-	s.enlist(&s.enemy, enemyGround, ownGround)
+	s.own.ground, s.enemy.ground = ownGround, enemyGround
+	s.findFront(&s.own, &s.enemy, farthest)
+	s.findFront(&s.enemy, &s.own, fightSteps+1)
+	s.enlist(&s.own)
+	s.enlist(&s.enemy)
 	s.march(&s.enemy, &s.own, &enemyTactics)
 	s.march(&s.own, &s.enemy, &ownTactics)
 }
 
+// findFront is a breadth-first search, up to some steps, from the sites that touch the foe.
+func (s *survey) findFront(a, foe *army, most int16) {
+	front, open := resized(a.front, s.board.size()), groundSet(1<<a.ground|1<<emptyGround)
+	queue := resized(s.ranks, s.board.size())[:0]
+	for site, ground := range s.ground {
+		if front[site] = farthest; s.near[site].count(foe.sitesLane) == 0 {
+			continue
+		}
+		if ground == foe.ground {
+			front[site] = 0
+		} else if open.has(ground) {
+			front[site], queue = 1, append(queue, int32(site))
+		}
+	}
+	for i := 0; i < len(queue) && front[queue[i]] < most; i++ {
+		for _, to := range &s.around.Of[queue[i]] {
+			if front[to] == farthest && open.has(s.ground[to]) {
+				front[to], queue = front[queue[i]]+1, append(queue, to)
+			}
+		}
+	}
+	a.front, s.ranks = front, queue
+}
+
 // enlist lists a side's pieces that are in the fight, and leaves the others standing.
-func (s *survey) enlist(a *army, side, foe ground) {
-	whole := s.board.size()
-	a.ground, a.order = side, resized(a.order, whole)[:0]
+func (s *survey) enlist(a *army) {
+	whole, side := s.board.size(), a.ground
+	a.order = resized(a.order, whole)[:0]
 	a.ways, a.covered = zeroed(a.ways, whole), zeroed(a.covered, whole)
 	a.standing.reset(whole)
 	a.advancing.reset(whole)
-	a.front.reset(whole)
-	for site, ground := range s.ground {
-		if ground == foe {
-			a.front.addSource(site, 0)
-		}
-	}
-	a.front.spread(s.around.Of, s.ground, 1<<side|1<<emptyGround, 1)
 	for site, ground := range s.ground {
 		if ground != side {
 			continue
@@ -81,7 +101,7 @@ func (s *survey) enlist(a *army, side, foe ground) {
 }
 
 func (s *survey) fights(a *army, site int) bool {
-	return s.board.Strength[site] > 0 && a.front.steps[site] <= fightSteps
+	return s.board.Strength[site] > 0 && a.front[site] <= fightSteps
 }
 
 func (f *formation) reset(whole size) {
@@ -126,7 +146,7 @@ func (s *survey) stakeOf(a, foe *army, site, target int, way Direction) stake {
 	added := min(strength, MaxStrength-there)
 	wasted := int16(whole - added)
 	at := stake{standing: -wasted, advancing: -wasted, wasted: wasted}
-	if a.front.steps[site] > closeSteps+1 {
+	if a.front[site] > closeSteps+1 {
 		return at
 	}
 	n := &s.around.Of[target]

@@ -85,7 +85,7 @@ func (s *survey) findPrizes() {
 			continue
 		}
 		if ground == emptyGround {
-			if s.own.front.steps[site] > closeSteps {
+			if s.own.front[site] > closeSteps {
 				s.prize.addSource(site, payback(1, s.board.Production[site]))
 			}
 			continue
@@ -105,5 +105,5 @@ func (s *survey) findPrizes() {
 	if s.going = worst; squares > 0 {
 		s.going = int32(min(yieldScale*yields/squares, worst))
 	}
-	s.prize.spread(s.around.Of, s.ground, 1<<ownGround, stepToll)
+	s.prize.spread(s.around.Of, s.ground, stepToll)
 }

@@ -83,7 +83,7 @@ const (
 func (s *survey) usefulActions(site int) (legal, idle uint8) {
 	strength, production := int(s.board.Strength[site]), int(s.board.Production[site])
 	least := max(ripeInland*production, smallestInland)
-	if way := s.routes[site]; way.due || s.own.front.steps[site] <= closeSteps {
+	if way := s.routes[site]; way.due || s.own.front[site] <= closeSteps {
 		least = 1
 	} else if way.needed && way.steps <= closeSteps {
 		least = ripeNearPrize*production + 1

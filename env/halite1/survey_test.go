@@ -50,9 +50,28 @@ func TestFloodAgreesWithASearchFromEachSource(t *testing.T) {
 				f.addSource(site, prices[site])
 			}
 		}
-		f.spread(s.around.Of, s.ground, 1<<ownGround, 3)
+		f.spread(s.around.Of, s.ground, 3)
 		if want := plainCosts(s, prices, 3); !slices.Equal(f.cost, want) {
 			t.Fatalf("seed %d: got %v, want %v", seed, f.cost, want)
+		}
+	})
+}
+
+func TestTheFrontAgreesWithItsDefinition(t *testing.T) {
+	eachCrowdedSurvey(func(seed uint64, s *survey) {
+		for site, got := range s.own.front {
+			want := int16(farthest)
+			for _, beside := range s.around.Of[site] {
+				if s.ground[site] == ownGround || s.ground[site] == emptyGround {
+					want = min(want, s.own.front[beside]+1)
+				}
+			}
+			if s.ground[site] == enemyGround {
+				want = 0
+			}
+			if got != want {
+				t.Fatalf("seed %d, site %d: got %d, want %d", seed, site, got, want)
+			}
 		}
 	})
 }

@@ -33,7 +33,7 @@ func (t *tactics) score(s *survey, a, foe *army, site, target int, at stake) int
 		return 2 * unthinkable
 	}
 	strength, ripe := int(s.board.Strength[site]), t.ripeBehind
-	if a.front.steps[site] <= frontSteps {
+	if a.front[site] <= frontSteps {
 		ripe = t.ripeAtFront
 	}
 	score := t.standing*int(at.standing) + t.advancing*int(at.advancing) + t.overlap*int(at.overlap) + t.wasted*int(at.wasted)
@@ -43,7 +43,7 @@ func (t *tactics) score(s *survey, a, foe *army, site, target int, at stake) int
 	if strength < ripe*int(s.board.Production[site]) {
 		return int32(score)
 	}
-	steps := int(a.front.steps[target])
+	steps := int(a.front[target])
 	score += t.spoils*int(at.spoils) - t.momentum*steps*strength/MaxStrength
 	score += t.need * (s.mass[target].lane(foe.strengthLane) - s.mass[target].lane(a.strengthLane)) / MaxStrength
 	score += int(float32(t.contact*s.near[target].count(foe.sitesLane)-t.pace*steps) * s.grain)
