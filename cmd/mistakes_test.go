@@ -100,7 +100,7 @@ func TestOneConfigServesSelfPlayAndImitation(t *testing.T) {
 		t.Errorf("got %s, %v", printed, err)
 	}
 	mentionsAll(t, succeeds(t, "config", "tiles", "--config", filepath.Join("run", "config.toml")), "width = 16")
-	mentionsAll(t, salvo(t, "exploit", "tiles", "greedy", "--config", filepath.Join("run", "config.toml"), "--set", "net.width=192", "--steps", "1", "--games", "2").stderr,
+	mentionsAll(t, salvo(t, "exploit", "tiles", "run", "--config", filepath.Join("run", "config.toml"), "--steps", "1", "--games", "2").stderr,
 		"changes how an exploiter searches", "progress.share is 0.03, not 0")
 }
 
