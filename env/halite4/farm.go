@@ -39,13 +39,13 @@ func (e *farmEncoder) Layout() env.Layout {
 
 func (e *farmEncoder) Reset(seed uint64) {
 	e.fleetEncoder.Reset(seed)
-	e.habits.forget()
+	e.forgetHabits()
 }
 
 func (e *farmEncoder) Observe(given env.View, obs env.Observation) {
 	e.remember(given.(*View))
-	e.land.survey()
-	e.habits.update(&e.chart, e.plots)
+	e.surveyLand()
+	e.updateHabits(&e.chart, e.plots)
 	shown := e.shown(&e.now)
 	for i := range shown {
 		shown[i].unripe = e.unripe(shown[i].Pos)

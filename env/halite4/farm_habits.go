@@ -13,12 +13,12 @@ func newHabits(area int) habits {
 	return habits{contested: make([]bool, area), daring: make([]float32, area)}
 }
 
-func (h *habits) forget() {
+func (h *habits) forgetHabits() {
 	h.dares, h.chances = [4]float64{}, [4]float64{}
 	clear(h.contested)
 }
 
-func (h *habits) update(c *chart, plots []plot) {
+func (h *habits) updateHabits(c *chart, plots []plot) {
 	const fading = 0.99
 	clear(h.daring)
 	for i, player := range c.view.Players {

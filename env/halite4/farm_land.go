@@ -39,7 +39,7 @@ type land struct {
 
 func newLand(c *chart) land { return land{of: c, plots: make([]plot, len(c.spots))} }
 
-func (l *land) survey() {
+func (l *land) surveyLand() {
 	c := l.of
 	if len(l.yards) == 0 || !slices.Equal(l.yards, c.own.Shipyards) || !slices.Equal(l.enemyYards, c.enemyYards) {
 		l.yards, l.enemyYards = append(l.yards[:0], c.own.Shipyards...), append(l.enemyYards[:0], c.enemyYards...)

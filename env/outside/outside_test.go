@@ -293,19 +293,18 @@ func TestOnlyAGameOfOpenTurnsIsPerfect(t *testing.T) {
 	rules := *config.Rules.(*Rules)
 	rules.Hidden = true // as it is unless the program says otherwise
 	for name, c := range map[string]struct {
-		change func(*heat)
+		change func(*heat) error
 		want   bool
 	}{
-		"open":          {func(*heat) {}, true},
-		"unseen moves":  {func(h *heat) { h.Seen = 0 }, false},
-		"a private die": {func(h *heat) { h.Seen += float32(h.Seed) }, false},
+		"open":          {func(*heat) error { return nil }, true},
+		"unseen moves":  {func(h *heat) { h.Seen = 0; return nil }, false},
+		"a private die": {func(h *heat) { h.Seen += float32(h.Seed); return nil }, false},
 	} {
 		*spoil = func(h *heat) error {
 			if h.Turn == 0 {
 				h.Count, h.Seen = 0, 0
 			}
-			c.change(h)
-			return nil
+			return c.change(h)
 		}
 		if got, err := isPerfect(t.Context(), &rules); got != c.want || err != nil {
 			t.Errorf("%s: got %v, %v", name, got, err)
