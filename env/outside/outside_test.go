@@ -297,8 +297,8 @@ func TestOnlyAGameOfOpenTurnsIsPerfect(t *testing.T) {
 		want   bool
 	}{
 		"open":          {func(*heat) error { return nil }, true},
-		"unseen moves":  {func(h *heat) { h.Seen = 0; return nil }, false},
-		"a private die": {func(h *heat) { h.Seen += float32(h.Seed); return nil }, false},
+		"unseen moves":  {func(h *heat) error { h.Seen = 0; return nil }, false},
+		"a private die": {func(h *heat) error { h.Seen += float32(h.Seed); return nil }, false},
 	} {
 		*spoil = func(h *heat) error {
 			if h.Turn == 0 {
