@@ -80,7 +80,7 @@ type Spec struct {
 	Seats    int
 	MaxTurns int  // no game takes more calls of Step
 	Hidden   bool // views leave something out; the state is then a [Fogged]
-	// Perfect says that seats move in turn and see every move, so that the best play needs no chance.
+	// Perfect says that seats move in turn and see every move, with no dice or cards.
 	Perfect bool
 	// Outside marks rules that a program of the user's plays. They may change unseen, so old
 	// games must never stand for new ones.

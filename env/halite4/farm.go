@@ -121,7 +121,7 @@ func (e *farmEncoder) stepAside(i int) {
 	m := &e.now.members[i]
 	for _, move := range m.frame[North:] {
 		to := e.grid.After(m.Pos, move)
-		if there := &e.chart.spots[to]; move.moves() && e.claims[to] == 0 && there.home > 0 && !there.enemyYard && there.threat > float32(m.Cargo) {
+		if there := &e.chart.spots[to]; e.claims[to] == 0 && there.home > 0 && !there.enemyYard && there.threat > float32(m.Cargo) {
 			m.order, e.claims[m.Pos], e.claims[to] = move, 0, int32(i+1)
 			return
 		}

@@ -126,7 +126,7 @@ type Rules struct {
 	MaxTurns int    `json:"max_turns" help:"a game that lasts this long ends as it stands" range:"1..1000000"`
 	Hidden   bool   `json:"hidden" help:"a seat may not know all; otherwise its view has every move so far"`
 	Repeats  bool   `json:"repeats" help:"a seed and actions decide a game; salvo tries that at the start" clock:"true"`
-	Perfect  bool   `json:"perfect" help:"seats move in turn and see every move; salvo tries that too" clock:"true"`
+	Perfect  bool   `json:"perfect" help:"seats move in turn and see every move, with no chance; salvo tries that too" clock:"true"`
 
 	ReplySeconds float64 `json:"reply_seconds" help:"the time that the program may take for a turn of all its games" range:"0.01..86400" clock:"true"`
 

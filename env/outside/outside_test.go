@@ -291,7 +291,6 @@ func FuzzAProgramsOutput(f *testing.F) {
 func TestOnlyAGameOfOpenTurnsIsPerfect(t *testing.T) {
 	config, _, spoil := open(t)
 	rules := *config.Rules.(*Rules)
-	rules.Hidden = true // as it is unless the program says otherwise
 	for name, c := range map[string]struct {
 		change func(*heat) error
 		want   bool

@@ -41,18 +41,15 @@ func repeats(ctx context.Context, rules env.Rules) (bool, error) {
 	return true, nil
 }
 
-// isPerfect reports whether seats seem to move in turn and to see all. Unless the program says that nothing
-// is hidden, two games with different seeds must look the same until one move differs, and then no longer.
+// isPerfect reports whether seats seem to move in turn and to see all, with no dice or cards:
+// two games with different seeds must look the same until one move differs, and then no longer.
 func isPerfect(ctx context.Context, rules *Rules) (bool, error) {
 	const games, turns = 24, 12
 	pair, orders := [2]*state{rules.NewState().(*state), rules.NewState().(*state)}, make([]env.Orders, rules.Seats)
 	random, began := rng.New(0), time.Now()
 	for game := range uint64(games) {
-		if pair[0].Reset(game); rules.Hidden {
-			pair[1].Reset(games + game)
-		} else {
-			pair[1].Reset(game)
-		}
+		pair[0].Reset(game)
+		pair[1].Reset(games + game)
 		for turn, hider := uint64(0), -1; ; turn++ {
 			if err := firstError(ctx, pair); err != nil || time.Since(began) > rules.limit()/4 {
 				return false, err
@@ -72,7 +69,7 @@ func isPerfect(ctx context.Context, rules *Rules) (bool, error) {
 			choice := random.IntN(len(legal))
 			for _, s := range pair {
 				orders[mover] = new(Action(legal[choice]))
-				if s.Step(orders); turn == game%turns && rules.Hidden && len(legal) > 1 {
+				if s.Step(orders); turn == game%turns && len(legal) > 1 {
 					choice, hider = (choice+1)%len(legal), mover
 				}
 			}
