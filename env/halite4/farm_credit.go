@@ -1,15 +1,19 @@
 package halite4
 
-import "github.com/salvo/salvo/env"
+import (
+	"slices"
+
+	"github.com/salvo/salvo/env"
+)
 
 // An empty ship is also paid for what it prevents, which no term of the seat can show.
 const (
-	// repelShare of a turn's mining is paid for closing on a thief, and patrolShare of a turn's growth for watching a crop.
-	repelShare, patrolShare = 0.1, 0.02
-	// coverShare of a shipyard's worth goes to its nearest ship, if that can be there as soon as an enemy within coverRadius.
-	coverShare, coverRadius = 0.015, 3
+	// Of a turn's mining, repelShare is paid for closing on a thief and shoveShare for driving it off its cell.
+	repelShare, shoveShare = 0.04, 0.4
+	// patrolShare of a turn's growth is paid for watching a crop.
+	patrolShare = 0.005
 	// tradeShare of a ship's worth is paid back if it sinks with a thief: rivals learn to keep away from those who dare.
-	tradeShare = 0.3
+	tradeShare = 0.2
 	// Such pay is no income, so a shipyard inherits only spawnShare of its ship's future.
 	spawnShare = 0.25
 	// A shipyard that is built nearer than elbowRoom to a rival's loses a part of its price.
@@ -40,6 +44,8 @@ func (e *farmEncoder) Credit(credits []env.Credit, weights []float32) []env.Cred
 		}
 	}
 	e.payCover(own, weights)
+	e.blameLosses(own, weights)
+	e.replaceSunk(own)
 	return credits
 }
 
@@ -51,23 +57,30 @@ func (e *farmEncoder) saved(pos int) float64 {
 			repelled += t.part(weight, t.guards-weight)
 		}
 	}
-	saved := float64(repelShare*e.rules.CollectRate*float64(repelled)) + float64(patrolShare*e.rules.RegenRate*float64(e.watched(pos, pos, true)))
+	mining := float64(repelShare * float64(repelled))
+	if crop := e.plots[pos].crop; crop > 0 && e.hadEnemy(pos) {
+		mining += float64(shoveShare * float64(crop))
+	}
+	saved := float64(e.rules.CollectRate*mining) + float64(patrolShare*e.rules.RegenRate*float64(e.watched(pos, pos, true)))
 	return saved / fullTenure * e.rules.cargoFade(e.now.step) * min(2*patience(e.now.step), 1)
 }
 
-func (e *farmEncoder) payCover(credits []env.Credit, weights []float32) {
-	for i, yard := range e.now.players[e.seat].Shipyards {
-		keeper, least := -1, e.chart.raiders[i]+1
-		for row := 0; row < len(credits) && e.chart.raiders[i] <= coverRadius; row++ {
-			if heir := credits[row].Heir; heir != env.NoHeir && !e.before.members[row].isShipyard {
-				ship := &e.now.members[heir]
-				if turns := e.grid.Distance(ship.Pos, yard.Pos) + count(ship.Cargo > 0); turns < least {
-					keeper, least = row, turns
-				}
-			}
+func (e *farmEncoder) hadEnemy(pos int) bool {
+	for i := range e.before.players {
+		if i != e.seat && slices.ContainsFunc(e.before.players[i].Ships, func(ship Ship) bool { return ship.Pos == pos }) {
+			return true
 		}
-		if keeper >= 0 {
-			credits[keeper].Reward += earnings{shipyardsTerm: coverShare * e.shipyardWorth()}.weighted(weights)
+	}
+	return false
+}
+
+// replaceSunk makes an empty mate the heir of each sunk ship. Others will do its work, so it
+// costs only its price. A ship that also lost all its future pay would never face a thief.
+func (e *farmEncoder) replaceSunk(credits []env.Credit) {
+	mate := e.rowOf(slices.IndexFunc(e.now.players[e.seat].Ships, func(ship Ship) bool { return ship.Cargo == 0 }))
+	for row := range credits {
+		if m := &e.before.members[row]; !m.isShipyard && m.order != Convert && credits[row].Heir == env.NoHeir {
+			credits[row].Heir = mate
 		}
 	}
 }

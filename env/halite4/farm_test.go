@@ -59,6 +59,28 @@ func TestAnEmptyShipIsPaidForClosingOnAThief(t *testing.T) {
 	}
 }
 
+func TestALostShipyardIsChargedOnlyToShipsThatCouldHaveSavedIt(t *testing.T) {
+	e, view, obs := farmer(t, fleetAt(0, 0, 1, 5), fleetAt(0, 60, 11))
+	e.Orders(make([]int32, e.rows))
+	view.Step++
+	view.Players[0].Shipyards, view.Players[1].Ships = []Shipyard{{newID(9, 1), 90}}, nil
+	e.Observe(view, obs)
+	if credits := e.Credit(nil, only(shipyardsTerm)); credits[1].Reward >= 0 || credits[2].Reward != 0 {
+		t.Errorf("the ship beside it gets %v, and the one far off %v", credits[1].Reward, credits[2].Reward)
+	}
+}
+
+func TestAMateTakesOverFromASunkShip(t *testing.T) {
+	e, view, obs := farmer(t, fleetAt(0, 0, 30, 40), fleetAt(0, 60, 31))
+	e.Orders(make([]int32, e.rows))
+	view.Step++
+	view.Players[0].Ships, view.Players[1].Ships = view.Players[0].Ships[1:], nil
+	e.Observe(view, obs)
+	if sunk := e.Credit(nil, only(shipsTerm))[1]; sunk.Heir != 1 || sunk.Reward >= 0 {
+		t.Errorf("got %+v, want a cost and the other ship's row", sunk)
+	}
+}
+
 func TestARivalThatKeepsAwayComesToSeemTimid(t *testing.T) {
 	daring := func(rival int) float32 {
 		e, view, obs := farmer(t, fleetAt(0, 0, 13), fleetAt(0, 60, rival))

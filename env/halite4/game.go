@@ -17,7 +17,7 @@ const Name = "halite4"
 
 // unitTraining is the recipe of the encodings that credit each unit.
 var unitTraining = []string{
-	"net.depth=3", "credit.units=true", "reward.income=4", "reward.spending=-6", "reward.cargo=2.8",
+	"net.depth=3", "credit.units=true", "reward.spending=-6",
 	"teacher.updates=60", "teacher.learning_rate=8e-3", "league.every=100", "league.exploit=0",
 	"ppo.shards=8", "ppo.max_shards=32", "ppo.growth_updates=2000", "ppo.games=4", "ppo.horizon=16", "ppo.minibatches=4", "ppo.keep=0.25",
 	"ppo.learning_rate=2e-3", "ppo.decay_updates=1000", "ppo.gamma=0.99", "ppo.lambda=0.85", "ppo.magnet=0",
@@ -45,7 +45,7 @@ func init() {
 		Training: slices.Concat(unitTraining, []string{
 			"net.width=128", "temperature=0.5", "ppo.entropy=0.02",
 			// Ships that only earn for themselves strip the board. These prices make them farm and hunt.
-			"reward.ships=4", "reward.shipyards=5.5", "reward.rivals=-14", "reward.unripe=-7.5",
+			"reward.income=4", "reward.cargo=2.8", "reward.ships=4", "reward.shipyards=5.5", "reward.rivals=-14", "reward.unripe=-7.5",
 			"teacher.agent=miner", "league.opponents=miner,halite20", "league.share=0.15",
 		}),
 	}, env.Encoding{
@@ -56,9 +56,10 @@ func init() {
 		New:      newFarmEncoder,
 		SelfPlay: true,
 		Training: slices.Concat(unitTraining, []string{
-			"net.width=160", "net.critic=64", "temperature=0.25", "ppo.entropy=0.01",
-			"reward.ships=8", "reward.shipyards=8.5", "reward.rivals=-10", "reward.unripe=-18", "reward.result=3", "ppo.shaping_decay=0.5",
-			"teacher.agent=corsair", "teacher.weight=0.25", "league.opponents=corsair,halite20,miner", "league.share=0.5",
+			"net.width=160", "net.critic=64", "temperature=0.25", "ppo.entropy=0.015",
+			"reward.income=5", "reward.cargo=3.5", "reward.ships=8", "reward.shipyards=9", "reward.rivals=-24", "reward.unripe=-13",
+			"reward.result=3", "ppo.shaping_decay=0.5",
+			"teacher.agent=corsair", "teacher.weight=0.2", "league.opponents=corsair,halite20,miner", "league.share=0.6",
 		}),
 	}, env.Encoding{
 		Name:    "cells",
