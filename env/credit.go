@@ -23,6 +23,8 @@ type Credit struct {
 	// with others. A network gives no value to an heir that has no choice.
 	Heir  int32
 	Share float32
+	// Successor marks an heir that is another unit, such as one that this has built.
+	Successor bool
 }
 
 // HasCredit reports whether the encoding's encoders are, or wrap, a [Creditor].

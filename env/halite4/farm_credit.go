@@ -23,7 +23,7 @@ const (
 // Credit implements [env.Creditor].
 func (e *farmEncoder) Credit(credits []env.Credit, weights []float32) []env.Credit {
 	first := len(credits)
-	credits = e.fleetEncoder.Credit(credits, weights)
+	credits = e.settle(credits, weights)
 	own := credits[first:]
 	for row := range own {
 		switch m := &e.before.members[row]; {
@@ -46,7 +46,7 @@ func (e *farmEncoder) Credit(credits []env.Credit, weights []float32) []env.Cred
 	e.payCover(own, weights)
 	e.blameLosses(own, weights)
 	e.replaceSunk(own)
-	return credits
+	return e.followShipyards(credits)
 }
 
 // saved is the growth that an empty ship at some position is taken to have kept for its seat.
@@ -80,7 +80,7 @@ func (e *farmEncoder) replaceSunk(credits []env.Credit) {
 	mate := e.rowOf(slices.IndexFunc(e.now.players[e.seat].Ships, func(ship Ship) bool { return ship.Cargo == 0 }))
 	for row := range credits {
 		if m := &e.before.members[row]; !m.isShipyard && m.order != Convert && credits[row].Heir == env.NoHeir {
-			credits[row].Heir = mate
+			credits[row].Heir, credits[row].Successor = mate, true
 		}
 	}
 }

@@ -32,9 +32,14 @@ func (e earnings) weighted(weights []float32) float32 {
 	return float32(sum / 1000)
 }
 
-// Credit implements [env.Creditor]. A ship is its own heir. A shipyard's only heir
-// is the ship that it spawns, so it learns to spawn while a ship earns its price.
+// Credit implements [env.Creditor].
 func (e *fleetEncoder) Credit(credits []env.Credit, weights []float32) []env.Credit {
+	return e.followShipyards(e.settle(credits, weights))
+}
+
+// settle appends an entry for each row. A ship is its own heir. A shipyard is owed only the
+// future of the ship that it spawns, so it learns to spawn while a ship earns its price.
+func (e *fleetEncoder) settle(credits []env.Credit, weights []float32) []env.Credit {
 	first, shown := len(credits), e.shown(&e.before)
 	for i := range shown {
 		settle := e.settleShip
@@ -42,11 +47,22 @@ func (e *fleetEncoder) Credit(credits []env.Credit, weights []float32) []env.Cre
 			settle = e.settleShipyard
 		}
 		earned, heir := settle(&shown[i])
-		credits = append(credits, env.Credit{Unit: int32(i), Reward: earned.weighted(weights), Heir: e.rowOf(heir), Share: 1})
+		credits = append(credits, env.Credit{Unit: int32(i), Reward: earned.weighted(weights), Heir: e.rowOf(heir), Share: 1, Successor: shown[i].isShipyard})
 	}
 	for rival := range e.before.players {
 		if rival != e.seat && len(shown) > 0 {
 			e.shareSinkings(rival, credits[first:], weights)
+		}
+	}
+	return credits
+}
+
+// followShipyards only tells which row each has moved to.
+func (e *fleetEncoder) followShipyards(credits []env.Credit) []env.Credit {
+	yards := e.before.players[e.seat].Shipyards
+	for row, yard := range yards[:min(len(yards), e.rows)] {
+		if heir := e.now.players[e.seat].shipyardIndex(yard.Pos); heir >= 0 && heir < e.rows {
+			credits = append(credits, env.Credit{Unit: int32(row), Heir: int32(heir)})
 		}
 	}
 	return credits

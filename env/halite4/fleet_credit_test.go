@@ -72,7 +72,7 @@ func TestCreditGoesToTheUnitsThatEarnedIt(t *testing.T) {
 		f := observeFleet(t, s, 0)
 		play(t, s, f.choose(c.wishes...)+","+c.rival)
 		f.Observe(s.View(0), f.obs)
-		credits := f.Credit(nil, only(c.term))
+		credits := f.settle(nil, only(c.term))
 		if len(credits) != len(c.want) {
 			t.Fatalf("%s: the credits are %v", name, credits)
 		}

@@ -104,14 +104,15 @@ def test_opponents_are_called_in_batches_and_change_between_games():
 
 def test_infos_follow_each_unit_and_show_the_view():
     with salvo.gym_env("halite4", info=["units", "view"]) as env:
-        policy, ships, (seen, info), earned = salvo.load_policy("champion", "halite4"), {}, env.reset(seed=1), 0
+        policy, units, (seen, info), earned = salvo.load_policy("champion", "halite4"), {}, env.reset(seed=1), 0
         for _ in range(50):
             own = info["view"]["players"][info["seat"]]
-            for ship, number in zip(own[2], info["unit_id"][len(own[1]) :], strict=False):
-                assert ships.setdefault(ship, number) == number >= 0
+            for unit, number in zip([*own[1], *own[2]], info["unit_id"], strict=False):
+                if number >= 0 or unit in own[2]:  # a shipyard gets its number with its first choice
+                    assert units.setdefault(unit, number) == number >= 0
             seen, *_, info = env.step(policy(seen).argmax(-1))
             earned += np.count_nonzero(info["unit_reward"])
-    assert len(set(ships.values())) == len(ships) > 3 and earned > 20
+    assert len(set(units.values())) == len(units) > 3 and earned > 20
 
 
 def test_a_game_starts_from_a_turn_of_a_recorded_one(tmp_path):

@@ -43,7 +43,7 @@ func (t *slot) trackUnits(seat int) {
 	}
 	for _, credit := range u.credits {
 		rewards[credit.Unit] += credit.Reward
-		if credit.Heir != env.NoHeir && ids[credit.Heir] == noUnit {
+		if credit.Heir != env.NoHeir && !credit.Successor && ids[credit.Heir] == noUnit {
 			ids[credit.Heir], u.before[credit.Unit] = u.before[credit.Unit], noUnit
 		}
 	}
