@@ -66,7 +66,7 @@ type plan struct {
 
 func newCorsair(rules *game.Rules, weights corsairWeights) strategy {
 	c := &corsair{survey: newSurvey(rules), weights: weights}
-	c.discs = newDiscs(c.grid)
+	c.discs = discsOf(c.grid)
 	c.forget()
 	return c
 }

@@ -2,6 +2,7 @@ package halite4
 
 import (
 	"slices"
+	"sync"
 
 	game "github.com/salvo/salvo/env/halite4"
 )
@@ -38,6 +39,17 @@ type ground struct {
 type rival struct{ player, home, distance int }
 
 type neighbour struct{ pos, distance int16 }
+
+// sharedDiscs are by grid, since each game's own would crowd the processor's cache.
+var sharedDiscs sync.Map
+
+func discsOf(grid *game.Grid) [][]neighbour {
+	discs, made := sharedDiscs.Load(grid)
+	if !made {
+		discs, _ = sharedDiscs.LoadOrStore(grid, newDiscs(grid))
+	}
+	return discs.([][]neighbour)
+}
 
 func newDiscs(grid *game.Grid) [][]neighbour {
 	discs, seenFrom := make([][]neighbour, grid.Size*grid.Size), filled(nil, grid.Size*grid.Size, none)
