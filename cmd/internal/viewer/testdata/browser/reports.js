@@ -73,6 +73,12 @@ pageTest("an exploiter's report says whom it attacks", "exploiter", async (page)
   await page.getByText("Settings", { exact: true }).click();
   await toPhoneSize();
   await assertInSight(".bounds, .interval, .settings td");
+  const linesOfKey = await page.getByText("ppo.learning_rate", { exact: true }).evaluate((cell) => {
+    const text = new Range();
+    text.selectNodeContents(cell);
+    return text.getClientRects().length;
+  });
+  assert.equal(linesOfKey, 1);
 });
 
 pageTest("the spectator shows game after game, and keeps them", "spectator", async (page) => {
