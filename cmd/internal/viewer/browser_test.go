@@ -116,7 +116,7 @@ func serving(t *testing.T, args ...string) string {
 // fixtures makes a page of each kind, and names their files and addresses.
 func fixtures(t *testing.T) map[string]string {
 	dir := t.TempDir()
-	made := map[string]string{"run": filepath.Join(dir, "run")}
+	made := map[string]string{"run": filepath.Join(dir, "a_run_whose_name_is_wider_than_the_screen_of_a_phone")}
 	write := func(name string, args ...string) {
 		made[name] = filepath.Join(dir, name+".html")
 		salvo(t, append(append([]string{"view"}, args...), "--out", made[name])...)
@@ -177,6 +177,7 @@ func fixtures(t *testing.T) map[string]string {
 		serve("tiles on a "+device, "tiles", "safe-random", "human", "--seed", "5")
 	}
 	serve("tyckiting by keys", "tyckiting", "human", "champion", "--seed", "1")
+	serve("tyckiting in two pages", "tyckiting", "human", "dummy", "--seed", "1")
 	serve("toy to play", toygame.Name, "human", markup)
 	serve("text to play", "text", "human", markup)
 

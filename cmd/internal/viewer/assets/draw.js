@@ -78,7 +78,8 @@ function drawDraft(pen, grid, draft, hovered) {
   aims.forEach((aim, unit) => drawAim(aim, unit, 1));
   const [meaning, { at }] = [hovered && draft.meaningOf(hovered), units[selected]];
   if (typeof meaning === "object") drawAim(meaning, selected, 0.45);
-  if (at) pen.square(grid.centre(at), grid.hex ? 1.7 : 0.96, grid.hex ? 0.4 : 0.1).stroke(pen.theme.chalk, 2.5 / pen.scale);
+  // The frame stays below the bar of hit points.
+  if (at) pen.square(grid.centre(at), grid.hex ? 1.3 : 0.96, grid.hex ? 0.3 : 0.1).stroke(pen.theme.chalk, 2.5 / pen.scale);
 }
 
 /** Keeps a place that is off the board in sight. @param {Grid} grid @param {Point} at */

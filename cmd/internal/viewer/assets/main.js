@@ -43,7 +43,8 @@ async function choosePage(index, signal) {
   const game = addressed().get("game") ?? "";
   if (/^\d+$/.test(game)) {
     const back = link(hashWith({ game: "", turn: "", view: "" }), { list: "← All games", tournament: "← Results", live: "← Live", play: "" }[index.kind]);
-    return [el("nav", "", index.kind === "play" ? await playButton() : back, el("span", "muted", ` · game ${game}`)), ...(await open(game).catch(problemPage))];
+    const listed = index.games?.find(({ number }) => number === Number(game));
+    return [el("nav", "", index.kind === "play" ? await playButton(listed) : back, el("span", "muted", ` · game ${game}`)), ...(await open(game).catch(problemPage))];
   }
   if (index.kind === "live") return livePage(index.title ?? "", signal);
   if (index.kind === "play") return playPage(index, signal);

@@ -5,6 +5,7 @@ import { fetchFromSalvo } from "./documents.js";
 import { button, card, el, heading, nameTag, note, refill } from "./dom.js";
 import { Draft } from "./draft.js";
 import { gameTable } from "./list.js";
+import { outcomeOf } from "./losses.js";
 import { keysNote, ordersPanel } from "./orders.js";
 import { eventsPanel, playersPanel, theatre } from "./panels.js";
 import { appendTurn, hasDiamonds, unpackTurn, viewsOf } from "./scenes.js";
@@ -18,11 +19,15 @@ async function ask(path, posted) {
   return response.json();
 }
 
-/** Leads from a finished game to the one that is under way, or to a new one. */
-export async function playButton() {
-  const [{ units }, said] = [await ask("play"), el("span", "bad")];
+/**
+ * Leads from a finished game to the one that is under way, or to a new one.
+ * @param {import("./types.js").Listing} [finished] Its result goes beside the button, as on a phone the verdict is below the screen.
+ */
+export async function playButton(finished) {
+  const [{ units, seat }, said] = [await ask("play"), el("span", "bad")];
+  const outcome = finished?.agents && outcomeOf(finished, finished.agents[seat]);
   const play = () => ask("play/again", {}).then(() => (location.hash ? (location.hash = "") : location.reload()), (error) => refill(said, ` ${error.message}`));
-  return el("span", "", button("primary", units ? "Back to your game" : "Play again", play), said);
+  return el("span", "", button("primary", units ? "Back to your game" : "Play again", play), outcome && el("b", "", outcome === "drawn" ? " You drew" : ` You ${outcome}`), said);
 }
 
 /** @param {import("./types.js").Index} index @param {AbortSignal} signal @returns {Promise<Node[]>} */
@@ -49,6 +54,7 @@ function gamePage(status, signal) {
   /** @type {import("./orders.js").Desk} */
   const desk = { draft: newDraft(kept.tools ?? []), hint: status.hint, adviser: status.adviser, hinting: Boolean(kept.hinting), changed, endTurn };
   if (kept.turn === thisTurn()) Object.assign(desk.draft, { aims: kept.aims, selected: kept.selected });
+  if (kept.refused === status.id) refill(problem, `Your orders were not taken: another page had already played that ${replay.info.turn}.`).hidden = false;
   let waiting = false;
 
   const transport = new Transport(replay, show, signal);
@@ -85,7 +91,10 @@ function gamePage(status, signal) {
       status = await ask(`play/orders?${thisTurn()}`, desk.draft.answer);
     } catch (error) {
       const { message, cause } = /** @type {Error} */ (error);
-      if (cause === 409) return location.reload(); // another page has played this turn
+      if (cause === 409) {
+        sessionStorage.setItem("draft", JSON.stringify({ tools: desk.draft.tools, hinting: desk.hinting, refused: status.id }));
+        return location.reload();
+      }
       [waiting, refill(problem, message).hidden] = [false, false];
       return showDesk();
     }

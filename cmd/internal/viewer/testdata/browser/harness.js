@@ -84,6 +84,9 @@ async function assertInSight(selector, down = false) {
   for (const { width, right, edge, bottom, clipped } of boxes) assert.ok(width > 0 && right <= edge && (!down || (!clipped && bottom <= page.viewportSize().height)), `${selector} is out of sight`);
 }
 
+// Allows console errors that a test has asked for.
+const excuse = (pattern) => (complaints = complaints.filter((text) => !pattern.test(text)));
+
 const replayOf = (game) => JSON.parse(gunzipSync(readFileSync(made[`${game} replay`])));
 
 const cells = (selector) => page.$$eval(`${selector} tbody tr`, (rows) => rows.map((row) => [...row.cells].map((cell) => cell.textContent)));
@@ -97,13 +100,15 @@ async function look([width, height], x, y, wholePixels = false) {
   const scale = (wholePixels ? Math.floor : Number)(Math.min(box.width / width, box.height / height));
   const at = [box.width / 2 + x * scale, box.height / 2 + y * scale];
   await page.mouse.move(box.x + at[0], box.y + at[1]);
-  const colour = await page.$eval(".board", (board, at) => {
-    const copy = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
-    copy.drawImage(board, -Math.floor(at[0]), -Math.floor(at[1]));
-    return "#" + [...copy.getImageData(0, 0, 1, 1).data].map((byte) => byte.toString(16).padStart(2, "0")).join("");
-  }, at);
-  return { words: await page.textContent(".pointed"), colour };
+  return { colour: await colourAt(at), words: await page.textContent(".pointed") };
 }
+
+// Reads a pixel of the board.
+const colourAt = (at) => page.$eval(".board", (board, at) => {
+  const copy = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
+  copy.drawImage(board, -Math.floor(at[0]), -Math.floor(at[1]));
+  return "#" + [...copy.getImageData(0, 0, 1, 1).data].map((byte) => byte.toString(16).padStart(2, "0")).join("");
+}, at);
 
 const seatColour = (seat) => page.evaluate((seat) => getComputedStyle(document.body).getPropertyValue(`--seat${seat}`).trim() + "ff", seat);
 
@@ -111,4 +116,4 @@ const turnOf = async () => Number(/\d+/.exec(await page.textContent(".clock")));
 
 const MARKUP = "</script><b>";
 
-module.exports = { MARKUP, assertInSight, cells, look, made, measure, pageTest, replayOf, screenshots, seatColour, setTheme, toPhoneSize, turnOf };
+module.exports = { MARKUP, assertInSight, cells, colourAt, excuse, look, made, measure, pageTest, replayOf, screenshots, seatColour, setTheme, toPhoneSize, turnOf };

@@ -1,7 +1,7 @@
 const assert = require("node:assert/strict");
 const { readFileSync } = require("node:fs");
 const { join } = require("node:path");
-const { MARKUP, assertInSight, cells, made, pageTest, screenshots, setTheme } = require("./harness.js");
+const { MARKUP, assertInSight, cells, colourAt, excuse, made, pageTest, screenshots, seatColour, setTheme } = require("./harness.js");
 
 const ROW = Math.sqrt(3) / 2;
 const HEX = { extent: [29.6, 29 * ROW + 1.7], centre: ({ x, y }) => [x + y / 2, ROW * y], scale: Number };
@@ -99,6 +99,8 @@ for (const device of ["desktop", "phone"]) {
       if (given.length === 3) await screenshots("play tiles");
     } while (await table.endTurn());
     assert.match(await page.textContent(".verdict"), /last monster/);
+    const result = { "human won. ": " You won", "safe-random won. ": " You lost", "A draw. ": " You drew" }[await page.textContent(".verdict b")];
+    assert.deepEqual(await page.locator("nav b").allTextContents(), [result]);
     const { replay } = await table.save(device);
     assert.ok(given.length > 3);
     assert.deepEqual(replay.turns.map(({ moves }) => moves.away), given);
@@ -130,6 +132,26 @@ pageTest("orders by keys, kept through a theme and sent once", "tyckiting by key
   await page.reload();
   await page.getByText("your round 3").waitFor();
   assert.equal(await page.textContent(".clock"), "round 2 of 2");
+});
+
+pageTest("the selected bot's hit points are in sight", "tyckiting in two pages", async (page) => {
+  const { units } = await page.evaluate(() => fetch("play").then((response) => response.json()));
+  await page.waitForFunction(() => document.querySelector(".board").width !== 300);
+  const { width, height } = await page.locator(".board").boundingBox();
+  const [[x, y], scale] = [HEX.centre(units[0].at), Math.min(width / HEX.extent[0], height / HEX.extent[1])];
+  assert.equal(await colourAt([width / 2 + x * scale, height / 2 + (y - 0.87) * scale]), await seatColour(0));
+});
+
+pageTest("a page is told when another has played its turn", "tyckiting in two pages", async (page) => {
+  const { id, turns, units } = await (await fetch(new URL("play", page.url()))).json();
+  await fetch(new URL(`play/orders?id=${id}&turns=${turns.length}`, page.url()), { method: "POST", body: JSON.stringify(units.map(({ idle }) => idle)) });
+  await page.getByText("End turn").click();
+  await page.getByText("your round 2").waitFor();
+  excuse(/409/);
+  assert.match(await page.innerText(".orders"), /Your orders were not taken/);
+  await page.getByText("End turn").click();
+  await page.getByText("your round 3").waitFor();
+  assert.doesNotMatch(await page.innerText(".orders"), /not taken/);
 });
 
 for (const [game, told] of [["toy", /targets: \[\d,\d\]/], ["text", new RegExp(`^${MARKUP} for 0$`)]]) {
