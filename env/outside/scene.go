@@ -68,7 +68,7 @@ func (s *state) Scene(viewer int, last *scene.Scene) *scene.Scene {
 			made.Events = append(made.Events, event.Told("{%d} plays %s", i, s.rules.game.actionName(int(action))))
 		}
 		if made.Text == "" && own.status == toMove {
-			made.Text = fmt.Sprintf("As seat %d sees it:\n%s", i, s.describe(own.Observation))
+			made.Text = "As the seat to move sees it:\n" + s.describe(own.Observation)
 		}
 	}
 	if made.Text == "" && last != nil {

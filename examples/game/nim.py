@@ -14,7 +14,7 @@ HEAPS, LARGEST, MOST_TAKEN = 3, 7, 3
 
 
 class Nim(AECEnv[str, dict[str, Any], int]):
-    metadata = {"name": "nim", "render_modes": ["ansi"]}
+    metadata = {"name": "nim", "render_modes": ["ansi"], "hidden": False}  # both players see all
     possible_agents = ["first", "second"]
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:

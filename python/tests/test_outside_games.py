@@ -52,6 +52,11 @@ def nim(tmp_path_factory):
     return salvo.load(out)
 
 
+def test_a_game_is_hidden_unless_its_metadata_says_otherwise():
+    assert "hidden = false" in command("config", NIM)
+    assert "hidden = true" in command("config", CONNECT_FOUR)
+
+
 def test_a_seat_has_rows_only_for_its_turns(nim):
     for number in range(5):
         episode = nim.episode(number)

@@ -145,10 +145,12 @@ class Table:
         alike = all(seat.shape == self.seats[0].shape for seat in self.seats)
         self.shape = self.seats[0].shape if alike else [self.size]
         self.takes_turns = hasattr(env, "observe") and not isinstance(env, ParallelEnv)
-        self.has_text = "ansi" in getattr(env, "metadata", {}).get("render_modes", ())
+        self.metadata = getattr(env, "metadata", {})
+        self.has_text = "ansi" in self.metadata.get("render_modes", ())
 
     def describe(self) -> dict[str, Any]:
-        return {"name": "pettingzoo", "seats": len(self.seats), "actions": self.actions, "shape": self.shape}
+        sizes = {"seats": len(self.seats), "actions": self.actions, "shape": self.shape}
+        return {"name": "pettingzoo", "hidden": self.metadata.get("hidden", True), **sizes}
 
     def new_game(self) -> "Game":
         if (env := make(self.maker)) is self.first:
