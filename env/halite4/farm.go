@@ -51,6 +51,7 @@ func (e *farmEncoder) Observe(given env.View, obs env.Observation) {
 		shown[i].unripe = e.unripe(shown[i].Pos)
 	}
 	e.write(obs, farmFeatures)
+	e.maskSites(obs.Mask)
 	for i := range shown {
 		e.writeFarm(&shown[i], obs.Features[i*farmFeatures+rowFeatures:][:0])
 	}
@@ -90,8 +91,8 @@ func (e *farmEncoder) writeFarm(m *member, row []float32) {
 	}
 }
 
-// Orders is that of fleet, but a ship that has to stay steps aside if that is safer, and so does
-// an empty one on a shipyard that is to spawn.
+// Orders is that of fleet, but it keeps watch. A ship that has to stay steps aside if that is safer,
+// and so does an empty one on a shipyard that is to spawn.
 func (e *farmEncoder) Orders(actions []int32) env.Orders {
 	bank, members := e.steer(actions), e.now.members
 	for i := range members {
@@ -101,7 +102,16 @@ func (e *farmEncoder) Orders(actions []int32) env.Orders {
 			e.stepAside(i)
 		}
 	}
-	funds := bank
+	for range 2 { // a ship that steps aside may free a cell for a guard
+		e.keepWatch()
+		e.clearShipyards(bank)
+		e.paySpawns(bank)
+	}
+	return e.issue(bank)
+}
+
+func (e *farmEncoder) clearShipyards(funds float64) {
+	members := e.now.members
 	for i := range slices.Backward(e.now.players[e.seat].Shipyards) {
 		if members[i].order != Spawn || funds < float64(e.rules.SpawnCost) {
 			continue
@@ -113,7 +123,6 @@ func (e *farmEncoder) Orders(actions []int32) env.Orders {
 			funds -= float64(e.rules.SpawnCost)
 		}
 	}
-	return e.issue(bank)
 }
 
 // stepAside sends a ship that stays to the first free cell that no enemy as light can reach.

@@ -9,11 +9,11 @@ import (
 // An empty ship is also paid for what it prevents, which no term of the seat can show.
 const (
 	// Of a turn's mining, repelShare is paid for closing on a thief and shoveShare for driving it off its cell.
-	repelShare, shoveShare = 0.04, 0.4
+	repelShare, shoveShare = 0.04, 0.35
 	// patrolShare of a turn's growth is paid for watching a crop.
 	patrolShare = 0.005
 	// tradeShare of a ship's worth is paid back if it sinks with a thief: rivals learn to keep away from those who dare.
-	tradeShare = 0.2
+	tradeShare = 0.45
 	// Such pay is no income, so a shipyard inherits only spawnShare of its ship's future.
 	spawnShare = 0.25
 	// A shipyard that is built nearer than elbowRoom to a rival's loses a part of its price.
@@ -74,12 +74,12 @@ func (e *farmEncoder) hadEnemy(pos int) bool {
 	return false
 }
 
-// replaceSunk makes an empty mate the heir of each sunk ship. Others will do its work, so it
-// costs only its price. A ship that also lost all its future pay would never face a thief.
+// replaceSunk makes an empty mate the heir of each empty ship that sank. Others will do its
+// work, so it costs only its price. A ship that also lost all its future pay would never face a thief.
 func (e *farmEncoder) replaceSunk(credits []env.Credit) {
 	mate := e.rowOf(slices.IndexFunc(e.now.players[e.seat].Ships, func(ship Ship) bool { return ship.Cargo == 0 }))
 	for row := range credits {
-		if m := &e.before.members[row]; !m.isShipyard && m.order != Convert && credits[row].Heir == env.NoHeir {
+		if m := &e.before.members[row]; !m.isShipyard && m.Cargo == 0 && m.order != Convert && credits[row].Heir == env.NoHeir {
 			credits[row].Heir, credits[row].Successor = mate, true
 		}
 	}

@@ -48,7 +48,7 @@ func TestAGuardStepsAsideForASpawnOnlyIfItSafelyCan(t *testing.T) {
 
 func TestAnEmptyShipIsPaidForClosingOnAThief(t *testing.T) {
 	paid := func(thief int) float32 {
-		e, view, obs := farmer(t, fleetAt(0, 0, 13), fleetAt(0, 60, thief))
+		e, view, obs := farmer(t, fleetAt(0, 0, 13, 0), fleetAt(0, 60, thief))
 		e.Orders(make([]int32, e.rows))
 		view.Step++
 		e.Observe(view, obs)
@@ -67,6 +67,37 @@ func TestALostShipyardIsChargedOnlyToShipsThatCouldHaveSavedIt(t *testing.T) {
 	e.Observe(view, obs)
 	if credits := e.Credit(nil, only(shipyardsTerm)); credits[1].Reward >= 0 || credits[2].Reward != 0 {
 		t.Errorf("the ship beside it gets %v, and the one far off %v", credits[1].Reward, credits[2].Reward)
+	}
+}
+
+func TestAGuardKeepsAheadOfARaider(t *testing.T) {
+	for raider, want := range map[int]int{2: 1, 3: 2, 5: 3} { // the farthest that the guard may go
+		farthest := 0
+		for action := range West + 1 {
+			e, _, _ := farmer(t, fleetAt(0, 0, 22), fleetAt(0, 60, raider))
+			actions := make([]int32, e.rows)
+			actions[1] = int32(action)
+			e.Orders(actions)
+			farthest = max(farthest, e.grid.Distance(e.goal(&e.now.members[1]), 0))
+		}
+		if farthest != want {
+			t.Errorf("with a raider %d moves away, the guard goes up to %d from its shipyard, want %d", raider, farthest, want)
+		}
+	}
+}
+
+func TestAnOpenShipyardSpawnsAgainstARaider(t *testing.T) {
+	e, _, _ := farmer(t, fleetAt(500, 0, 49), fleetAt(0, 60, 1))
+	if e.Orders(make([]int32, e.rows)); e.now.members[0].order != Spawn {
+		t.Error("it did not spawn")
+	}
+}
+
+func TestNoShipyardIsBuiltThatCannotBeHeld(t *testing.T) {
+	for raider, want := range map[int]bool{7: false, 60: true} {
+		if _, _, obs := farmer(t, fleetAt(500, 0, 5, 1), fleetAt(0, 60, raider)); obs.Mask[fleetActions+int(Convert)] != want {
+			t.Errorf("with an enemy at %d, converting is wrongly legal or not", raider)
+		}
 	}
 }
 

@@ -92,14 +92,19 @@ func (c *chart) draw(view *View) {
 	c.drawPacks()
 	c.raiders = c.raiders[:0]
 	for _, yard := range c.own.Shipyards {
-		nearest := c.grid.Size + 1
-		for i := range c.vessels {
-			if v := &c.vessels[i]; !v.own {
-				nearest = min(nearest, c.grid.Distance(v.pos, yard.Pos))
-			}
-		}
-		c.raiders = append(c.raiders, nearest)
+		c.raiders = append(c.raiders, c.raider(yard.Pos))
 	}
+}
+
+// raider is the distance of the nearest enemy.
+func (c *chart) raider(pos int) int {
+	nearest := c.grid.Size + 1
+	for i := range c.vessels {
+		if v := &c.vessels[i]; !v.own {
+			nearest = min(nearest, c.grid.Distance(v.pos, pos))
+		}
+	}
+	return nearest
 }
 
 func (c *chart) drawGround() {

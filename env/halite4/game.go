@@ -56,10 +56,10 @@ func init() {
 		New:      newFarmEncoder,
 		SelfPlay: true,
 		Training: slices.Concat(unitTraining, []string{
-			"net.width=160", "net.critic=64", "temperature=0.25", "ppo.entropy=0.015",
-			"reward.income=5", "reward.cargo=3.5", "reward.ships=8", "reward.shipyards=9", "reward.rivals=-24", "reward.unripe=-13",
+			"net.width=160", "net.attention=32", "net.critic=64", "temperature=0.25", "ppo.entropy=0.01",
+			"reward.income=5", "reward.cargo=3.5", "reward.ships=8", "reward.shipyards=9.5", "reward.rivals=-24", "reward.unripe=-21",
 			"reward.result=3", "ppo.shaping_decay=0.5",
-			"teacher.agent=corsair", "teacher.weight=0.2", "league.opponents=corsair,halite20,miner", "league.share=0.6",
+			"teacher.agent=corsair", "teacher.weight=0.25", "league.opponents=corsair,halite20,miner", "league.share=0.6",
 		}),
 	}, env.Encoding{
 		Name:    "cells",

@@ -3,9 +3,10 @@
 import math
 
 from . import fleet
-from .board import MOVES, NORTH, SPAWN, STAY, Unit, View, root, single
+from .board import CONVERT, MOVES, NORTH, SPAWN, STAY, Unit, View, root, single
 from .chart import HORIZON
 from .row import FEATURES, OWN
+from .watch import Watch
 
 FULL_TENURE = 6
 FULL_CROP = 250 * FULL_TENURE
@@ -49,6 +50,10 @@ class Turn(fleet.Turn):
         for i, frame in enumerate(self.frames):
             self.features[i, OWN.index("unripe")] = self.unripe(self.members[i].pos)
             self.features[i, FEATURES:] = self.row(self.members[i], i >= self.yards, frame)
+        self.watch = Watch(self)
+        for i in range(self.yards, len(self.frames)):
+            if self.yards and self.mask[i, CONVERT]:
+                self.mask[i, CONVERT] = self.watch.allows_site(i, self.foreign[self.members[i].pos])
 
     def tenure_of(self, pos: int) -> int:
         home, second = sorted([10, 10, *(self.view.distance(pos, yard.pos) for yard in self.view.own.yards)])[:2]
@@ -96,21 +101,28 @@ class Turn(fleet.Turn):
         return row
 
     def steer(self, actions: list[int]) -> float:
-        """Also has a ship step aside if it must not stay, or if its shipyard is to spawn."""
-        bank = funds = super().steer(actions)
+        """Also keeps watch, and has a ship step aside if it must not stay, or if its shipyard is to spawn."""
+        bank = super().steer(actions)
         chart, rules = self.chart, self.view.rules
         for i in sorted(self.halted):
             _, pos, cargo = self.members[i]
             mines = self.view.halite[pos] * rules["collectRate"] >= 1 and (cargo == 0 or self.unripe(pos) > 0)
             if i < self.rows and chart.home[pos] > 0 and (chart.threat[pos] < single(cargo) or mines):
                 self.step_aside(i)
+        for _ in range(2):
+            self.watch.keep()
+            self.clear_shipyards(bank)
+            self.pay_spawns(bank)
+        return bank
+
+    def clear_shipyards(self, funds: float) -> None:
+        rules = self.view.rules
         for i in reversed(range(self.yards)):
             if self.order[i] == SPAWN and funds >= rules["spawnCost"]:
                 holder = self.claims.get(self.members[i].pos, self.rows)
                 if holder < self.rows and self.members[holder].cargo == 0 and self.order[holder] == STAY:
                     self.step_aside(holder)
                 funds -= rules["spawnCost"] * (self.members[i].pos not in self.claims)
-        return bank
 
     def step_aside(self, i: int) -> None:
         chart, (_, pos, cargo) = self.chart, self.members[i]
