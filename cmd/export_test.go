@@ -42,7 +42,7 @@ func TestExportWritesThePolicysModel(t *testing.T) {
 
 func TestExportReportsWhatASizeLimitCosts(t *testing.T) {
 	t.Chdir(t.TempDir())
-	mentionsAll(t, succeeds(t, "export", "tiles", "champion", "--out", "small.JS", "--max-size", "100k", "--games", "20"), "rounded", "original", "20 games")
+	mentionsAll(t, succeeds(t, "export", "tyckiting", "champion", "--out", "small.JS", "--max-size", "100k", "--games", "20"), "rounded", "original", "20 games")
 	if text, err := os.ReadFile("small.JS"); err != nil || len(text) > 100_000 || !bytes.Contains(text, []byte("function forward")) {
 		t.Error(len(text), err)
 	}

@@ -15,7 +15,7 @@ import (
 
 // The budget of a move is counted in positions rather than time, so that games repeat.
 const (
-	DefaultPositions = 10_000
+	DefaultPositions = 25_000
 	MostPositions    = 200_000
 )
 

@@ -61,6 +61,22 @@ func TestSearchBeatsItsOwnGuide(t *testing.T) {
 	}
 }
 
+func TestAGuidesTemperatureDoesNotNarrowTheSearch(t *testing.T) {
+	var games [2][]env.Record
+	for i, temperature := range [...]float64{1, 0.25} {
+		guide := find(t, "champion").Policy.Clone()
+		guide.Temperature = temperature
+		searcher, err := agents.WithNetwork("search:guide:positions=30", guide)
+		if err != nil {
+			t.Fatal(err)
+		}
+		_, games[i] = play(t, 3, searcher, find(t, "greedy"))
+	}
+	if !reflect.DeepEqual(games[0], games[1]) {
+		t.Error("the games differ")
+	}
+}
+
 func TestGamesRepeatAndTravel(t *testing.T) {
 	searcher, rival := find(t, "search:champion:positions=30"), find(t, "greedy")
 	packed, _, err := agents.Pack("tiles", []agents.Agent{searcher})

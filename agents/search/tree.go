@@ -1,6 +1,7 @@
 package search
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/salvo/salvo/agents/policy"
@@ -13,7 +14,7 @@ const (
 	// exploration weighs an action's prior against its mean value, which is from -1 to 1.
 	exploration = 2
 	// flattening multiplies the logits. A policy is sure of its mistakes too.
-	flattening = 0.5
+	flattening = 0.25
 	// strayShare of a unit's choices are drawn from its prior. Without them the units' bandits
 	// fall into step, and each learns the value of an action against one answer only.
 	strayShare = 0.03
@@ -187,17 +188,18 @@ func (t *tree) evaluate(n *node) error {
 	if err := t.network.Logits(policy.Batch{Obs: t.obs, Rows: t.rows, Memory: n.memory}, t.logits, n.values); err != nil {
 		return err
 	}
+	scale := flattening * float32(cmp.Or(t.guide.Temperature, 1)) // that undoes the temperature, which is for play without a search
 	for _, seat := range t.rows {
 		n.values[seat] = min(max(n.values[seat], -1), 1) // shaped rewards must not outbid a win
 		for unit := int(seat) * t.layout.Units; unit < int(seat+1)*t.layout.Units; unit++ {
-			setPriors(t.armsOf(n, unit), t.logits[unit*t.layout.Actions:], t.obs.Mask[unit*t.layout.Actions:])
+			setPriors(t.armsOf(n, unit), t.logits[unit*t.layout.Actions:], t.obs.Mask[unit*t.layout.Actions:], scale)
 		}
 	}
 	balance(n)
 	return nil
 }
 
-func setPriors(arms []arm, logits []float32, legal []bool) {
+func setPriors(arms []arm, logits []float32, legal []bool, scale float32) {
 	const leastLogit = -20 // so that no legal action has a prior of 0
 	top, sum := float32(math.Inf(-1)), float32(0)
 	for action := range arms {
@@ -205,7 +207,7 @@ func setPriors(arms []arm, logits []float32, legal []bool) {
 	}
 	for action := range arms {
 		if legal[action] {
-			arms[action].prior = kernels.Exp(max(flattening*(logits[action]-top), leastLogit))
+			arms[action].prior = kernels.Exp(max(scale*(logits[action]-top), leastLogit))
 			sum += arms[action].prior
 		}
 	}
