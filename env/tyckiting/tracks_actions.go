@@ -61,32 +61,13 @@ func (e *tracksEncoder) nearField(from Hex) *[nearCells]bool {
 	if from.Len()+nearRadius <= radius {
 		return &allNear
 	}
-	var outside uint32
-	for side, out := range outwards(from) {
-		outside |= crossing[side][min(max(out+nearRadius-radius, 0), 2*nearRadius+1)]
-	}
-	for shown := range e.inField {
-		e.inField[shown] = outside>>shown&1 == 0
+	for shown, offset := range nearOffsets[:nearCells] {
+		e.inField[shown] = from.Add(offset).Len() <= radius
 	}
 	return &e.inField
 }
 
 var allNear = [nearCells]bool(slices.Repeat([]bool{true}, nearCells))
-
-// outwards is how far a cell lies towards each side of the field.
-func outwards(h Hex) [6]int { return [6]int{h.X, h.Y, h.X + h.Y, -h.X, -h.Y, -h.X - h.Y} }
-
-// crossing has a bit for each near offset that passes a side, by the most that any passes it.
-var crossing = func() (bits [6][2*nearRadius + 2]uint32) {
-	for shown, offset := range nearOffsets[:nearCells] {
-		for side, out := range outwards(offset) {
-			for most := nearRadius - out + 1; most < len(bits[side]); most++ {
-				bits[side][most] |= 1 << shown
-			}
-		}
-	}
-	return bits
-}()
 
 // near is the cell that an offset, as the network is shown it, points to.
 func (e *tracksEncoder) near(from Hex, shown int) Hex { return from.Add(nearOffsets[e.actual[shown]]) }
