@@ -58,20 +58,11 @@ func (e *farmEncoder) saved(pos int) float64 {
 		}
 	}
 	mining := float64(repelShare * float64(repelled))
-	if crop := e.plots[pos].crop; crop > 0 && e.hadEnemy(pos) {
+	if crop := e.plots[pos].crop; crop > 0 && e.hadEnemy(pos, 0) {
 		mining += float64(shoveShare * float64(crop))
 	}
 	saved := float64(e.rules.CollectRate*mining) + float64(patrolShare*e.rules.RegenRate*float64(e.watched(pos, pos, true)))
 	return saved / fullTenure * e.rules.cargoFade(e.now.step) * min(2*patience(e.now.step), 1)
-}
-
-func (e *farmEncoder) hadEnemy(pos int) bool {
-	for i := range e.before.players {
-		if i != e.seat && slices.ContainsFunc(e.before.players[i].Ships, func(ship Ship) bool { return ship.Pos == pos }) {
-			return true
-		}
-	}
-	return false
 }
 
 // replaceSunk makes an empty mate the heir of each empty ship that sank. Others will do its

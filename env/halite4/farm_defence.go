@@ -43,7 +43,7 @@ func (e *farmEncoder) keeper(credits []env.Credit, yard, within, except int) int
 	for row := range credits {
 		if heir := credits[row].Heir; heir != env.NoHeir && !e.before.members[row].isShipyard && row != except {
 			ship := &e.now.members[heir]
-			if turns := e.grid.Distance(ship.Pos, yard) + count(ship.Cargo > 0); turns <= within {
+			if turns := e.turnsTo(yard, ship.Pos, ship.Cargo); turns <= within {
 				keeper, within = row, turns-1
 			}
 		}

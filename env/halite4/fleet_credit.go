@@ -110,7 +110,7 @@ func (e *fleetEncoder) settleShip(m *member) (earned earnings, heir int) {
 	switch {
 	case heir >= 0 && yard >= 0:
 		earned[incomeTerm] = m.Cargo
-		if e.wasBesieged(goal) {
+		if e.hadEnemy(goal, 1) {
 			earned[shipyardsTerm] = guardShare * e.shipyardWorth()
 		}
 	case heir >= 0:
@@ -140,9 +140,10 @@ func (e *fleetEncoder) settleShip(m *member) (earned earnings, heir int) {
 	return earned, heir
 }
 
-func (e *fleetEncoder) wasBesieged(pos int) bool {
+// hadEnemy reports whether one stood at just some distance from a position in the turn before.
+func (e *fleetEncoder) hadEnemy(pos, distance int) bool {
 	for i := range e.before.players {
-		if i != e.seat && slices.ContainsFunc(e.before.players[i].Ships, func(ship Ship) bool { return e.grid.Distance(ship.Pos, pos) == 1 }) {
+		if i != e.seat && slices.ContainsFunc(e.before.players[i].Ships, func(ship Ship) bool { return e.grid.Distance(ship.Pos, pos) == distance }) {
 			return true
 		}
 	}
