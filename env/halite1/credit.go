@@ -15,8 +15,9 @@ func (d *deeds) win(part float32, production uint8) {
 	d.production += float32(part * float32(groundWorth*int(production)))
 }
 
-func (d deeds) weighed(weights []float32) float32 {
-	return float32(weights[1]*d.wealth) + float32(weights[2]*d.rivalWealth) + float32(weights[3]*d.territory) + float32(weights[4]*d.production)
+func (d deeds) weighed(weights []float32, prices *market) float32 {
+	wealth := float32(weights[1]*d.wealth) + float32(weights[2]*d.rivalWealth) + float32(weights[4]*d.production)
+	return float32(prices.wealth*wealth) + float32(prices.ground*float32(weights[3]*d.territory))
 }
 
 // accounts are the working of Credit.
@@ -71,7 +72,7 @@ func (e *encoder) creditOf(p piece, weights []float32) env.Credit {
 		own.win(-1, production)
 	}
 	own.wealth -= float32(regretPrice * float32(before.regret(p.site, target)))
-	reward := own.weighed(weights) + float32(share*e.outcome(target).weighed(weights))
+	reward := own.weighed(weights, &before.market) + float32(share*e.outcome(target).weighed(weights, &before.market))
 	credit := env.Credit{Unit: int32(p.unit), Reward: reward * before.market.stake / rewardUnit, Heir: env.NoHeir}
 	if after.Owner[target] == before.player {
 		x, y := e.now.place(target)

@@ -55,6 +55,25 @@ func TestPiecesThatMergeShareACaptureAndAnHeir(t *testing.T) {
 	}
 }
 
+func TestTerritoryCountsMoreAtATableAndAloneInTheLastTurn(t *testing.T) {
+	pricesIn := func(picture string, turnsLeft int) market {
+		board, _ := drawn(picture + " / 90 90 90 90 90 90")
+		view := &View{Board: *board, Player: 1}
+		view.Turn = view.TurnLimit() - turnsLeft
+		held := view.Holdings()
+		return marketFor(ticksPerTurn, view, &held)
+	}
+	duel, table, last := pricesIn("A9 90 B9 90 90 90", 30), pricesIn("A9 90 B9 90 C9 90", 30), pricesIn("A9 90 B9 90 90 90", 1)
+	all := []float32{0, 1, 1, 1, 1}
+	site, rest := deeds{territory: 1}, deeds{wealth: 1, rivalWealth: 1, production: 1}
+	if a, b, c := site.weighed(all, &duel), site.weighed(all, &table), site.weighed(all, &last); a != 1 || b <= a || c <= b {
+		t.Errorf("a site is worth %v in a duel, %v at a table and %v in the last turn", a, b, c)
+	}
+	if a, b, c := rest.weighed(all, &duel), rest.weighed(all, &table), rest.weighed(all, &last); a != 3 || b != 3 || c != 0 {
+		t.Errorf("the rest is worth %v in a duel, %v at a table and %v in the last turn", a, b, c)
+	}
+}
+
 func TestOnlyDamageThatWouldNotHaveBeenDoneAnywayCounts(t *testing.T) {
 	for picture, want := range map[string]float32{
 		"A70> 0 B48 0 0 90":    -50,

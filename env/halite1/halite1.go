@@ -33,7 +33,9 @@ var duelTraining = slices.Concat(training, []string{
 })
 
 var tableTraining = slices.Concat(training, []string{
-	"teacher.agent=tactician", "league.opponents=tactician", "net.critic=64", "ppo.shaping_decay=0.25",
+	"teacher.agent=tactician", "league.opponents=tactician,potential", "ppo.entropy=0.006",
+	// Hundreds of pieces share one result, whose noise at full weight undoes most of what they learn.
+	"net.critic=64", "reward.result=0.15", "ppo.shaping_decay=0.25",
 	"warmup.rules=width=20 height=20", "warmup.updates=500", "ppo.shards=12", "ppo.max_shards=12", "ppo.games=2",
 	"vary.share=0.75",
 	"vary.rules=width=20 height=20,players=4,width=25 height=25,players=3 width=25 height=25,width=50 height=50," +

@@ -21,6 +21,9 @@ const (
 	mostInterest  = 0.08
 	// groundWorth is that of a site in a fight, and of each unit of its production.
 	groundWorth = 10
+	// Territory decides a game that reaches its last turn, as most do among several rivals. So there
+	// a site counts tableGround times, and over the closing turns it rises by lastGround while all else fades.
+	tableGround, lastGround, closingTurns = 15, 40, 16
 	// A piece in a fight also pays for what its action falls short of the forecast by,
 	// since its own fate does not show what it costs its friends to give ground. The
 	// price is for each point of the tactics' score.
@@ -35,15 +38,24 @@ type market struct {
 	interest float32 // for each turn
 	// stake falls as the player grows, so that the few pieces of the opening count.
 	stake float32
+	// These are factors on territory, and on strength and production.
+	ground, wealth float32
 }
 
-func marketFor(going int32, own Holdings) market {
+func marketFor(going int32, view *View, held *[MaxPlayers + 1]Holdings) market {
 	const evenProduction, cushion = 100, 8
-	smallness := ratio(evenProduction, own.Production+cushion)
-	return market{
+	smallness := ratio(evenProduction, held[view.Player].Production+cushion)
+	m := market{
 		interest: min(max(interestPart*ticksPerTurn/float32(going), leastInterest), mostInterest),
 		stake:    root(smallness * root(smallness)),
+		ground:   1,
+		wealth:   min(ratio(max(view.TurnLimit()-view.Turn-1, 0), closingTurns), 1),
 	}
+	if _, rivals := bestRival(view.Player, held); rivals > 1 {
+		m.ground = tableGround
+	}
+	m.ground += float32(lastGround * (1 - m.wealth))
+	return m
 }
 
 // worth is that of capturing a guarded site.

@@ -44,9 +44,13 @@ func (s *survey) measureProspects() {
 func (s *survey) findOutlooks() {
 	s.payback, s.outlook = resized(s.payback, s.board.size()), resized(s.outlook, s.board.size())
 	own, outlook, around := s.payback, s.outlook, s.around.Of
+	var land uint8 // what a site counts beyond its production, where peace leaves territory to decide
+	if s.truces.several {
+		land = 1
+	}
 	for site, ground := range s.ground {
 		if own[site] = unreached; ground == guardedGround {
-			own[site] = payback(s.board.Strength[site], s.board.Production[site])
+			own[site] = payback(s.board.Strength[site], s.board.Production[site]+land)
 		}
 	}
 	copy(outlook, own)

@@ -4,7 +4,7 @@ package halite1
 // it needs more, and no other war, since a fight helps those who stay out of it.
 const (
 	duelLead, tableLead = 1, 2
-	burstTurns          = 8 // at the end, when only territory counts
+	burstTurns          = 4 // at the end, when only territory counts
 )
 
 // truces are the rivals that a player would rather not meet, by owner.
@@ -16,7 +16,7 @@ type truces struct {
 }
 
 func (s *survey) findTruces(player uint8) {
-	if clear(s.truces.with[:]); !s.truces.kept {
+	if s.truces.with, s.truces.several = [MaxPlayers + 1]bool{}, false; !s.truces.kept {
 		return
 	}
 	held := s.board.Holdings()
