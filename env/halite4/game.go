@@ -58,7 +58,8 @@ func init() {
 		Training: slices.Concat(unitTraining, []string{
 			"net.width=160", "net.attention=32", "net.critic=64", "temperature=0.25", "ppo.entropy=0.01",
 			"reward.income=5", "reward.cargo=3.5", "reward.ships=8", "reward.shipyards=9.5", "reward.rivals=-24", "reward.unripe=-21",
-			"reward.result=3", "ppo.shaping_decay=0.5",
+			// With less weight on the result, a long run follows these prices into timid play, and gets weaker.
+			"reward.result=12", "ppo.shaping_decay=1",
 			"teacher.agent=corsair", "teacher.weight=0.25", "league.opponents=corsair,halite20,miner", "league.share=0.6",
 		}),
 	}, env.Encoding{
