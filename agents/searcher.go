@@ -11,6 +11,7 @@ import (
 	"github.com/salvo/salvo/agents/policy"
 	"github.com/salvo/salvo/agents/search"
 	"github.com/salvo/salvo/env"
+	"github.com/salvo/salvo/internal/suggest"
 )
 
 // SearchPrefix begins the name of a policy that searches in play.
@@ -45,11 +46,11 @@ func WithNetwork(name string, p *policy.Policy) (Agent, error) {
 
 func findSearcher(game, name string, parsed Name) (Agent, error) {
 	guide, err := Find(game, strings.TrimPrefix(parsed.Bare, SearchPrefix))
-	if err != nil {
+	if err != nil && !errors.Is(err, suggest.ErrUnknown) {
 		return Agent{}, err
 	}
 	if guide.Policy == nil {
-		return Agent{}, misnamed(name, errors.New("only a policy can guide a search: name champion, a policy file or a run folder"))
+		return Agent{}, misnamed(name, errors.New("only a policy can guide a search: name champion, a policy file or a run folder, as in search:champion:positions=1000"))
 	}
 	return WithNetwork(name, guide.Policy)
 }

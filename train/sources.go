@@ -77,8 +77,15 @@ func (s Sources) over(game string, defaults []string) (*Settings, error) {
 		return nil, err
 	}
 	built, err := buildSettings(game, slices.Concat(inherited, changes, given))
-	if err != nil || s.Init == nil {
-		return built, err
+	if err != nil {
+		return nil, err
+	}
+	setsKeep := slices.ContainsFunc(s.Set, func(set string) bool { return strings.HasPrefix(settings.Fold(set), "ppo.keep") })
+	if setsKeep && built.PPO.Keep < 1 && (built.Net.Memory > 0 || built.Credit.Units && built.Net.Attention > 0) {
+		s.warnf("ppo.keep has no effect with net.memory, or with both net.attention and credit.units")
+	}
+	if s.Init == nil {
+		return built, nil
 	}
 	return built, built.checkStart(s.Init)
 }

@@ -47,6 +47,16 @@ func TestAUsersOwnKeysArePassedOverAloud(t *testing.T) {
 	}
 }
 
+func TestSubsamplingThatIsOffBringsAWarning(t *testing.T) {
+	for memory, warns := range map[string]bool{"net.memory=0": false, "net.memory=16": true} {
+		warned := false
+		_, err := Sources{Set: []string{"ppo.keep=0.5", memory}, OnWarning: func(string) { warned = true }}.Settings(toygame.Name)
+		if err != nil || warned != warns {
+			t.Errorf("%s: warned is %t, %v", memory, warned, err)
+		}
+	}
+}
+
 func TestBadConfigsAreExplained(t *testing.T) {
 	for text, want := range map[string]string{
 		"version = 2":                  "mine.toml: it has format version 2",

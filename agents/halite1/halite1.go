@@ -22,7 +22,7 @@ func init() {
 	register("random", "the starter bot: any direction for every piece", struct{}{}, func(struct{}) strategy { return random{} })
 	register("overkill", "nmalaguti's tutorial bot: each piece takes its best neighbour or heads for the border",
 		overkillDefaults, func(w overkillWeights) strategy { return overkill{w} })
-	register("cones", "jheilema's Mark 12: expands towards the richest cone of sites, and fills a map fastest",
+	register("cones", "jheilema's Mark 12: expands towards the richest cone of sites",
 		mark12, func(w conesWeights) strategy { return &cones{conesWeights: w} })
 	register("potential", "jheilema's final bot: flows down a field of payback times, and guards against overkill",
 		potentialDefaults, func(w potentialWeights) strategy { return &potential{potentialWeights: w} })

@@ -133,7 +133,8 @@ func TestRefusals(t *testing.T) {
 		{"tiles", "search:champion:positions=0", "from 1 to"},
 		{"tiles", "search:champion:positions=1e9", "from 1 to"},
 		{"tiles", "search:champion:depth=3", "positions"},
-		{"tiles", "search:", "champion"},
+		{"tiles", "search:", "only a policy"},
+		{"tiles", "search:champion:10", "positions=1000"},
 	} {
 		if _, err := agents.Find(c[0], c[1]); err == nil || !strings.Contains(err.Error(), c[2]) {
 			t.Errorf("%s %s: got %v, want %q", c[0], c[1], err, c[2])

@@ -16,7 +16,7 @@ var rewardTerms = []env.Term{
 	{Name: "ships", About: "change in the fleet at its price, which fades over the second half of the game", Weight: 1.2},
 	{Name: "shipyards", About: "change in shipyards: the first at its price with a ship's, each later one at half the last; fades likewise", Weight: 1.2},
 	{Name: "rivals", About: "change in the rivals' mean bank and assets; below 0, it rewards harming them"},
-	{Name: "unripe", About: "growth forgone by mining within 3 moves of the seat's shipyards, phased in over 80 turns and ending 30 before the last; below 0, it rewards farming"},
+	{Name: "unripe", About: "growth forgone by mining near the seat's shipyards in the middle of the game; below 0, it rewards farming, and in farm also guarding the crop"},
 }
 
 const (
