@@ -81,3 +81,12 @@ type Console func(ctx context.Context, agent Agent, rules env.Rules, seed uint64
 
 // Exporter packs a policy as a .tar.gz that plays in a game's contest without salvo.
 type Exporter func(p *policy.Policy, rules env.Rules) ([]byte, error)
+
+// Check says whether the agent can play under these rules. The warning is empty unless
+// it is a policy that never trained under them, as its own rules or as a variant.
+func (a Agent) Check(rules env.Rules) (warning string, err error) {
+	if p := a.Network(); p != nil {
+		return p.Check(rules)
+	}
+	return "", nil
+}
