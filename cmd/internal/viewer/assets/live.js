@@ -9,6 +9,10 @@ import { appendTurn, unpackTurn } from "./scenes.js";
 /** @typedef {import("./transport.js").Transport} Transport */
 /** @typedef {import("./types.js").Replay} Replay */
 
+/** The server sends no turn twice, so a page made anew for a theme takes the game over. @type {Replay | undefined} */
+let watched;
+addEventListener("hashchange", () => (watched = undefined));
+
 /** @param {string} title @param {AbortSignal} signal */
 export function livePage(title, signal) {
   const status = el("span", "badge", "connecting");
@@ -28,7 +32,8 @@ export function livePage(title, signal) {
     const left = new AbortController();
     const page = replayPage(turn, AbortSignal.any([signal, left.signal]), { liveStatus: status });
     refill(stage, ...page.nodes);
-    game = { replay: turn, left, transport: page.transport };
+    game = { replay: (watched = turn), left, transport: page.transport };
+    page.transport.seek(page.transport.last);
     cancelAnimationFrame(following); // it was for the last game
     following = 0;
   }
@@ -43,6 +48,13 @@ export function livePage(title, signal) {
     });
   }
 
+  /** @param {Replay} turn */
+  function show(turn) {
+    add(turn);
+    refill(status, resultOf(turn) || "● live");
+  }
+
+  if (watched) show(watched);
   const events = new EventSource("live");
   signal.addEventListener("abort", () => events.close());
   events.onopen = () => game || refill(status, "waiting");
@@ -53,9 +65,7 @@ export function livePage(title, signal) {
   events.onmessage = ({ data }) => {
     const event = JSON.parse(data);
     if (!event.turn) return void (refill(finished, event.games && card("Finished games", gameTable(event.games))).hidden = !event.games);
-    const turn = unpackTurn(event.turn);
-    add(turn);
-    refill(status, resultOf(turn) || "● live");
+    show(unpackTurn(event.turn));
   };
   return [stage, finished];
 }

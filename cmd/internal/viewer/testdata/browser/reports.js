@@ -1,6 +1,6 @@
 const assert = require("node:assert/strict");
 const { appendFileSync, readFileSync, writeFileSync } = require("node:fs");
-const { MARKUP, assertInSight, cells, made, measure, pageTest, screenshots, toPhoneSize } = require("./harness.js");
+const { MARKUP, assertInSight, cells, made, measure, pageTest, screenshots, setTheme, toPhoneSize } = require("./harness.js");
 
 const sum = (numbers) => numbers.reduce((a, b) => a + b, 0);
 
@@ -103,6 +103,9 @@ pageTest("the spectator shows game after game, and keeps them", "spectator", asy
   }
   await page.locator(".games tr", { hasText: "second" }).waitFor();
   await screenshots("spectator");
+  await setTheme("dark");
+  await page.getByText("round 5 of 5").waitFor();
+  assert.deepEqual(await measure(1), finalHitPoints[1]);
   await page.reload();
   await page.locator(".games tr", { hasText: MARKUP }).click();
   await page.getByText("round 0 of 5").waitFor();
