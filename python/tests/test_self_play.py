@@ -103,7 +103,7 @@ def test_opponents_are_called_in_batches_and_change_between_games():
 
 
 def test_infos_follow_each_unit_and_show_the_view():
-    with salvo.gym_env("halite4", info=["units", "view"]) as env:
+    with salvo.gym_env("halite4", encoding="farm", info=["units", "view"]) as env:
         policy, units, (seen, info), earned = salvo.load_policy("champion", "halite4"), {}, env.reset(seed=1), 0
         for _ in range(50):
             own = info["view"]["players"][info["seat"]]
