@@ -11,6 +11,7 @@ import (
 	"github.com/salvo/salvo/internal/runfolder"
 	"github.com/salvo/salvo/internal/settings"
 	"github.com/salvo/salvo/train/internal/imitate"
+	"github.com/salvo/salvo/train/internal/ppo"
 )
 
 // Sources are what settings are made from. Each overrides those before it, and
@@ -81,7 +82,7 @@ func (s Sources) over(game string, defaults []string) (*Settings, error) {
 		return nil, err
 	}
 	setsKeep := slices.ContainsFunc(s.Set, func(set string) bool { return strings.HasPrefix(settings.Fold(set), "ppo.keep") })
-	if setsKeep && built.PPO.Keep < 1 && (built.Net.Memory > 0 || built.Credit.Units && built.Net.Attention > 0) {
+	if setsKeep && built.PPO.Keep < 1 && ppo.KeepsAll(built.Net.Memory > 0, built.Net.Attention > 0, built.Credit.Units) {
 		s.warnf("ppo.keep has no effect with net.memory, or with both net.attention and credit.units")
 	}
 	if s.Init == nil {

@@ -30,9 +30,11 @@ func subsample(weights, advantages []float32, share float32, random *rng.Stream)
 	}
 }
 
-// keepShare is 1 where a gap would change what the network makes of the rest.
+// KeepsAll reports whether ppo.keep is ignored, as a gap would change what the network makes of the rest.
+func KeepsAll(memory, attention, unitCredit bool) bool { return memory || attention && unitCredit }
+
 func (s *Shard) keepShare(p *policy.Policy) float32 {
-	if s.samples.Memory != nil || s.credit != nil && p.HasAttention() {
+	if KeepsAll(s.samples.Memory != nil, p.HasAttention(), s.credit != nil) {
 		return 1
 	}
 	return float32(s.config.PPO.Keep)
