@@ -21,7 +21,11 @@ func printLadder(out io.Writer, ladder *train.Ladder) {
 		return fmt.Sprintf("%s\t%s to %s\t%d", eloCell(r.Elo), eloCell(r.Low), eloCell(r.High), r.Games)
 	}
 	table := newTable(out)
-	fmt.Fprintf(table, "\n  time\tsteps\tElo\t95%% interval\tgames\tits own exploiter's score\n")
+	exploits := ""
+	if len(ladder.Attacks) > 0 {
+		exploits = "its own exploiter's score"
+	}
+	fmt.Fprintf(table, "\n  time\tsteps\tElo\t95%% interval\tgames\t%s\n", exploits)
 	for i, r := range rungs {
 		attacked := ""
 		for _, attack := range ladder.Attacks { // the last since the rung before

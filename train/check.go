@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"runtime"
 	"strings"
 
 	"github.com/salvo/salvo/agents"
@@ -140,25 +139,4 @@ func (s *Settings) variant(written string) (env.Config, error) {
 		return config, err
 	}
 	return config, hasTurns(config.Rules)
-}
-
-// shardBytes estimates a shard's memory under a config that works: its games, its rollout
-// and its gradient. What a game takes is known only by making one.
-func (s *Settings) shardBytes(config env.Config, weights int) float64 {
-	var before, after runtime.MemStats
-	runtime.ReadMemStats(&before)
-	one, err := env.New(config, nil)
-	if err != nil {
-		return 0
-	}
-	runtime.ReadMemStats(&after)
-	seen := one.Buffers()
-	perTurn := 4*(len(seen.Features)+len(seen.Scalars)) + len(seen.Mask) + seen.Rows()*(32+24*seen.Layout.Units)
-	return float64(s.PPO.Games)*(float64(after.TotalAlloc-before.TotalAlloc)+float64(perTurn)*float64(s.PPO.Horizon)) + 4*float64(weights)
-}
-
-// checkMemory refuses a run that could only end in the system killing it.
-func (p *plan) checkMemory(localShards int) error {
-	const ownCopies = 8 // of the weights: the learner's, the optimiser's, and those on their way to a file
-	return p.CheckMemory(localShards, 4*float64(len(p.untrained.Weights))*float64(2*p.League.Size+ownCopies))
 }

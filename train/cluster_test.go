@@ -19,6 +19,7 @@ type unruly struct {
 	odds     int // against each mishap; 0 for none
 	services []remote.Service
 	holders  []int
+	cores    int
 	sent     [][][]byte // to each worker
 	answers  [][]byte
 	// intercept, if not nil, sees each exchange first, and may end it.
@@ -102,7 +103,7 @@ func (u *unruly) Exchange(ctx context.Context, ask func(string, []int) (remote.R
 }
 
 func (u *unruly) Do(context.Context, []byte, remote.Accept) error { return errors.ErrUnsupported }
-func (u *unruly) Cores() int                                      { return 1 }
+func (u *unruly) Cores() int                                      { return max(u.cores, 1) }
 func (u *unruly) Close() error                                    { return nil }
 
 var everyFeature = []string{
@@ -117,6 +118,16 @@ func TestNoMishapOnAClusterChangesTheRun(t *testing.T) {
 		mustResume(t, Options{Dir: spread, Steps: 3000, Cluster: remote.Over(link{&unruly{random: rng.New(uint64(seed)), odds: 4}})})
 		mustResume(t, Options{Dir: spread, Steps: 4000})
 		sameRun(t, fmt.Sprint(set), readRun(t, spread), readRun(t, alone))
+	}
+}
+
+func TestIdleCoresOfAClusterAreNamedOnce(t *testing.T) {
+	for cores, want := range map[int]int{3: 0, 10: 1} {
+		said := ""
+		mustStart(t, tiny(t), Options{Steps: 300, Cluster: remote.Over(link{&unruly{cores: cores}}), OnWarning: func(message string) { said += message }})
+		if strings.Count(said, "7 of 10 cores stand idle") != want || want == 0 && said != "" {
+			t.Errorf("%d cores for 3 shards: %q", cores, said)
+		}
 	}
 }
 

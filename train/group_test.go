@@ -1,9 +1,12 @@
 package train
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
+	"runtime"
+	"sync"
 	"testing"
 	"time"
 )
@@ -100,5 +103,24 @@ func TestAResumedRunKeepsItsLadder(t *testing.T) {
 	second := mustResume(t, Options{Dir: dir, Steps: 21_000}).Ladder
 	if len(second.Rungs) != 4 || len(second.Marks) != 2 || second.Zero != "sharp" || second.Rungs[0].Games < first.Rungs[0].Games || len(second.Attacks) <= len(first.Attacks) {
 		t.Errorf("the ladder was %+v, and then %+v", first, second)
+	}
+}
+
+func TestOtherRunsDoNotSwellTheEstimateOfMemory(t *testing.T) {
+	s := tiny(t)
+	alone := s.shardBytes(s.Env(), 0)
+	ctx, stop := context.WithCancel(t.Context())
+	var others sync.WaitGroup
+	others.Go(func() {
+		for ctx.Err() == nil {
+			runtime.KeepAlive(make([]byte, 1<<17))
+		}
+	})
+	defer others.Wait()
+	defer stop()
+	for range 300 {
+		if beside := s.shardBytes(s.Env(), 0); beside > alone {
+			t.Fatalf("a shard takes %.0f bytes alone, and %.0f beside other work", alone, beside)
+		}
 	}
 }

@@ -53,6 +53,21 @@ func TestExploitersFindAWeakPolicyOutAndJoinTheLeague(t *testing.T) {
 	}
 }
 
+func TestAnExploiterThatLearnsNothingIsLevelWithASharpPolicy(t *testing.T) {
+	start := mustStart(t, tiny(t, "ppo.learning_rate=0.01", "ppo.entropy=1"), Options{Steps: 5000}).Policy
+	settings := tiny(t, "league.opponents=", "league.every=1", "league.exploit=0.6", "ppo.learning_rate=1e-9", "temperature=0.05")
+	var points, games float64
+	mustStart(t, settings, Options{Init: start, Steps: 40000, OnUpdate: func(u Update) error {
+		if e := u.Exploit; e != nil {
+			points, games = points+e.Score*float64(e.Games), games+float64(e.Games)
+		}
+		return nil
+	}})
+	if games < 40 || math.Abs(points/games-0.5) > 0.15 {
+		t.Errorf("the exploiters took %v points from %v games", points, games)
+	}
+}
+
 // recall shows one seat a coin at the start, and asks for it some turns later.
 type recall struct{ coin, turn, answer int }
 

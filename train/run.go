@@ -29,6 +29,8 @@ type run struct {
 	began   position // in this process
 	earlier time.Duration
 	savedAt time.Duration
+
+	notedIdle bool
 }
 
 // runState is the part of a run that a checkpoint stores as it is.
@@ -60,7 +62,6 @@ func (r *run) train(ctx context.Context) (*Result, error) {
 	}
 	r.scorer = newScorer(r.settings, r.workers, r.climb)
 	r.openLadder()
-	r.noteIdleCores()
 
 	var stop Stop
 	var callbackErr error
@@ -77,7 +78,7 @@ func (r *run) train(ctx context.Context) (*Result, error) {
 		if err != nil {
 			return nil, r.resumable(fmt.Errorf("update %d: %w", number, err))
 		}
-		if r.options.OnUpdate != nil {
+		if r.noteIdleCores(); r.options.OnUpdate != nil {
 			callbackErr = r.options.OnUpdate(report)
 		}
 	}
@@ -106,15 +107,19 @@ func (r *run) train(ctx context.Context) (*Result, error) {
 	return result, nil
 }
 
-// noteIdleCores is for a machine that has more cores than a batch has shards.
+// noteIdleCores speaks once, when there are more cores than a batch has shards. On a cluster they may join late.
 func (r *run) noteIdleCores() {
-	shards, most := r.plan.ShardsAt(r.Update), r.plan.MostShards()
-	switch idle := min(r.workers, runtime.GOMAXPROCS(0)) - shards; {
-	case idle <= 0 || r.options.Cluster != nil:
-	case most > shards:
-		r.warnf("%d of %d cores stand idle for now: a batch has %d shards, which double every %d updates up to %d", idle, idle+shards, shards, r.plan.PPO.GrowthUpdates, most)
-	default:
-		r.warnf("%d of %d cores stand idle, since a batch has %d shards: a new run with a higher ppo.max_shards, or more --seeds, would use them", idle, idle+shards, shards)
+	shards, most, cores := r.plan.ShardsAt(r.Update), r.plan.MostShards(), min(r.workers, runtime.GOMAXPROCS(0))
+	if cluster, onCluster := r.shards.(*remote.Shards); onCluster {
+		cores = cluster.WorkerCores()
+	}
+	if cores <= shards || r.notedIdle {
+		return
+	}
+	if r.notedIdle = true; most > shards {
+		r.tell(fmt.Sprintf("%d of %d cores stand idle for now: a batch has %d shards, which double every %d updates up to %d", cores-shards, cores, shards, r.plan.PPO.GrowthUpdates, most))
+	} else {
+		r.tell(fmt.Sprintf("%d of %d cores stand idle, since a batch has %d shards: a new run with a higher ppo.max_shards, or more --seeds, would use them", cores-shards, cores, shards))
 	}
 }
 
@@ -197,11 +202,15 @@ func (r *run) stamp(report *Update) {
 // way, when nobody may be watching.
 func (r *run) warnf(format string, args ...any) {
 	message := fmt.Sprintf(format, args...)
-	if r.options.OnWarning != nil {
-		r.options.OnWarning(message)
-	}
+	r.tell(message)
 	if r.folder != nil && r.trainer != nil && r.Update > r.began.Update {
 		_ = runfolder.AddNote(r.folder.Dir, runfolder.Note{Steps: r.Steps, Warning: message}) // the trouble may be a full disk
+	}
+}
+
+func (r *run) tell(message string) {
+	if r.options.OnWarning != nil {
+		r.options.OnWarning(message)
 	}
 }
 

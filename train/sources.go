@@ -81,14 +81,24 @@ func (s Sources) over(game string, defaults []string) (*Settings, error) {
 	if err != nil {
 		return nil, err
 	}
-	setsKeep := slices.ContainsFunc(s.Set, func(set string) bool { return strings.HasPrefix(settings.Fold(set), "ppo.keep") })
-	if setsKeep && built.PPO.Keep < 1 && ppo.KeepsAll(built.Net.Memory > 0, built.Net.Attention > 0, built.Credit.Units) {
-		s.warnf("ppo.keep has no effect with net.memory, or with both net.attention and credit.units")
-	}
-	if s.Init == nil {
+	if s.warnOfOverruled(built); s.Init == nil {
 		return built, nil
 	}
 	return built, built.checkStart(s.Init)
+}
+
+// warnOfOverruled is for a typed setting that others leave without effect.
+func (s Sources) warnOfOverruled(built *Settings) {
+	note := func(key string, overruled bool, when string) {
+		if overruled && slices.ContainsFunc(s.Set, func(set string) bool { return strings.HasPrefix(settings.Fold(set), key) }) {
+			s.warnf("%s has no effect %s", key, when)
+		}
+	}
+	keepsAll := ppo.KeepsAll(built.Net.Memory > 0, built.Net.Attention > 0, built.Credit.Units)
+	hasStart := s.Init != nil || built.Init != "" || built.Teacher.Agent != "" && built.Teacher.Updates > 0
+	note("ppo.keep", built.PPO.Keep < 1 && keepsAll, "with net.memory, or with both net.attention and credit.units")
+	note("ppo.exploration", built.PPO.Entropy >= 0, "unless ppo.entropy is -1")
+	note("ppo.magnet", built.PPO.Magnet > 0 && hasStart && built.Anchor.Weight > 0 && built.Anchor.To == ppo.AnchorToStart, "unless anchor.weight is 0")
 }
 
 func isForImitation(key string) bool { return strings.HasPrefix(settings.Fold(key), "imitate.") }

@@ -104,3 +104,18 @@ func FuzzConfig(f *testing.F) {
 		}
 	})
 }
+
+func TestASettingThatOthersOverruleBringsAWarning(t *testing.T) {
+	for set, want := range map[string]string{
+		"ppo.keep=0.5 net.memory=8":                                          "ppo.keep",
+		"ppo.exploration=2 ppo.entropy=0.1":                                  "ppo.exploration",
+		"ppo.magnet=2 anchor.weight=1 teacher.agent=sharp teacher.updates=1": "ppo.magnet",
+		"ppo.keep=0.5 ppo.exploration=2 ppo.magnet=2 anchor.weight=1":        "",
+	} {
+		got := ""
+		sources := Sources{Set: strings.Fields(set), OnWarning: func(message string) { got += strings.Fields(message)[0] }}
+		if _, err := sources.Settings(toygame.Name); err != nil || got != want {
+			t.Errorf("%s warns of %q, with %v", set, got, err)
+		}
+	}
+}

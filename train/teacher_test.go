@@ -40,6 +40,19 @@ func TestTheAnchorHoldsAPolicyNearItsStart(t *testing.T) {
 	}
 }
 
+func TestTheMagnetPullsOnlyTowardsTheAverage(t *testing.T) {
+	start := mustStart(t, tiny(t), Options{Steps: 500}).Policy
+	trained := func(from *policy.Policy, set ...string) []float32 {
+		return mustStart(t, tiny(t, set...), Options{Steps: 1000, Init: from}).Policy.Weights
+	}
+	if !slices.Equal(trained(start, "anchor.weight=0.01", "ppo.magnet=5"), trained(start, "anchor.weight=0.01", "ppo.magnet=0")) {
+		t.Error("the magnet adds to an anchor's pull towards the start")
+	}
+	if !slices.Equal(trained(nil, "anchor.weight=0.01", "ppo.magnet=5"), trained(nil, "ppo.magnet=5")) {
+		t.Error("an anchor that has no policy changes the magnet")
+	}
+}
+
 func TestWarmupRulesLastTheirUpdates(t *testing.T) {
 	_, updates := trainAndWatch(t, tiny(t, "warmup.rules=turns=1", "warmup.updates=3"), Options{Steps: 1000})
 	for _, u := range updates {

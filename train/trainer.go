@@ -22,6 +22,7 @@ const (
 	weightStream = iota
 	shardStream
 	scoreStream
+	attackStream
 )
 
 // trainer joins a PPO learner, its league and their shards. It knows nothing of clocks or files.
@@ -144,7 +145,7 @@ func (t *trainer) iterate(ctx context.Context, record int, recordAll bool) (done
 	if done.report.Attack = t.exploiter != nil; t.exploiter == nil && t.Update >= t.league.NextUpdate {
 		t.league.AddSnapshot(t.learner.Policy, t.learner.Average, t.Update, t.Steps, t.settings.League)
 	}
-	if done.report.Exploit, err = t.steerAttacks(); err != nil {
+	if done.report.Exploit, err = t.steerAttacks(ctx); err != nil {
 		return done, err
 	}
 	return done, t.reshape()

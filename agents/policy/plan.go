@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -59,7 +60,7 @@ func newPlan(layout env.Layout, arch Architecture) (*plan, error) {
 		return nil, fmt.Errorf("net.name: %w", err)
 	}
 	if err := p.lay(design, arch); err != nil {
-		return nil, fmt.Errorf("the network %q: %w", arch.Name, err)
+		return nil, fmt.Errorf("the network %q: %w", cmp.Or(arch.Name, "standard"), err)
 	}
 	if p.length() > maxWeights {
 		return nil, fmt.Errorf("width %d and depth %d need %d weights, and the limit is %d: lower net.width or net.depth",

@@ -62,6 +62,7 @@ var contract = []check{
 	{"dirty buffers", (*checker).checkDirtyBuffers},
 	{"same seed", (*checker).checkSameSeed},
 	{"reuse", (*checker).checkReuse},
+	{"secrets", (*checker).checkSecrets},
 	{"orders", (*checker).checkOrders},
 	{"credit", (*checker).checkCredit},
 	{"replay", (*checker).checkReplay},

@@ -65,6 +65,7 @@ func TestEachFlawIsCaught(t *testing.T) {
 		"changing layout":  "dirty buffers: " + seat + "the layout has changed",
 		"unseeded reward":  "same seed: " + seat + "the rewards differ",
 		"leftover":         "reuse: " + seat + "the scalars differ",
+		"leaky secret":     "secrets: " + seat + "the scalars differ",
 		"lossy JSON":       "orders: " + seat + "orders do not survive JSON",
 		"no inverse":       "orders: " + seat + ".*not legal",
 		"wrong inverse":    "orders: " + seat + ".*comes back as {",
@@ -265,6 +266,7 @@ type flawedEncoder struct {
 	resets   int
 	observed int
 	ordered  bool
+	revealed float32
 }
 
 // sharedTurn is what the flaw "shared state" keeps for all games at once.
@@ -273,6 +275,8 @@ var sharedTurn int
 func (e *flawedEncoder) Layout() env.Layout {
 	layout := e.Encoder.Layout()
 	switch flaw {
+	case "leaky secret":
+		layout.Secrets = 1
 	case "wrong form":
 		layout.Form = env.CellUnits
 	case "unnamed feature":
@@ -317,8 +321,12 @@ func (e *flawedEncoder) Observe(given env.View, obs env.Observation) {
 		obs.Scalars[0] = float32(sharedTurn)
 	case "leaky encoder":
 		obs.Scalars[0] = float32(view.state.secret(0))
+	case "leaky secret":
+		obs.Scalars[0] = e.revealed
 	}
 }
+
+func (e *flawedEncoder) Reveal(_ env.State, secrets []float32) { secrets[0], e.revealed = 1, 1 }
 
 func (e *flawedEncoder) Orders(actions []int32) env.Orders {
 	e.ordered = true

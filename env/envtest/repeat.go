@@ -19,6 +19,19 @@ func (c *checker) checkSameSeed() {
 	}
 }
 
+// checkSecrets holds a Revealer to its promise that a critic's input reaches no action.
+func (c *checker) checkSecrets() {
+	config := c.config
+	if config.Reveal = true; c.layout.Secrets == 0 {
+		return
+	}
+	for _, want := range c.episodes {
+		e := must(env.New(config, nil))
+		e.Reset(want.seed)
+		c.follow(e, want, want.turns(), "once a critic is shown the true state")
+	}
+}
+
 // checkReuse starts games after finished and after abandoned ones.
 func (c *checker) checkReuse() {
 	const when = "between a used environment and a fresh one"

@@ -72,7 +72,7 @@ func (l *Ladder) judge(before, now runfolder.Rung, gain eval.Rating) {
 	switch {
 	case gain.Low > 0:
 		doublings := math.Log2(float64(now.Steps) / float64(before.Steps))
-		l.Verdict, advice = "improving", fmt.Sprintf("More time should pay: another %s may gain up to %.0f.", runfolder.Span(now.Seconds), gain.Elo/doublings)
+		l.Verdict, advice = "improving", fmt.Sprintf("More time should pay: at that pace, another %s would gain %.0f.", runfolder.Span(now.Seconds), gain.Elo/doublings)
 	case l.ForStakes:
 		advice = "Ratings count wins alone. If the size of a win matters, compare the snapshots' mean returns with salvo eval."
 	case gain.High < 0:

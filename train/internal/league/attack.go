@@ -12,8 +12,6 @@ type Attack struct {
 	UnderWay    bool
 	Target      int // its ID, among the retired
 	From, Until int // in the run's steps; they stay once it is over
-	// Tally is the exploiter's in the last quarter, by when it has found what it will.
-	Tally Tally
 }
 
 // Target is the policy under attack, or nil.
@@ -36,15 +34,6 @@ func (l *League) BeginAttack(target *policy.Policy, update, steps int, wanted Se
 	state := MemberState{ID: l.NextID, Name: fmt.Sprint("policy@", steps), Update: update, Steps: steps}
 	l.Retired, l.NextID = append(l.Retired, &Member{MemberState: state, Network: frozen, Average: frozen}), l.NextID+1
 	l.Attack = Attack{UnderWay: true, Target: state.ID, From: steps, Until: steps + int(wanted.Exploit*float64(steps)/2)}
-}
-
-// AttackIsOver is to be asked after each of its updates.
-func (l *League) AttackIsOver(steps int) bool {
-	a := &l.Attack
-	if 4*(a.Until-steps) > a.Until-a.From {
-		a.Tally = Tally{}
-	}
-	return steps >= a.Until
 }
 
 // EndAttack adds the exploiter to the snapshots, where it is met for as long as it wins.

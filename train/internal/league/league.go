@@ -130,12 +130,9 @@ func (l *League) noteGame(game Outcome) {
 		seats[meeting.Opponent] = seats[meeting.Opponent].plus(Tally{1, meeting.Score})
 	}
 	for id, tally := range seats {
-		switch opponent, score := l.Member(id), tally.score(); {
-		case !l.Attack.UnderWay && opponent != nil:
+		if opponent, score := l.Member(id), tally.score(); !l.Attack.UnderWay && opponent != nil {
 			l.Current[id] = l.Current[id].plus(Tally{1, score})
 			opponent.Recent = Tally{float64(memory*opponent.Recent.Games) + 1, float64(memory*opponent.Recent.Points) + score}
-		case l.Attack.UnderWay && id == l.Attack.Target:
-			l.Attack.Tally = l.Attack.Tally.plus(Tally{1, score})
 		}
 	}
 }

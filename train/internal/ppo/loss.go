@@ -34,10 +34,13 @@ func (l *Learner) loss(now Schedule, rollout RolloutStats) Loss {
 	if l.PPO.Entropy < 0 {
 		now.Entropy = now.Exploration * perChoice
 	}
+	if !l.isAnchoredToStart(now) {
+		now.AnchorWeight += float32(float32(l.PPO.Magnet) * perChoice)
+	}
 	now.Imitation *= float32(rollout.Steps) / float32(max(rollout.Taught, 1)) // a mean over the steps that have labels
 	return Loss{
 		Policy: mean, Value: mean * float32(l.PPO.Value) / (unit * unit), Clip: float32(l.PPO.Clip),
-		Entropy: mean * now.Entropy, Imitation: mean * now.Imitation, Anchor: mean * (now.AnchorWeight + float32(float32(l.PPO.Magnet)*perChoice)),
+		Entropy: mean * now.Entropy, Imitation: mean * now.Imitation, Anchor: mean * now.AnchorWeight,
 		Baseline: float32(rollout.Credited.mean()), PerSpread: float32(1 / spread),
 	}
 }

@@ -128,9 +128,12 @@ func (l *Learner) step(pool *Pool, gradient []float32, rate float32) (norm float
 
 func (l *Learner) round() *Round {
 	round := &Round{Schedule: l.Schedule(l.Updates), Policy: l.Policy}
+	if l.Config.Anchor.To == AnchorToStart && l.Anchor == nil {
+		round.AnchorWeight = 0
+	}
 	switch {
 	case round.AnchorWeight == 0 && l.PPO.Magnet == 0:
-	case round.AnchorWeight > 0 && l.Config.Anchor.To == AnchorToStart:
+	case l.isAnchoredToStart(round.Schedule):
 		round.Anchor = l.Anchor
 	default:
 		untempered := *l.Average
@@ -138,6 +141,11 @@ func (l *Learner) round() *Round {
 		round.Anchor = &untempered
 	}
 	return round
+}
+
+// isAnchoredToStart turns the magnet off: the loss has one KL term.
+func (l *Learner) isAnchoredToStart(now Schedule) bool {
+	return now.AnchorWeight > 0 && l.Config.Anchor.To == AnchorToStart
 }
 
 // SetAnchor makes the policy, as it now is, the one to stay near.

@@ -272,3 +272,11 @@ func (s *Shards) check(shard int, p *played) error {
 
 // Cores implements [ppo.Shards].
 func (s *Shards) Cores() *ppo.Pool { return s.pool }
+
+// WorkerCores counts those of the workers that have joined.
+func (s *Shards) WorkerCores() int {
+	if s.job == nil {
+		return 0
+	}
+	return s.job.Cores()
+}
