@@ -38,6 +38,7 @@ type Slope struct {
 	Action, Label int32
 	LogProb       float32 // of Action
 	CrossEntropy  float32 // minus the log-probability of Label
+	Barrier       float32 // minus the mean log-probability of the legal actions
 
 	Entropy, Divergence, Value float32
 }
@@ -141,7 +142,7 @@ func (u *UnitOutput) slope() nn.Slope {
 	given := &u.Slope
 	slope := nn.Slope{
 		Slope:        kernels.Slope{LogProb: given.LogProb, Entropy: given.Entropy},
-		CrossEntropy: given.CrossEntropy, Divergence: given.Divergence, Value: given.Value,
+		CrossEntropy: given.CrossEntropy, Barrier: given.Barrier, Divergence: given.Divergence, Value: given.Value,
 	}
 	if given.LogProb != 0 {
 		slope.Col = u.column(given.Action)

@@ -27,7 +27,7 @@ type Samples struct {
 
 // Loss weighs the terms of the loss: see [Network.Gradient].
 type Loss struct {
-	Clip, Entropy, Value, Imitation float32
+	Clip, Entropy, Barrier, Value, Imitation float32
 	// Anchor is nil, or another network for the same layout and number of seats.
 	Anchor       *Network
 	AnchorWeight float32
@@ -68,10 +68,11 @@ func (s *Stats) Add(other Stats) {
 // Gradient overwrites grad, which is laid out like [Policy.Weights], with the
 // gradient of
 //
-//	Scale * (PolicyLoss - Entropy*entropy + Value*ValueLoss + Imitation*ImitationLoss + AnchorWeight*AnchorKL)
+//	Scale * (PolicyLoss - Entropy*entropy + Barrier*barrier + Value*ValueLoss + Imitation*ImitationLoss + AnchorWeight*AnchorKL)
 //
 // summed over the listed rows. PolicyLoss is PPO's clipped surrogate, with a
-// ratio for each unit. The result depends on the order of the rows, but not on
+// ratio for each unit, and the barrier is minus the mean log-probability of its legal
+// actions. The result depends on the order of the rows, but not on
 // the network's capacity. For a loss of your own, see [Network.Backward].
 //
 // Imitation learns by it. Self-play has its own loss, in train/internal/ppo, and this is its oracle.
@@ -120,6 +121,7 @@ func (l Loss) addSurrogate(unit *UnitOutput, action int32, before, advantage flo
 	if unit.Slope.Action, unit.Slope.Entropy = action, -l.Scale*l.Entropy; term == float32(-advantage*ratio) {
 		unit.Slope.LogProb = l.Scale * term
 	}
+	unit.Slope.Barrier = l.Scale * l.Barrier
 	if held != ratio {
 		stats.Clipped++
 	}

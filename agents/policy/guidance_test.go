@@ -8,7 +8,7 @@ import (
 	"github.com/salvo/salvo/internal/rng"
 )
 
-// guidedLoss is the plain form of the terms for labels, an anchor and values by unit.
+// guidedLoss is the plain form of the terms for labels, an anchor, a barrier and values by unit.
 func (o oracle) guidedLoss(anchor oracle, s Samples, rows []int32, loss Loss) (total float64) {
 	for _, row := range rows {
 		obs := s.Obs.Observation(int(row))
@@ -22,6 +22,10 @@ func (o oracle) guidedLoss(anchor oracle, s Samples, rows []int32, loss Loss) (t
 			}
 			if label := s.Labels[place]; label >= 0 {
 				total -= float64(loss.Imitation) * own[label]
+			}
+			legal := slices.DeleteFunc(slices.Clone(own), func(logProb float64) bool { return math.IsInf(logProb, -1) })
+			for _, logProb := range legal {
+				total -= float64(loss.Barrier) * logProb / float64(len(legal))
 			}
 			for action, wanted := range held[unit] {
 				if !math.IsInf(wanted, -1) {
@@ -49,14 +53,16 @@ func TestGuidedGradientAgreesWithFiniteDifferences(t *testing.T) {
 			s.Advantages, s.Returns = append(s.Advantages, random.Float32()-0.5), append(s.Returns, random.Float32())
 		}
 		s.Labels[0] = -1
-		loss := Loss{Clip: 9, Value: 0.7, Imitation: 0.4, Anchor: must(other.NewNetwork(tr.layout, 3)), AnchorWeight: 1.3, Scale: 0.5}
+		loss := Loss{Clip: 9, Value: 0.7, Barrier: 0.3, Imitation: 0.4, Anchor: must(other.NewNetwork(tr.layout, 3)), AnchorWeight: 1.3, Scale: 0.5}
 		grad := make([]float32, len(tr.Weights))
 		stats := must(tr.network.Gradient(s, tr.rows, loss, grad))
 
 		o, anchor := oracle{tr.network.plan, widen(tr.Weights)}, oracle{tr.network.plan, widen(other.Weights)}
-		at := o.guidedLoss(anchor, s, tr.rows, loss)
-		if sum := 0.5 * (stats.PolicyLoss + 0.7*stats.ValueLoss + 0.4*stats.ImitationLoss + 1.3*stats.AnchorKL); !near(sum, at, 1e-4) {
-			t.Errorf("the stats %+v add up to %g, want %g", stats, sum, at)
+		tallied := loss
+		tallied.Barrier = 0
+		at, counted := o.guidedLoss(anchor, s, tr.rows, loss), o.guidedLoss(anchor, s, tr.rows, tallied)
+		if sum := 0.5 * (stats.PolicyLoss + 0.7*stats.ValueLoss + 0.4*stats.ImitationLoss + 1.3*stats.AnchorKL); !near(sum, counted, 1e-4) {
+			t.Errorf("the stats %+v add up to %g, want %g", stats, sum, counted)
 		}
 		for _, part := range o.parts() {
 			for range 4 {

@@ -68,7 +68,8 @@ func declare(name string, launch Launcher) (_ *game, isNew bool) {
 
 // The usual exploration is shared among an episode's choices. That leaves too much entropy for an
 // equilibrium in a hand of poker, and too little for self-play to meet most positions of a board game.
-var training = []string{"ppo.entropy=0.15", "ppo.entropy_decay=0.35"}
+// Without the barrier, a bluff that loses early in a run is never tried again.
+var training = []string{"ppo.entropy=0.15", "ppo.entropy_decay=0.35", "ppo.barrier=0.1"}
 
 func (g *game) defaultRules() env.Rules {
 	g.mutex.Lock()

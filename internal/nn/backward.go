@@ -12,6 +12,7 @@ type Slope struct {
 	Label        int     // the column that CrossEntropy is about
 	CrossEntropy float32 // minus its log-probability
 	Divergence   float32 // KL(anchor, head)
+	Barrier      float32 // minus the mean log-probability of the legal columns
 	Value        float32
 }
 
@@ -96,6 +97,23 @@ func (b *Backward) byOutputs(dx []float32, _ [][]float32) {
 			b.AddProbabilities(dx, row, slope.Divergence)
 			b.Anchor.AddProbabilities(dx, row, -slope.Divergence)
 		}
+		if slope.Barrier != 0 {
+			b.AddProbabilities(dx, row, slope.Barrier)
+			addEvenly(dx[row*b.x.stride:], b.Legal(row), -slope.Barrier)
+		}
 		dx[b.valueAt(row)] = slope.Value
+	}
+}
+
+// addEvenly shares an amount among the legal entries.
+func addEvenly(to []float32, legal []bool, amount float32) {
+	shares := 0
+	for _, is := range legal {
+		shares += count(is)
+	}
+	for i, is := range legal {
+		if is {
+			to[i] += amount / float32(shares)
+		}
 	}
 }

@@ -12,17 +12,17 @@ import (
 
 // Loss holds the weights of the terms of the loss, which is a sum over steps of
 //
-//	Policy * clipped surrogate - Entropy * entropy + Value * (value - return)² / 2
-//	  + Imitation * cross-entropy with the teacher + Anchor * KL(anchor, policy)
+//	Policy * clipped surrogate - Entropy * entropy - Barrier * mean log-probability of the legal actions
+//	  + Value * (value - return)² / 2 + Imitation * cross-entropy with the teacher + Anchor * KL(anchor, policy)
 //
 // Each unit that has a choice has its own probability ratio, and adds to every term. But
 // unless units are credited apart, the advantage and the value are those of the seat.
 // A critic has a value term like the policy's, for the result alone if units are credited apart.
 // Anchor includes the magnet, which pulls towards the average.
 type Loss struct {
-	Policy, Entropy, Value, Imitation, Anchor float32
-	Clip                                      float32
-	Baseline, PerSpread                       float32 // standardise the advantages
+	Policy, Entropy, Barrier, Value, Imitation, Anchor float32
+	Clip                                               float32
+	Baseline, PerSpread                                float32 // standardise the advantages
 }
 
 // loss makes a minibatch's gradient a mean over its steps.
@@ -40,7 +40,8 @@ func (l *Learner) loss(now Schedule, rollout RolloutStats) Loss {
 	now.Imitation *= float32(rollout.Steps) / float32(max(rollout.Taught, 1)) // a mean over the steps that have labels
 	return Loss{
 		Policy: mean, Value: mean * float32(l.PPO.Value) / (unit * unit), Clip: float32(l.PPO.Clip),
-		Entropy: mean * now.Entropy, Imitation: mean * now.Imitation, Anchor: mean * now.AnchorWeight,
+		Entropy: mean * now.Entropy, Barrier: mean * now.Entropy * float32(l.PPO.Barrier),
+		Imitation: mean * now.Imitation, Anchor: mean * now.AnchorWeight,
 		Baseline: float32(rollout.Credited.mean()), PerSpread: float32(1 / spread),
 	}
 }
@@ -97,7 +98,7 @@ func (l *Loss) differentiate(seat *policy.SeatOutput, s *Shard, round *Round, st
 		}
 		if action := samples.Actions[slot]; !round.ImitationOnly {
 			advantage := (samples.Advantages[outcome] - l.Baseline) * l.PerSpread
-			unit.Slope.Action, unit.Slope.Entropy = action, weight*-l.Entropy
+			unit.Slope.Action, unit.Slope.Entropy, unit.Slope.Barrier = action, weight*-l.Entropy, weight*l.Barrier
 			unit.Slope.LogProb = weight * l.surrogateSlope(unit.LogProb(action)-samples.LogProbs[slot], advantage, stats)
 			stats.Entropy += float64(unit.Entropy())
 		}

@@ -65,9 +65,9 @@ func TestTheLossAgreesWithTheTextbook(t *testing.T) {
 		round.Policy = newPolicy(3) // so that some ratios are clipped
 
 		got, want := make([]float32, len(round.Policy.Weights)), make([]float32, len(round.Policy.Weights))
-		stats := must(shard.Gradient(w, round, 0, Loss{Policy: 0.5, Entropy: 0.125, Value: 1, Imitation: 0.25, Anchor: 2, Clip: 0.2, PerSpread: 1}, got))
+		stats := must(shard.Gradient(w, round, 0, Loss{Policy: 0.5, Entropy: 0.125, Barrier: 0.0625, Value: 1, Imitation: 0.25, Anchor: 2, Clip: 0.2, PerSpread: 1}, got))
 		network, anchor, err := w.networkAndAnchor(round, envs.Buffers().Layout)
-		plain := policy.Loss{Scale: 0.5, Entropy: 0.25, Value: 2, Imitation: 0.5, Anchor: anchor, AnchorWeight: 4, Clip: 0.2}
+		plain := policy.Loss{Scale: 0.5, Entropy: 0.25, Barrier: 0.125, Value: 2, Imitation: 0.5, Anchor: anchor, AnchorWeight: 4, Clip: 0.2}
 		wantStats := must(must(network, err).Gradient(shard.samples, shard.kept, plain, want))
 		if wantStats.Seats = 0; !slices.Equal(got, want) || stats != wantStats || stats.Clipped == 0 || stats.Labels == 0 {
 			t.Errorf("by unit %v: got %+v, want %+v and the same gradient", byUnit, stats, wantStats)

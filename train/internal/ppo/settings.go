@@ -34,6 +34,7 @@ type Settings struct {
 	Magnet       float64 `json:"magnet" help:"Cost of a nat of divergence from the moving average, on the scale of exploration; it damps the cycles of self-play" range:"0..100"`
 	Entropy      float64 `json:"entropy" help:"A weight of each unit's entropy against standardised advantages, in place of exploration; -1 for none" range:"-1..10"`
 	EntropyDecay float64 `json:"entropy_decay" help:"Power by which exploration, or that weight, decays" range:"0..2"`
+	Barrier      float64 `json:"barrier" help:"Weight of a log barrier on the chance of each legal action, over the entropy's; it lets an action that has died out come back" range:"0..100"`
 	Shaping      float64 `json:"shaping" help:"Factor on every reward term but the result, at the start" range:"0..1"`
 	ShapingDecay float64 `json:"shaping_decay" help:"Power by which that factor decays" range:"0..2"`
 	DecayUpdates int     `json:"decay_updates" help:"Decay multiplies by (1 + updates/decay_updates) to the minus power" range:"1..1e9"`
