@@ -98,6 +98,7 @@ func (s Sources) warnOfOverruled(built *Settings) {
 	hasStart := s.Init != nil || built.Init != "" || built.Teacher.Agent != "" && built.Teacher.Updates > 0
 	note("ppo.keep", built.PPO.Keep < 1 && keepsAll, "with net.memory, or with both net.attention and credit.units")
 	note("ppo.exploration", built.PPO.Entropy >= 0, "unless ppo.entropy is -1")
+	note("ppo.barrier", built.PPO.Barrier > 0 && (built.PPO.Entropy == 0 || built.PPO.Entropy < 0 && built.PPO.Exploration == 0), "while entropy has no weight")
 	note("ppo.magnet", built.PPO.Magnet > 0 && hasStart && built.Anchor.Weight > 0 && built.Anchor.To == ppo.AnchorToStart, "unless anchor.weight is 0")
 }
 

@@ -108,6 +108,7 @@ func FuzzConfig(f *testing.F) {
 func TestASettingThatOthersOverruleBringsAWarning(t *testing.T) {
 	for set, want := range map[string]string{
 		"ppo.keep=0.5 net.memory=8":                                          "ppo.keep",
+		"ppo.barrier=1 ppo.entropy=0":                                        "ppo.barrier",
 		"ppo.exploration=2 ppo.entropy=0.1":                                  "ppo.exploration",
 		"ppo.magnet=2 anchor.weight=1 teacher.agent=sharp teacher.updates=1": "ppo.magnet",
 		"ppo.keep=0.5 ppo.exploration=2 ppo.magnet=2 anchor.weight=1":        "",

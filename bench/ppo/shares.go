@@ -48,7 +48,7 @@ func printShares(r io.Reader) error {
 		fmt.Printf("%-17s %5.1f%%\n", part.name, 100*shares[part.name]/total)
 	}
 	serial = (serial + shares["Muon"]/muonTasks) / total
-	fmt.Printf("Matrix products are %.0f%% of it all. %.1f%% is serial, which would allow %.0f times the speed on %d cores.\n",
+	fmt.Printf("Matrix products are %.0f%% of it all. %.1f%% is serial, which would allow %.0f times the speed on %d cores, with a shard for each.\n",
 		100*products/total, 100*serial, 1/(serial+(1-serial)/cores), cores)
 	return nil
 }

@@ -14,7 +14,8 @@ func Command(python, script string, args ...string) *exec.Cmd {
 	command.Stderr, command.Env = os.Stderr, os.Environ()
 	if kernels.Name() == "avx2" {
 		command.Env = append(command.Env, "ATEN_CPU_CAPABILITY=avx2", "MKL_ENABLE_INSTRUCTIONS=AVX2", "ONEDNN_MAX_CPU_ISA=AVX2",
-			"XLA_FLAGS=--xla_cpu_max_isa=AVX2")
+			// YNNPACK's products ignore these limits. The others obey them, and are as quick without them.
+			"XLA_FLAGS=--xla_cpu_max_isa=AVX2 --xla_cpu_experimental_ynn_fusion_type=")
 	}
 	return command
 }
