@@ -151,11 +151,3 @@ func betaBound(score, scatter, seeds, tail, lost float64) float64 {
 	size := mean*(1-mean)/variance - 1
 	return min(score, distuv.Beta{Alpha: mean * size, Beta: (1 - mean) * size}.Quantile(tail))
 }
-
-// Interval is the 95% interval of a mean score in so many independent games. It takes them for
-// wins and losses, and so is a little wide if some were draws.
-func Interval(score float64, games int) (low, high float64) {
-	n := float64(games)
-	scatter := n * score * (1 - score)
-	return lowerBound(score, scatter, n, miss/2), 1 - lowerBound(1-score, scatter, n, miss/2)
-}
