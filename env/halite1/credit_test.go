@@ -55,22 +55,35 @@ func TestPiecesThatMergeShareACaptureAndAnHeir(t *testing.T) {
 	}
 }
 
-func TestTerritoryCountsMoreAtATableAndAloneInTheLastTurn(t *testing.T) {
-	pricesIn := func(picture string, turnsLeft int) market {
-		board, _ := drawn(picture + " / 90 90 90 90 90 90")
-		view := &View{Board: *board, Player: 1}
-		view.Turn = view.TurnLimit() - turnsLeft
-		held := view.Holdings()
-		return marketFor(ticksPerTurn, view, &held)
-	}
-	duel, table, last := pricesIn("A9 90 B9 90 90 90", 30), pricesIn("A9 90 B9 90 C9 90", 30), pricesIn("A9 90 B9 90 90 90", 1)
+func pricesIn(picture string, turnsLeft int, kept bool) market {
+	board, _ := drawn(picture + " / 90 90 90 90 90 90")
+	view := &View{Board: *board, Player: 1}
+	view.Turn = view.TurnLimit() - turnsLeft
+	held, s := view.Holdings(), &survey{board: *board, truces: truces{kept: kept}}
+	s.measure(1)
+	s.going = 16 * ticksPerTurn
+	return marketFor(s, view, &held)
+}
+
+func TestTerritoryAloneCountsInTheLastTurn(t *testing.T) {
+	early, last := pricesIn("A9 90 B9 90 90 90", 30, false), pricesIn("A9 90 B9 90 90 90", 1, false)
 	all := []float32{0, 1, 1, 1, 1}
 	site, rest := deeds{territory: 1}, deeds{wealth: 1, rivalWealth: 1, production: 1}
-	if a, b, c := site.weighed(all, &duel), site.weighed(all, &table), site.weighed(all, &last); a != 1 || b <= a || c <= b {
-		t.Errorf("a site is worth %v in a duel, %v at a table and %v in the last turn", a, b, c)
+	if a, b := site.weighed(all, &early), site.weighed(all, &last); a != 1 || b <= a {
+		t.Errorf("a site is worth %v early and %v in the last turn", a, b)
 	}
-	if a, b, c := rest.weighed(all, &duel), rest.weighed(all, &table), rest.weighed(all, &last); a != 3 || b != 3 || c != 0 {
-		t.Errorf("the rest is worth %v in a duel, %v at a table and %v in the last turn", a, b, c)
+	if a, b := rest.weighed(all, &early), rest.weighed(all, &last); a != 3 || b != 0 {
+		t.Errorf("the rest is worth %v early and %v in the last turn", a, b)
+	}
+}
+
+func TestPricesArePatientOnlyInAPeace(t *testing.T) {
+	usual := pricesIn("A9 90 B9 90 90 90", 30, false)
+	for picture, patient := range map[string]bool{"A9 90 B9 90 90 90": true, "A9 0 B9 90 90 90": false, "A9 90 90 90 90 90": false} {
+		got := pricesIn(picture, 30, true)
+		if got.interest < usual.interest != patient || got.premium > usual.premium != patient {
+			t.Errorf("%s: got %+v, and without truces %+v", picture, got, usual)
+		}
 	}
 }
 

@@ -19,11 +19,14 @@ const (
 	interestPart  = 0.7
 	leastInterest = 0.02
 	mostInterest  = 0.08
+	// In a peace no front needs the strength, and a piece that is hurried spends it on the nearest
+	// poor site. So interest falls to a part of that, and the premium is higher.
+	peaceInterest, peacePremium = 0.35, 2.3
 	// groundWorth is that of a site in a fight, and of each unit of its production.
 	groundWorth = 10
-	// Territory decides a game that reaches its last turn, as most do among several rivals. So there
-	// a site counts tableGround times, and over the closing turns it rises by lastGround while all else fades.
-	tableGround, lastGround, closingTurns = 15, 40, 16
+	// Territory decides a game that reaches its last turn, as most do among several rivals. So over the
+	// closing turns it rises by lastGround while all else fades. Paid for sooner, it costs growth, and so territory.
+	lastGround, closingTurns = 40, 16
 	// A piece in a fight also pays for what its action falls short of the forecast by,
 	// since its own fate does not show what it costs its friends to give ground. The
 	// price is for each point of the tactics' score.
@@ -36,25 +39,26 @@ const (
 // market holds the rates at which one turn's deeds are valued.
 type market struct {
 	interest float32 // for each turn
+	premium  float32
 	// stake falls as the player grows, so that the few pieces of the opening count.
 	stake float32
 	// These are factors on territory, and on strength and production.
 	ground, wealth float32
 }
 
-func marketFor(going int32, view *View, held *[MaxPlayers + 1]Holdings) market {
+func marketFor(shown *survey, view *View, held *[MaxPlayers + 1]Holdings) market {
 	const evenProduction, cushion = 100, 8
 	smallness := ratio(evenProduction, held[view.Player].Production+cushion)
 	m := market{
-		interest: min(max(interestPart*ticksPerTurn/float32(going), leastInterest), mostInterest),
+		interest: min(max(interestPart*ticksPerTurn/float32(shown.going), leastInterest), mostInterest),
 		stake:    root(smallness * root(smallness)),
-		ground:   1,
+		premium:  premium,
 		wealth:   min(ratio(max(view.TurnLimit()-view.Turn-1, 0), closingTurns), 1),
 	}
-	if _, rivals := bestRival(view.Player, held); rivals > 1 {
-		m.ground = tableGround
+	if shown.truces.peace {
+		m.interest, m.premium = peaceInterest*m.interest, peacePremium
 	}
-	m.ground += float32(lastGround * (1 - m.wealth))
+	m.ground = 1 + float32(lastGround*(1-m.wealth))
 	return m
 }
 
@@ -65,7 +69,7 @@ func (s *sight) worth(site int) float32 {
 	if s.shown.isWall(s.shownSite(site)) {
 		production *= wallWorth
 	}
-	return float32(production * float32(s.shown.going) * (premium / ticksPerTurn))
+	return float32(production * float32(s.shown.going) * (s.market.premium / ticksPerTurn))
 }
 
 // regret is how much less the player's tactics make of a step than of the forecast one.

@@ -4,8 +4,11 @@ const (
 	// ticksPerTurn is the resolution of payback times.
 	ticksPerTurn = 256
 	worstPayback = 256 * ticksPerTurn
-	// A site's outlook takes one part in so many from its own payback.
-	outlookParts = 10
+	// A site's outlook takes one part in so many from its own payback, without truces and with them.
+	outlookParts, truceParts = 10, 6
+	// Among several rivals at peace, a site goes to whoever comes first. So it counts up to raceWorth more
+	// production as the map fills, and half of that at raceSteps from a rival.
+	raceWorth, raceSteps = 10, 2
 	// stepToll is in ticks, for the square of the steps over own ground.
 	stepToll = 51
 	// A wall's outlook counts so many times, since breaking it lets an enemy in.
@@ -22,7 +25,9 @@ type prospects struct {
 	// prize is the least, over the border, of outlook plus a toll for the way.
 	prize  flood
 	routes []route
-	ranks  []int32 // scratch
+	// neutrals stands for the neutral sites, whose front is their distance from a rival.
+	neutrals army
+	ranks    []int32 // scratch
 }
 
 // payback is the time in ticks that a site takes to earn back its strength.
@@ -34,24 +39,43 @@ func payback(strength, production uint8) int32 {
 }
 
 func (s *survey) measureProspects() {
+	s.findPaybacks()
 	s.findOutlooks()
 	s.findPrizes()
 	s.findRoutes()
 }
 
+func (s *survey) findPaybacks() {
+	s.payback = resized(s.payback, s.board.size())
+	taken := 0
+	for site, ground := range s.ground {
+		if s.payback[site] = unreached; ground == guardedGround {
+			s.payback[site] = payback(s.board.Strength[site], s.board.Production[site])
+		} else if ground >= ownGround {
+			taken++
+		}
+	}
+	if !s.truces.several {
+		return
+	}
+	s.findFront(&s.neutrals, &s.enemy, farthest)
+	urgency := raceWorth * ratio(taken, len(s.ground))
+	for site, ground := range s.ground {
+		if ground == guardedGround {
+			production := float32(s.board.Production[site]) + float32(urgency*nearness(int(s.neutrals.front[site]), raceSteps))
+			s.payback[site] = int32(min(ticksPerTurn*float32(s.board.Strength[site])/production, float32(s.payback[site])))
+		}
+	}
+}
+
 // findOutlooks sweeps the map twice each way, which follows all but the most
 // winding ways.
 func (s *survey) findOutlooks() {
-	s.payback, s.outlook = resized(s.payback, s.board.size()), resized(s.outlook, s.board.size())
+	s.outlook = resized(s.outlook, s.board.size())
 	own, outlook, around := s.payback, s.outlook, s.around.Of
-	var land uint8 // what a site counts beyond its production, where peace leaves territory to decide
-	if s.truces.several {
-		land = 1
-	}
-	for site, ground := range s.ground {
-		if own[site] = unreached; ground == guardedGround {
-			own[site] = payback(s.board.Strength[site], s.board.Production[site]+land)
-		}
+	parts := int32(outlookParts)
+	if s.truces.kept {
+		parts = truceParts
 	}
 	copy(outlook, own)
 	for pass := range 4 {
@@ -63,7 +87,7 @@ func (s *survey) findOutlooks() {
 			if own[site] != unreached {
 				n := &around[site]
 				best := min(outlook[n[0]], outlook[n[1]], outlook[n[2]], outlook[n[3]])
-				outlook[site] = min(outlook[site], int32(uint32((outlookParts-1)*best+own[site])/outlookParts))
+				outlook[site] = min(outlook[site], ((parts-1)*best+own[site])/parts)
 			}
 		}
 	}

@@ -3,7 +3,7 @@ package halite1
 // A player wants war with a rival only if it has so many times the rival's strength. Among several
 // it needs more, and no other war, since a fight helps those who stay out of it.
 const (
-	duelLead, tableLead = 1, 2
+	duelLead, tableLead = 1, 3
 	burstTurns          = 4 // at the end, when only territory counts
 )
 
@@ -12,11 +12,12 @@ type truces struct {
 	kept    bool // if not, there are none
 	with    [MaxPlayers + 1]bool
 	several bool
+	peace   bool   // there are rivals, and none is being fought
 	sealed  []bool // by site: it is on the player's border, and to take it would break a truce
 }
 
 func (s *survey) findTruces(player uint8) {
-	if s.truces.with, s.truces.several = [MaxPlayers + 1]bool{}, false; !s.truces.kept {
+	if s.truces = (truces{kept: s.truces.kept, sealed: s.truces.sealed}); !s.truces.kept {
 		return
 	}
 	held := s.board.Holdings()
@@ -26,7 +27,7 @@ func (s *survey) findTruces(player uint8) {
 	}
 	_, rivals := bestRival(player, &held)
 	lead, atWar := duelLead, len(s.enemy.order) > 0
-	if s.truces.several = rivals > 1; s.truces.several {
+	if s.truces.several, s.truces.peace = rivals > 1, rivals > 0 && !atWar; s.truces.several {
 		lead = tableLead
 	}
 	for owner, rival := range held {

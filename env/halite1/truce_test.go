@@ -9,13 +9,13 @@ func TestATruceSealsOnlyTheWallsOfRivalsThatItIsNoTimeToFight(t *testing.T) {
 		strength    uint8
 		kept        bool
 	}{
-		"weaker in a duel":             {"..1.2.....", "...x......", 39, true},
-		"stronger in a duel":           {"..1.2.....", "..........", 41, true},
-		"no truces are kept":           {"..1.2.....", "..........", 39, false},
-		"two sites apart in a duel":    {"..1..2....", "..........", 39, true},
-		"two sites apart at a table":   {"..1..2..3.", "...x......", 41, true},
-		"twice as strong as one rival": {"3.1.2.....", ".x........", 81, true},
-		"already at war with another":  {"3.12......", ".x........", 255, true},
+		"weaker in a duel":              {"..1.2.....", "...x......", 39, true},
+		"stronger in a duel":            {"..1.2.....", "..........", 41, true},
+		"no truces are kept":            {"..1.2.....", "..........", 39, false},
+		"two sites apart in a duel":     {"..1..2....", "..........", 39, true},
+		"two sites apart at a table":    {"..1..2..3.", "...x......", 41, true},
+		"thrice as strong as one rival": {"3.1.2.....", ".x........", 121, true},
+		"already at war with another":   {"3.12......", ".x........", 255, true},
 	} {
 		board := &Board{Width: len(c.row), Height: 1}
 		for _, site := range []byte(c.row) {
@@ -33,6 +33,20 @@ func TestATruceSealsOnlyTheWallsOfRivalsThatItIsNoTimeToFight(t *testing.T) {
 			if sealed := mark == 'x'; s.truces.sealed[site] != sealed || sealed && s.prize.cost[site] != unreached {
 				t.Errorf("%s: site %d has sealed %v, and the cost %d as a prize", name, site, s.truces.sealed[site], s.prize.cost[site])
 			}
+		}
+	}
+}
+
+func TestAmongSeveralRivalsTheWayLeadsToContestedGroundFirst(t *testing.T) {
+	for picture, want := range map[string]Direction{
+		"A0 40 A9 41 250 250 B9 250 C9 A0": East,
+		"A0 40 A9 41 250 250 B9 250 B9 A0": West,
+	} {
+		board, _ := drawn(picture)
+		s := &survey{board: *board, truces: truces{kept: true}}
+		s.measure(1)
+		if got := s.routes[2].first; got != want {
+			t.Errorf("%s: the way leads %v, want %v", picture, got, want)
 		}
 	}
 }
