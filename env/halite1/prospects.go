@@ -6,7 +6,7 @@ const (
 	worstPayback = 256 * ticksPerTurn
 	// A site's outlook takes one part in so many from its own payback, without truces and with them.
 	outlookParts, truceParts = 10, 6
-	// Among several rivals at peace, a site goes to whoever comes first. So it counts up to raceWorth more
+	// Among several rivals, a site mostly goes to whoever comes first. So it counts up to raceWorth more
 	// production as the map fills, and half of that at raceSteps from a rival.
 	raceWorth, raceSteps = 10, 2
 	// stepToll is in ticks, for the square of the steps over own ground.
