@@ -62,11 +62,15 @@ func pricesIn(picture string, turnsLeft int, kept bool) market {
 	held, s := view.Holdings(), &survey{board: *board, truces: truces{kept: kept}}
 	s.measure(1)
 	s.going = 16 * ticksPerTurn
-	return marketFor(s, view, &held)
+	return manner{peaceful: kept}.marketFor(s, view, &held)
 }
 
-func TestTerritoryAloneCountsInTheLastTurn(t *testing.T) {
-	early, last := pricesIn("A9 90 B9 90 90 90", 30, false), pricesIn("A9 90 B9 90 90 90", 1, false)
+func TestWithTrucesTerritoryAloneCountsInTheLastTurn(t *testing.T) {
+	const duel = "A9 90 B9 90 90 90"
+	if early, last := pricesIn(duel, 30, false), pricesIn(duel, 1, false); early != last {
+		t.Errorf("without truces the prices go from %+v to %+v", early, last)
+	}
+	early, last := pricesIn(duel, 30, true), pricesIn(duel, 1, true)
 	all := []float32{0, 1, 1, 1, 1}
 	site, rest := deeds{territory: 1}, deeds{wealth: 1, rivalWealth: 1, production: 1}
 	if a, b := site.weighed(all, &early), site.weighed(all, &last); a != 1 || b <= a {

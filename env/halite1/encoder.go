@@ -90,7 +90,7 @@ func (e *encoder) Observe(view env.View, obs env.Observation) {
 	now.shown.truces.kept = e.peaceful && seen.size().turnLimit()-seen.Turn > burstTurns
 	now.shown.measure(now.player)
 	held := seen.Holdings()
-	now.market = marketFor(&now.shown, seen, &held)
+	now.market = e.marketFor(&now.shown, seen, &held)
 
 	x, y := now.symmetry.Place(0, 0, seen.Width, seen.Height)
 	now.shown.writeChannels(obs.Features, e.bounds.width, x+y+seen.Turn)

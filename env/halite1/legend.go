@@ -8,7 +8,7 @@ Grain is the mean production of the player's sites over 5, from 0.25 to 1.2. [x 
 within 3 of 0, so that a poor map looks like a rich one.
 Payback is s / p turns, for a neutral site. With truce and several rivals, p gains 20 / (2 + steps from a rival over
 neutral ground), times the share of the map that is owned. Outlook is the payback or, if less, a tenth of it (a sixth with
-truce) plus the rest of the best neighbour's outlook.
+truce) plus the rest of the best neighbour's outlook. In the last 4 turns, truce shows what sites does.
 The going payback is the mean outlook on the player's border, weighted towards the best sites.
 A bargain is 2 * going / (going + payback). A wall is a neutral site with strength, beside an enemy or an empty site.
 A piece's prize is the border site with the least outlook plus 0.2 * steps squared; a wall's outlook counts three times.

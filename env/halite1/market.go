@@ -24,7 +24,7 @@ const (
 	peaceInterest, peacePremium = 0.35, 2.3
 	// groundWorth is that of a site in a fight, and of each unit of its production.
 	groundWorth = 10
-	// Territory decides a game that reaches its last turn, as most do among several rivals. So over the
+	// Territory decides a game that reaches its last turn, as most do under truces. So with them, over the
 	// closing turns it rises by lastGround while all else fades. Paid for sooner, it costs growth, and so territory.
 	lastGround, closingTurns = 40, 16
 	// A piece in a fight also pays for what its action falls short of the forecast by,
@@ -46,20 +46,23 @@ type market struct {
 	ground, wealth float32
 }
 
-func marketFor(shown *survey, view *View, held *[MaxPlayers + 1]Holdings) market {
+func (m manner) marketFor(shown *survey, view *View, held *[MaxPlayers + 1]Holdings) market {
 	const evenProduction, cushion = 100, 8
 	smallness := ratio(evenProduction, held[view.Player].Production+cushion)
-	m := market{
+	prices := market{
 		interest: min(max(interestPart*ticksPerTurn/float32(shown.going), leastInterest), mostInterest),
 		stake:    root(smallness * root(smallness)),
 		premium:  premium,
-		wealth:   min(ratio(max(view.TurnLimit()-view.Turn-1, 0), closingTurns), 1),
+		wealth:   1,
+	}
+	if m.peaceful {
+		prices.wealth = min(ratio(max(view.TurnLimit()-view.Turn-1, 0), closingTurns), 1)
 	}
 	if shown.truces.peace {
-		m.interest, m.premium = peaceInterest*m.interest, peacePremium
+		prices.interest, prices.premium = peaceInterest*prices.interest, peacePremium
 	}
-	m.ground = 1 + float32(lastGround*(1-m.wealth))
-	return m
+	prices.ground = 1 + float32(lastGround*(1-prices.wealth))
+	return prices
 }
 
 // worth is that of capturing a guarded site.

@@ -25,7 +25,7 @@ type prospects struct {
 	// prize is the least, over the border, of outlook plus a toll for the way.
 	prize  flood
 	routes []route
-	// neutrals stands for the neutral sites, whose front is their distance from a rival.
+	// neutrals stands for the neutral sites, as its zero ground is guardedGround. Its front is their distance from a rival.
 	neutrals army
 	ranks    []int32 // scratch
 }

@@ -19,6 +19,8 @@ func TestTheContractHolds(t *testing.T) {
 		{Rules: &Rules{Width: 10, Height: 9, Players: 3}, Encoding: "sites-all", Symmetry: true},
 		{Rules: &Rules{Width: 8, Height: 10, Players: 4}, Symmetry: true}, // 8 x 8 or 8 x 10
 		{Rules: &Rules{Width: 15, Height: 15, Players: 6}},                // 15 x 12 or 12 x 15
+		{Rules: &Rules{Width: 9, Height: 7, Players: 1}, Encoding: "truce"},
+		{Rules: &Rules{Width: 10, Height: 10, Players: 4}, Encoding: "truce", Symmetry: true},
 	} {
 		if err := envtest.Check(config); err != nil {
 			t.Errorf("%+v: %v", config.Rules, err)

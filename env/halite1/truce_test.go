@@ -1,6 +1,58 @@
 package halite1
 
-import "testing"
+import (
+	"slices"
+	"testing"
+
+	"github.com/salvo/salvo/env"
+)
+
+// seenWith shows a drawn board to the first player through a registered encoding.
+func seenWith(encoding, picture string, turnsLeft int) (*encoder, env.Observation) {
+	board, _ := drawn(picture)
+	view := &View{Board: *board, Player: 1}
+	view.Turn = view.TurnLimit() - turnsLeft
+	e := must(must(must(env.Lookup(Name)).Encoding(encoding)).New(must(RulesFor(board)), env.EncoderOptions{}))
+	obs := e.Layout().NewObservation()
+	e.Observe(view, obs)
+	return e.(*encoder), obs
+}
+
+func TestTheWallOfAStrongerRivalIsClosedUntilTheLastTurns(t *testing.T) {
+	for _, c := range []struct {
+		encoding  string
+		turnsLeft int
+		wall      float32
+	}{{"truce", burstTurns + 1, -1}, {"truce", burstTurns, 1}, {"sites", burstTurns + 1, 1}} {
+		e, obs := seenWith(c.encoding, "A50 10 B90 90 90 90 / 90 90 90 90 90 90", c.turnsLeft)
+		wall := obs.Features[channelCount+slices.Index(e.Layout().FeatureNames, "wall")]
+		if open := obs.Mask[East]; wall != c.wall || open != (c.wall > 0) {
+			t.Errorf("%+v: the wall shows %v, and its attack is legal: %t", c, wall, open)
+		}
+	}
+}
+
+func TestTrucesLookLessFarAndPayMoreForASite(t *testing.T) {
+	const picture = "A50 40 4 90 90 B9 90 90 / 90 90 90 90 90 90 90 90"
+	for encoding, want := range map[string]struct{ parts, premium float32 }{"sites": {outlookParts, premium}, "truce": {truceParts, peacePremium}} {
+		e, _ := seenWith(encoding, picture, 30)
+		outlook, going := float32(e.now.shown.outlook[1])/ticksPerTurn, float32(e.now.shown.going)/ticksPerTurn
+		if exact := (20 + 2*(want.parts-1)) / want.parts; outlook > exact || outlook < exact-0.01 {
+			t.Errorf("%s: the outlook is %v turns, want %v", encoding, outlook, exact)
+		}
+		if got := e.now.worth(2) / (2 * going); !near(got, want.premium) {
+			t.Errorf("%s: a site is worth %v times its production over the going payback, want %v", encoding, got, want.premium)
+		}
+	}
+}
+
+func TestTheRaceForGroundQuickensAsTheMapFills(t *testing.T) {
+	empty, _ := seenWith("truce", "A9 90 90 B9 90 C9 / 90 90 90 90 90 90", 20)
+	full, _ := seenWith("truce", "A9 90 90 B9 90 C9 / A9 A9 90 90 90 C9", 20)
+	if a, b := empty.now.shown.payback[2], full.now.shown.payback[2]; a >= payback(90, 2) || b >= a {
+		t.Errorf("the payback of %d counts as %d, and on a fuller map as %d", payback(90, 2), a, b)
+	}
+}
 
 // In each row of sites a digit is a player's, with 20 times that strength unless it is the first, and a dot is neutral.
 func TestATruceSealsOnlyTheWallsOfRivalsThatItIsNoTimeToFight(t *testing.T) {
