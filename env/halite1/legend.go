@@ -7,9 +7,11 @@ var legend = env.Legend{
 Grain is the mean production of the player's sites over 5, from 0.25 to 1.2. [x / n] stands for x / (n * grain), kept
 within 3 of 0, so that a poor map looks like a rich one.
 Payback is s / p turns, for a neutral site. With truce and several rivals, p gains 20 / (2 + steps from a rival over
-neutral ground), times the share of the map that is owned. Outlook is the payback or, if less, a tenth of it (a sixth with
-truce) plus the rest of the best neighbour's outlook. In the last 4 turns, truce shows what sites does.
+neutral ground), times the fill: the share of the map that is owned. Outlook is the payback or, if less, a tenth of it (a sixth
+with truce) plus the rest of the best neighbour's outlook. In the last 4 turns, truce shows what sites does.
 The going payback is the mean outlook on the player's border, weighted towards the best sites.
+With truce and no rival, a p above 0 gains 3 * fill * (steps from the player) squared, an outlook takes a 24th of the payback,
+the going payback counts 1 + 5 * fill times, and the steps to a prize cost 0.05 in place of 0.2.
 A bargain is 2 * going / (going + payback). A wall is a neutral site with strength, beside an enemy or an empty site.
 A piece's prize is the border site with the least outlook plus 0.2 * steps squared; a wall's outlook counts three times.
 A rank is the pieces that are equally far from one prize. It is needed if the nearer ranks are too weak for the prize,

@@ -62,6 +62,7 @@ func (m manner) marketFor(shown *survey, view *View, held *[MaxPlayers + 1]Holdi
 		prices.interest, prices.premium = peaceInterest*prices.interest, peacePremium
 	}
 	prices.ground = 1 + float32(lastGround*(1-prices.wealth))
+	prices.wealth /= shown.glut
 	return prices
 }
 

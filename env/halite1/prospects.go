@@ -4,16 +4,25 @@ const (
 	// ticksPerTurn is the resolution of payback times.
 	ticksPerTurn = 256
 	worstPayback = 256 * ticksPerTurn
-	// A site's outlook takes one part in so many from its own payback, without truces and with them.
-	outlookParts, truceParts = 10, 6
-	// Among several rivals, a site mostly goes to whoever comes first. So it counts up to raceWorth more
-	// production as the map fills, and half of that at raceSteps from a rival.
-	raceWorth, raceSteps = 10, 2
-	// stepToll is in ticks, for the square of the steps over own ground.
-	stepToll = 51
 	// A wall's outlook counts so many times, since breaking it lets an enemy in.
 	wallFactor = 3
 )
+
+// horizon is how far a player looks for a better site.
+type horizon struct {
+	parts int32 // a site's outlook takes one part in so many from its own payback
+	toll  int32 // in ticks, for the square of the steps over own ground
+}
+
+func (s *survey) horizon() horizon {
+	switch {
+	case s.truces.alone:
+		return horizon{parts: 24, toll: 12}
+	case s.truces.kept:
+		return horizon{parts: 6, toll: 51}
+	}
+	return horizon{parts: 10, toll: 51}
+}
 
 // prospects say where strength is best spent on neutral sites.
 type prospects struct {
@@ -22,10 +31,12 @@ type prospects struct {
 	payback, outlook []int32
 	// going is the outlook that the player can now expect on its border.
 	going int32
+	// glut is how many times cheaper strength is than usual. It lengthens the going outlook.
+	glut float32
 	// prize is the least, over the border, of outlook plus a toll for the way.
 	prize  flood
 	routes []route
-	// neutrals stands for the neutral sites, as its zero ground is guardedGround. Its front is their distance from a rival.
+	// neutrals stands for the neutral sites, as its zero ground is guardedGround. Its front is their distance from a rival, or from a player alone.
 	neutrals army
 	ranks    []int32 // scratch
 }
@@ -55,17 +66,7 @@ func (s *survey) findPaybacks() {
 			taken++
 		}
 	}
-	if !s.truces.several {
-		return
-	}
-	s.findFront(&s.neutrals, &s.enemy, farthest)
-	urgency := raceWorth * ratio(taken, len(s.ground))
-	for site, ground := range s.ground {
-		if ground == guardedGround {
-			production := float32(s.board.Production[site]) + float32(urgency*nearness(int(s.neutrals.front[site]), raceSteps))
-			s.payback[site] = int32(min(ticksPerTurn*float32(s.board.Strength[site])/production, float32(s.payback[site])))
-		}
-	}
+	s.race(taken)
 }
 
 // findOutlooks sweeps the map twice each way, which follows all but the most
@@ -73,10 +74,7 @@ func (s *survey) findPaybacks() {
 func (s *survey) findOutlooks() {
 	s.outlook = resized(s.outlook, s.board.size())
 	own, outlook, around := s.payback, s.outlook, s.around.Of
-	parts := int32(outlookParts)
-	if s.truces.kept {
-		parts = truceParts
-	}
+	parts := s.horizon().parts
 	copy(outlook, own)
 	for pass := range 4 {
 		site, step := 0, 1
@@ -133,5 +131,6 @@ func (s *survey) findPrizes() {
 	if s.going = worst; squares > 0 {
 		s.going = int32(min(yieldScale*yields/squares, worst))
 	}
-	s.prize.spread(s.around.Of, s.ground, stepToll)
+	s.going = int32(float32(s.going) * s.glut)
+	s.prize.spread(s.around.Of, s.ground, s.horizon().toll)
 }

@@ -12,6 +12,7 @@ type truces struct {
 	kept    bool // if not, there are none
 	with    [MaxPlayers + 1]bool
 	several bool
+	alone   bool
 	peace   bool   // there are rivals, and none is being fought
 	sealed  []bool // by site: it is on the player's border, and to take it would break a truce
 }
@@ -26,6 +27,7 @@ func (s *survey) findTruces(player uint8) {
 		fighting[s.board.Owner[uint16(key)]] = true
 	}
 	_, rivals := bestRival(player, &held)
+	s.truces.alone = rivals == 0
 	lead, atWar := duelLead, len(s.enemy.order) > 0
 	if s.truces.several, s.truces.peace = rivals > 1, rivals > 0 && !atWar; s.truces.several {
 		lead = tableLead

@@ -34,7 +34,7 @@ func TestTheWallOfAStrongerRivalIsClosedUntilTheLastTurns(t *testing.T) {
 
 func TestTrucesLookLessFarAndPayMoreForASite(t *testing.T) {
 	const picture = "A50 40 4 90 90 B9 90 90 / 90 90 90 90 90 90 90 90"
-	for encoding, want := range map[string]struct{ parts, premium float32 }{"sites": {outlookParts, premium}, "truce": {truceParts, peacePremium}} {
+	for encoding, want := range map[string]struct{ parts, premium float32 }{"sites": {10, premium}, "truce": {6, peacePremium}} {
 		e, _ := seenWith(encoding, picture, 30)
 		outlook, going := float32(e.now.shown.outlook[1])/ticksPerTurn, float32(e.now.shown.going)/ticksPerTurn
 		if exact := (20 + 2*(want.parts-1)) / want.parts; outlook > exact || outlook < exact-0.01 {
@@ -99,6 +99,24 @@ func TestAmongSeveralRivalsTheWayLeadsToContestedGroundFirst(t *testing.T) {
 		s.measure(1)
 		if got := s.routes[2].first; got != want {
 			t.Errorf("%s: the way leads %v, want %v", picture, got, want)
+		}
+	}
+}
+
+func TestAloneTheWayLeadsToTheFarthestSitesFirst(t *testing.T) {
+	for encoding, want := range map[string]Direction{"truce": East, "sites": West} {
+		e, _ := seenWith(encoding, "A0 40 A9 50 50 50 50 50 50 50 A0", 20)
+		if got := e.now.shown.routes[2].first; got != want {
+			t.Errorf("%s: the way leads %v, want %v", encoding, got, want)
+		}
+	}
+}
+
+func TestAloneEvenAPoorSiteIsWorthTaking(t *testing.T) {
+	for last, worthwhile := range map[string]bool{"A9": true, "B9": false} {
+		e, _ := seenWith("truce", "250 A9 A9 20 A9 A9 A9 A9 / A9 A9 A9 A9 A9 A9 A9 A9 / A9 A9 A9 A9 A9 A9 A9 A9 / A9 A9 A9 A9 A9 A9 "+last+" A9", 30)
+		if worth := e.now.worth(0); worth > 250 != worthwhile {
+			t.Errorf("with a piece %s, a site that costs 250 is worth %v", last, worth)
 		}
 	}
 }
