@@ -115,14 +115,7 @@ func (l *Ladder) mostTelling() *runfolder.Match {
 			if l.players[own.Name].NewPlayer == nil || l.players[rival.Name].NewPlayer == nil {
 				continue
 			}
-			games, chance := 0, 1/(1+math.Pow(10, (rival.Elo-own.Elo)/400))
-			if at := l.find(between); at >= 0 {
-				games = l.Matches[at].Games
-			}
-			if own.Games == 0 || rival.Games == 0 {
-				chance = 0.5
-			}
-			worth := chance * (1 - chance) / float64(games+2) / float64(len(l.Rungs)-i)
+			worth := l.worth(own, rival) / float64(len(l.Rungs)-i)
 			if place >= len(rivals) {
 				worth *= markShare
 			}
@@ -138,6 +131,22 @@ func (l *Ladder) mostTelling() *runfolder.Match {
 		l.Matches = append(l.Matches, runfolder.Match{Between: best})
 	}
 	return &l.Matches[l.find(best)]
+}
+
+// worth is the variance of a pair's score. The ratings count for two of its games, and are never
+// taken as sure: a rival that they put too far away would not be played again, and so would stay there.
+func (l *Ladder) worth(own, rival runfolder.Rung) float64 {
+	const doubt = 0.05
+	expected := 0.5
+	if own.Games > 0 && rival.Games > 0 {
+		expected = min(max(1/(1+math.Pow(10, (rival.Elo-own.Elo)/400)), doubt), 1-doubt)
+	}
+	points, games := 2*expected, 2.0
+	if at := l.find([2]string{own.Name, rival.Name}); at >= 0 {
+		points, games = points+l.Matches[at].Points, games+float64(l.Matches[at].Games)
+	}
+	chance := points / games
+	return chance * (1 - chance) / games
 }
 
 func (l *Ladder) find(between [2]string) int {

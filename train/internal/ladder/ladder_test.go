@@ -79,3 +79,26 @@ func TestMatchesArePlayedAndKeptOnlyWhileAMarkIsTheSame(t *testing.T) {
 		t.Errorf("%+v", l.Ladder)
 	}
 }
+
+// Early snapshots rout one another, and gain far less against a bot than that suggests.
+func TestAMarkThatWasPlacedEarlyIsPlayedAgain(t *testing.T) {
+	amongSelves := []float64{0, 700, 1400, 2100, 2300, 2400, 2450, 2500}
+	overBot := []float64{-200, 100, 200, 300, 350, 400, 400, 400}
+	l, rungOf := New(runfolder.Ladder{}, toy, []agents.Agent{{Name: "bot", NewPlayer: toygame.NewRandom}}), map[string]int{}
+	for i := range amongSelves {
+		l.Add(1000<<i, float64(i), agents.Agent{NewPlayer: toygame.NewRandom})
+		rungOf[l.Rungs[i].Name] = i
+		for range 1 + i*i*2 {
+			match := l.mostTelling()
+			lead := overBot[rungOf[match.Between[0]]]
+			if match.Between[1] != "bot" {
+				lead = amongSelves[rungOf[match.Between[0]]] - amongSelves[rungOf[match.Between[1]]]
+			}
+			match.Games, match.Points = match.Games+8, match.Points+8/(1+math.Pow(10, -lead/400))
+			l.rate()
+		}
+	}
+	if last := l.Rungs[len(l.Rungs)-1]; last.Elo < 400 || last.Elo > 800 {
+		t.Errorf("it leads the bot by 400 in their own games, and is rated %+v", last)
+	}
+}
