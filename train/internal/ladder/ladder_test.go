@@ -102,3 +102,18 @@ func TestAMarkThatWasPlacedEarlyIsPlayedAgain(t *testing.T) {
 		t.Errorf("it leads the bot by 400 in their own games, and is rated %+v", last)
 	}
 }
+
+func TestTheNewestSnapshotMeetsEvenADistantMark(t *testing.T) {
+	l := chain(400, 0.99, 0.99, 0.5, 0.5)
+	for name := range l.players {
+		l.players[name] = agents.Agent{NewPlayer: toygame.NewRandom}
+	}
+	for range 20 {
+		match := l.mostTelling()
+		if match.Between == [2]string{"self@16000", "bot"} {
+			return
+		}
+		match.Games, match.Points = match.Games+100, match.Points+50
+	}
+	t.Errorf("%+v", l.Matches)
+}
