@@ -7,7 +7,7 @@ import (
 )
 
 // Version is that of the latest release that the source belongs to.
-const Version = "0.1.0"
+const Version = "0.2.0"
 
 const module = "github.com/salvo/salvo"
 
